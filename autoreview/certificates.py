@@ -1,0 +1,68 @@
+"""What a trained model may promise, and the counts behind it."""
+
+from pydantic import BaseModel
+
+CONFIDENCE = 0.95
+
+
+class FieldFigures(BaseModel, frozen=True):
+    """One field's fair labels, scored by models that did not train on them."""
+
+    target: float
+    threshold: float | None  # None: this field is never approved
+    note: str  # why it is not approved; empty when it is
+    labels: int
+    right: int  # live values that were right
+    approved: int
+    errors: int  # among the approved; an unsettled field counts as one
+    interval: tuple[float, float]  # 95% interval for this field's own precision
+
+    @property
+    def precision(self) -> float | None:
+        return 1 - self.errors / self.approved if self.approved else None
+
+    @property
+    def recall(self) -> float:
+        return (self.approved - self.errors) / self.right if self.right else 0.0
+
+
+class CurvePoint(BaseModel, frozen=True):
+    """What certifying the ordinary fields at `target` would have given."""
+
+    target: float
+    automation: float  # share of fair fields approved
+    precision: float | None
+
+
+class Certificate(BaseModel, frozen=True):
+    target: float
+    fields: dict[str, FieldFigures]
+    curve: tuple[CurvePoint, ...] = ()
+    window: tuple[str, str] | None = None  # ids of the first and last fair call used
+    reviews_needed: int | None = None  # estimate, when nothing is certified and more labels would help
+
+    @property
+    def certified(self) -> bool:
+        return any(figures.threshold is not None for figures in self.fields.values())
+
+    def threshold(self, name: str) -> float | None:
+        return self.fields[name].threshold if name in self.fields else None
+
+    def summary(self) -> str:
+        """The outcome in a sentence or two, for the person who asked for the training."""
+        target = f"{self.target * 100:g}%"
+        if not self.certified:
+            outlook = (
+                f"About {self.reviews_needed:,} more fair reviews are likely needed."
+                if self.reviews_needed
+                else "Even the best-scored values are wrong too often for this target; "
+                "more reviews may improve the model, or choose a lower target."
+            )
+            return f"Nothing is certified at {target} precision, so every field goes to review. {outlook}"
+        figures = self.fields.values()
+        approved, errors = sum(f.approved for f in figures), sum(f.errors for f in figures)
+        recall = (approved - errors) / sum(f.right for f in figures)
+        return (
+            f"Certified at {target} precision with {CONFIDENCE:.0%} confidence. On held-out fair calls it "
+            f"approved {approved:,} values, {errors:,} of them wrong, and {recall:.1%} of the right ones."
+        )

@@ -1,0 +1,43 @@
+"""What the engine concludes about one field of one call, with its evidence."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    value: str
+    probability: float
+    evidence: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    call: str
+    field: str
+    value: str | None  # the live value, as given
+    decision: Literal["approve", "flag"]
+    probability: float  # that the live value is right; only a rough guide without a trained model
+    suggestions: tuple[Suggestion, ...]  # best first
+    reasons: tuple[str, ...]  # evidence only: says nothing of scores or routing, so an auditor may see it
+    held_back: str | None = None  # why it was flagged; not for an auditor's eyes
+    certified: bool = False  # a certificate covered this field, whatever the decision
+    questions: tuple[int, ...] = ()  # indexes into the call's turns; empty when the bot never asked
+    attempts: tuple[tuple[int, ...], ...] = ()  # the turns of each try at answering
+    corrected: dict[int, str] = field(default_factory=dict)  # turn index to its corrected text
+    derives_from: tuple[str, ...] = ()  # fields of the same call that this value is built from
+
+    def line(self) -> dict[str, Any]:
+        """The JSON object that `autoreview check` prints."""
+        return {
+            "call": self.call,
+            "field": self.field,
+            "value": self.value,
+            "decision": self.decision,
+            "probability": round(self.probability, 4),
+            "suggestions": [
+                {"value": suggestion.value, "probability": round(suggestion.probability, 4)}
+                for suggestion in self.suggestions
+            ],
+            "reasons": [*self.reasons, *filter(None, [self.held_back])],
+        }

@@ -1,0 +1,1 @@
+"""The web app: storage, workers, review screen and API."""
