@@ -1,10 +1,15 @@
 """A call: its turns, what the recogniser heard, and the values that the bot wrote down."""
 
+import math
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, JsonValue, field_validator, model_validator
 
+from autoreview.errors import InputError
+
+MAX_CALL_BYTES = 32 << 20
+MAX_NESTING = 32
 MAX_TURNS = 5_000
 MAX_ALTERNATIVES = 50
 MAX_TEXT_CHARS = 20_000
@@ -18,6 +23,24 @@ Confidence = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 # A time without a zone is UTC. One with a zone keeps it, since "today's date" is the local one.
 Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
+
+
+def check_storable(value: Any, place: str = "", depth: int = 0) -> None:
+    """Refuse what JSON parsers let through but a database cannot hold, naming its place."""
+    where = f"{place.lstrip('.')}: " if place else ""
+    if depth > MAX_NESTING:
+        raise InputError(f"nested more than {MAX_NESTING} levels deep")
+    if isinstance(value, str) and "\0" in value:
+        raise InputError(f"{where}holds a NUL character")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{where}NaN and Infinity are not JSON numbers; write null")
+    if isinstance(value, dict):
+        for key, item in value.items():
+            check_storable(key, place, depth)
+            check_storable(item, f"{place}.{key}", depth + 1)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            check_storable(item, f"{place}[{index}]", depth + 1)
 
 
 class Word(BaseModel):
@@ -93,6 +116,12 @@ class Call(BaseModel):
     due_at: Time | None = None
     priority: Annotated[int, Field(ge=-(10**9), le=10**9)] = 0
     audio: Annotated[str, Field(max_length=4_000)] | None = None
+
+    @field_validator("metadata")
+    @classmethod
+    def _is_storable(cls, metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        check_storable(metadata)
+        return metadata
 
     def tag(self, name: str) -> str:
         """A metadata entry such as `payer` or `client` as text; empty when there is none."""

@@ -1,0 +1,120 @@
+"""Cuts a stream of JSON into documents, holding only one at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from autoreview.calls import MAX_CALL_BYTES, MAX_NESTING
+from autoreview.errors import InputError
+
+CHUNK_CHARS = 1 << 16
+MOST_SKIPPED_CHARS = 8 * MAX_CALL_BYTES
+TOO_LARGE = f"larger than {MAX_CALL_BYTES >> 20} MB, the limit for one call"
+TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+# A pretty-printed object ends its first line on an opening or a comma, and no object starts the next.
+_SPREAD_OBJECT = re.compile(r"\s*\{(?:[^\n]*[,\[{])?[ \t]*\n\s*?(?:[ \t]\{|[\"}])")
+_ARRAY = re.compile(r"\s*\[")
+_DECODER = json.JSONDecoder()
+
+
+class BrokenStream(InputError):
+    """A fault past which the next document cannot be found."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(cause)
+        self.line = line
+
+
+def split_documents(stream: TextIO, head: str = "") -> Iterator[tuple[int, str]]:
+    """Each document's first line number and text, from JSON Lines, an array or pretty-printed objects.
+
+    `head` is what has been read from `stream` already.
+    """
+    head += stream.read(CHUNK_CHARS)
+    if _ARRAY.match(head) or _SPREAD_OBJECT.match(head):
+        return _Scanner(stream, head).documents()
+    return _lines(stream, head)
+
+
+def _lines(stream: TextIO, head: str) -> Iterator[tuple[int, str]]:
+    *whole, line = head.split("\n")
+    yield from ((number, text) for number, text in enumerate(whole, 1) if text.strip())
+    number = len(whole) + 1
+    line += stream.readline(MAX_CALL_BYTES + 1)
+    while line:
+        if not line.isspace():
+            yield number, line
+        if len(line) > MAX_CALL_BYTES and not line.endswith("\n"):
+            _skip_line(stream, number)
+        number += 1
+        line = stream.readline(MAX_CALL_BYTES + 1)
+
+
+def _skip_line(stream: TextIO, number: int) -> None:
+    for _ in range(MOST_SKIPPED_CHARS // CHUNK_CHARS):
+        rest = stream.readline(CHUNK_CHARS)
+        if not rest or rest.endswith("\n"):
+            return
+    raise BrokenStream(number, "the line has no end in sight")
+
+
+class _Scanner:
+    """Walks over values that may span lines, entering the arrays at the top level."""
+
+    def __init__(self, stream: TextIO, head: str) -> None:
+        self.stream, self.buffer, self.at, self.line = stream, head, 0, 1
+
+    def documents(self) -> Iterator[tuple[int, str]]:
+        while mark := self._peek():
+            if mark == "[":
+                yield from self._elements()
+            else:
+                yield self.line, self._value()
+
+    def _elements(self) -> Iterator[tuple[int, str]]:
+        self._take(self.at + 1)
+        while (mark := self._peek()) != "]":
+            if not mark:
+                raise BrokenStream(self.line, "the file ends before its array does")
+            yield self.line, self._value()
+            if self._peek() == ",":
+                self._take(self.at + 1)
+        self._take(self.at + 1)
+
+    def _value(self) -> str:
+        while True:
+            try:
+                return self._take(_DECODER.raw_decode(self.buffer, self.at)[1])
+            except RecursionError:
+                raise BrokenStream(self.line, TOO_DEEP) from None
+            except json.JSONDecodeError as error:
+                cut_short = error.msg.startswith("Unterminated") or len(self.buffer) - error.pos < 16
+                line = self.line + self.buffer.count("\n", self.at, error.pos)
+                if not (cut_short and self._fill()):
+                    raise BrokenStream(line, f"not valid JSON: {error.msg.lower()}") from None
+            except ValueError:
+                raise BrokenStream(self.line, "not valid JSON: a number has too many digits") from None
+
+    def _peek(self) -> str:
+        """The next character that is not a space; empty at the end."""
+        while True:
+            space = _SPACE.match(self.buffer, self.at)
+            self._take(space.end() if space else self.at)
+            if self.at < len(self.buffer) or not self._fill():
+                return self.buffer[self.at : self.at + 1]
+
+    def _take(self, end: int) -> str:
+        text, self.at = self.buffer[self.at : end], end
+        self.line += text.count("\n")
+        return text
+
+    def _fill(self) -> bool:
+        held = len(self.buffer) - self.at
+        if held > MAX_CALL_BYTES:
+            raise BrokenStream(self.line, TOO_LARGE)
+        more = self.stream.read(min(max(held, 4 * CHUNK_CHARS), MAX_CALL_BYTES + 1 - held))
+        self.buffer, self.at = self.buffer[self.at :] + more, 0
+        return bool(more)
