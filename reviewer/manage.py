@@ -1,0 +1,61 @@
+"""`autoreview-web` and `manage.py`: Django's commands, with the database and the queue started for them."""
+
+import os
+import signal
+import sys
+
+import django
+from django.core.management import execute_from_command_line, get_commands
+from django.db import OperationalError, connections
+
+from reviewer.runtime import servers
+from reviewer.runtime.home import Home, SetupError
+
+NEED_NO_SERVERS = {"check", "collectstatic", "diffsettings", "findstatic", "sendtestemail"}
+MANAGE_THE_SCHEMA = {
+    "dbshell",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "sqlmigrate",
+    "squashmigrations",
+}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the servers are stopped
+        if signal.getsignal(ending) is signal.SIG_DFL:
+            signal.signal(ending, lambda number, frame: sys.exit(128 + number))
+    try:
+        _run(sys.argv)
+    except SetupError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(argv: list[str]) -> None:
+    command = argv[1] if len(argv) > 1 else "help"
+    django.setup()
+    if command not in get_commands() or command in NEED_NO_SERVERS or {"-h", "--help"} & set(argv):
+        execute_from_command_line(argv)
+        return
+    with servers.running(Home.from_environment()):
+        _connect()
+        if command not in MANAGE_THE_SCHEMA:
+            from reviewer.runtime.schema import migrate
+
+            migrate()
+        execute_from_command_line(argv)
+
+
+def _connect() -> None:
+    try:
+        connections["default"].ensure_connection()
+    except OperationalError as error:
+        raise SetupError(f"Cannot reach the database; check DATABASE_URL. {error}") from None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What runs the app: its data folder, the embedded servers, and the web and worker processes."""

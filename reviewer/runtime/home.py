@@ -1,0 +1,106 @@
+"""The data folder: where it is, and what lives in it. Nothing here needs Django."""
+
+import hashlib
+import os
+import re
+import secrets
+import stat
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+
+class SetupError(Exception):
+    """The app cannot start as configured. The message says what to change."""
+
+
+def is_root() -> bool:
+    return os.geteuid() == 0
+
+
+def default_folder(name: str = "autoreview") -> Path:
+    if is_root():  # Postgres runs as another user, who cannot enter root's own folder
+        return Path("/var/lib") / name
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support" / name
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / name
+
+
+def cache_folder() -> Path:
+    """Downloaded programs, shared by all of a user's data folders."""
+    if is_root():
+        return Path("/var/cache/autoreview")
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "autoreview"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(Path(os.environ.get("AUTOREVIEW_HOME") or default_folder()).expanduser().resolve())
+
+    @property
+    def postgres(self) -> Path:
+        return self.path / "postgres"
+
+    @property
+    def recordings(self) -> Path:
+        return self.path / "recordings"
+
+    @property
+    def demo_marker(self) -> Path:
+        return self.path / "demo"
+
+    @property
+    def is_demo(self) -> bool:
+        return os.path.isfile(self.demo_marker)
+
+    @property
+    def sockets(self) -> Path:
+        """Inside the data folder, unless that path is too long for a socket or would need quoting."""
+        inside = self.path / "sockets"
+        if re.fullmatch(r"[A-Za-z0-9_./-]{1,80}", str(inside)):
+            return inside
+        return Path("/tmp") / f"autoreview-{hashlib.sha256(bytes(self.path)).hexdigest()[:16]}"
+
+    def external_url(self, variable: str) -> str | None:
+        """`DATABASE_URL` or `REDIS_URL`, if it is to be used. The demo never leaves its own folder."""
+        return None if self.is_demo else os.environ.get(variable) or None
+
+    def create(self) -> None:
+        """Make the folder, private to its owner. Root's lets Postgres pass through, but not look.
+
+        A folder that already holds files may be shared, so it stays open; each entry of ours is private.
+        """
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            status = self.path.stat()
+            if status.st_uid == os.geteuid() and self.path != Path.home():
+                mode = stat.S_IMODE(status.st_mode) if any(self.path.iterdir()) else 0o700
+                self.path.chmod(mode | 0o011 if is_root() else mode)
+            self.recordings.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise SetupError(
+                f"Cannot keep data in {self.path}: {error.strerror}. Set AUTOREVIEW_HOME to another folder."
+            ) from None
+
+    def open_private(self, name: str) -> int:
+        """A descriptor for appending to a file that only the owner can read."""
+        return os.open(self.path / name, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+
+    def secret_key(self) -> str:
+        file = self.path / "secret-key"
+        if not file.exists():
+            self.create()
+            with tempfile.NamedTemporaryFile("w", dir=self.path) as draft:
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                os.fsync(draft.fileno())
+                with suppress(FileExistsError):  # another process was first, and all must agree
+                    os.link(draft.name, file)
+        return file.read_text().strip()

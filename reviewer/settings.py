@@ -1,0 +1,155 @@
+"""Django's settings, read from the environment. Importing this starts nothing and writes nothing."""
+
+import os
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import dj_database_url
+import django_stubs_ext
+from django.utils.functional import lazy
+
+from reviewer.runtime.home import Home
+
+django_stubs_ext.monkeypatch()  # lets annotations such as ModelAdmin[User] be evaluated
+
+HOME = Home.from_environment()
+DEMO = HOME.is_demo
+# Where people reach the app. It decides the accepted host name, the TLS rules and the links in email.
+PUBLIC_URL = ("" if DEMO else os.environ.get("AUTOREVIEW_URL", "")).rstrip("/")
+
+DEBUG = False
+SECRET_KEY = os.environ.get("AUTOREVIEW_SECRET_KEY") or lazy(cache(HOME.secret_key), str)()
+
+INSTALLED_APPS = [
+    "reviewer",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "template_partials",
+]
+MIDDLEWARE = [
+    "reviewer.runtime.middleware.health_check",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "reviewer.runtime.middleware.security_headers",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "reviewer.urls"
+WSGI_APPLICATION = "reviewer.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+TIME_ZONE = os.environ.get("AUTOREVIEW_TIME_ZONE") or "UTC"
+USE_I18N = False
+
+# Storage
+
+_database_url = HOME.external_url("DATABASE_URL")
+_database = (
+    dj_database_url.parse(_database_url)
+    if _database_url
+    else {
+        "ENGINE": "django.db.backends.postgresql",
+        "HOST": str(HOME.sockets),
+        "PORT": 5432,
+        "NAME": "autoreview",
+        "USER": "autoreview",
+    }
+)
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = HOME.external_url("REDIS_URL") or f"unix://{HOME.sockets}/valkey.sock"
+TRAIN_TIMEOUT_S = int(os.environ.get("AUTOREVIEW_TRAIN_TIMEOUT_S") or 4 * 3600)
+RQ_QUEUES: dict[str, dict[str, Any]] = {
+    "score": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
+    "train": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": TRAIN_TIMEOUT_S},
+    "deliver": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
+}
+RQ = {"DEFAULT_RESULT_TTL": 0}
+
+MEDIA_ROOT = HOME.recordings
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # served from the installed packages, so there is no collectstatic step
+
+# Access
+
+AUTH_USER_MODEL = "reviewer.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "/login/"
+LOGIN_REDIRECT_URL = "/review/"
+LOGOUT_REDIRECT_URL = "/login/"
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _host := urlsplit(PUBLIC_URL).hostname:
+    ALLOWED_HOSTS.append(_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+if DEMO:  # cookies ignore ports, so the demo would log people out of an installation on the same host
+    SESSION_COOKIE_NAME = "demo-sessionid"
+
+# Email: none is sent until a server is named, as smtp://USER:PASSWORD@HOST:587 or smtps://…
+
+_smtp = urlsplit("" if DEMO else os.environ.get("AUTOREVIEW_SMTP_URL", ""))
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _smtp.hostname else 'dummy'}.EmailBackend"
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_USE_TLS = not EMAIL_USE_SSL and EMAIL_HOST not in ("localhost", "127.0.0.1", "::1")
+EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587)
+EMAIL_HOST_USER = unquote(_smtp.username or "")
+EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = os.environ.get("AUTOREVIEW_EMAIL_FROM") or f"autoreview@{_host or 'localhost'}"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "safe": {
+            "()": "reviewer.runtime.logs.SafeFormatter",
+            "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

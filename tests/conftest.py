@@ -1,0 +1,50 @@
+"""Every run gets a throw-away data folder, whose Postgres and Valkey start when a test first needs them."""
+
+import os
+import shutil
+import tempfile
+
+import django
+import pytest
+import redis
+from django.conf import settings
+
+from reviewer.runtime import servers
+
+if settings.configured:
+    raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not see a real installation.")
+
+for name in list(os.environ):
+    if name in ("DATABASE_URL", "REDIS_URL") or (name.startswith("AUTOREVIEW_") and "BROWSER" not in name):
+        del os.environ[name]
+# Under /tmp, since root's Postgres runs as another user, who may not reach $TMPDIR.
+os.environ["AUTOREVIEW_HOME"] = tempfile.mkdtemp(prefix="autoreview-test-", dir="/tmp")
+os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
+django.setup()
+settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
+settings.DATABASES["default"]["CONN_MAX_AGE"] = 0  # the live server's threads must let go of the database
+HOME = settings.HOME
+
+
+def pytest_unconfigure():
+    shutil.rmtree(HOME.path, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """pytest-django asks for this just before it creates the test database."""
+    with servers.running(HOME):
+        with servers.Postgres(HOME).connect() as connection:
+            connection.execute("ALTER SYSTEM SET fsync = off")
+            connection.execute("SELECT pg_reload_conf()")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _empty_queues(request):
+    """A test that uses the database starts with no jobs waiting."""
+    uses_database = {"db", "transactional_db", "live_server"} & set(request.fixturenames)
+    if uses_database or request.node.get_closest_marker("django_db"):
+        request.getfixturevalue("django_db_setup")
+        with redis.Redis.from_url(settings.REDIS_URL) as connection:
+            connection.flushall()
