@@ -1,0 +1,60 @@
+"""Writing many rows at once. Django's `bulk_create` and `bulk_update` spend ten times longer building SQL."""
+
+import json
+from collections.abc import Sequence
+
+from django.db import connection, models
+from psycopg.sql import SQL, Identifier
+
+
+def insert_rows(rows: Sequence[models.Model]) -> None:
+    """Insert rows of one model with COPY, giving each its primary key. Call it inside a transaction."""
+    if not rows:
+        return
+    meta = rows[0]._meta
+    columns = [field.attname for field in meta.concrete_fields]
+    adapted = [
+        (index, field)
+        for index, field in enumerate(meta.concrete_fields)
+        if isinstance(field, models.JSONField | models.FileField)
+    ]
+    command = SQL("COPY {} ({}) FROM STDIN").format(
+        Identifier(meta.db_table), SQL(", ").join(map(Identifier, columns))
+    )
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if rows[0].pk is None:
+            cursor.execute(
+                "SELECT nextval((SELECT pg_get_serial_sequence(%s, 'id')::regclass)) "
+                "FROM generate_series(1, %s)",
+                [meta.db_table, len(rows)],
+            )
+            for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
+                row.pk = pk
+        with cursor.copy(command) as copy:
+            for row in rows:
+                values = [row.__dict__[column] for column in columns]
+                for index, field in adapted:
+                    values[index] = field.get_db_prep_save(values[index], connection)
+                copy.write_row(values)
+                row._state.adding, row._state.db = False, connection.alias
+
+
+def update_rows(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
+    """Save `fields` of rows of one model in a single statement."""
+    if not rows:
+        return
+    meta = rows[0]._meta
+    columns = [field.attname for field in meta.concrete_fields if field.primary_key or field.name in fields]
+    command = SQL(
+        "UPDATE {table} AS old SET {changes} FROM json_populate_recordset(NULL::{table}, %s) AS new "
+        "WHERE old.{pk} = new.{pk} AND old.{pk} = ANY(%s)"
+    ).format(
+        table=Identifier(meta.db_table),
+        pk=Identifier(meta.pk.attname),
+        changes=SQL(", ").join(
+            SQL("{0} = new.{0}").format(Identifier(column)) for column in columns if column != meta.pk.attname
+        ),
+    )
+    content = json.dumps([{column: getattr(row, column) for column in columns} for row in rows], default=str)
+    with connection.cursor() as cursor:
+        cursor.execute(command.as_string(), [content, [row.pk for row in rows]])

@@ -1,0 +1,48 @@
+"""The app's one door to the engine."""
+
+from importlib import import_module
+from typing import Any
+
+from autoreview.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, Alternative, Call, FieldValue, Turn
+from autoreview.certificates import Certificate
+from autoreview.errors import InputError, describe
+from autoreview.fields import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale, load_form, parse_form
+from autoreview.verdicts import Suggestion, Verdict
+
+__all__ = [
+    "DEFAULT_PRECISION",
+    "MAX_ID_CHARS",
+    "MAX_VALUE_CHARS",
+    "Alternative",
+    "Call",
+    "Certificate",
+    "FieldDefinition",
+    "FieldValue",
+    "Form",
+    "InputError",
+    "Kind",
+    "Locale",
+    "Suggestion",
+    "Turn",
+    "Verdict",
+    "describe",
+    "load_form",
+    "parse_form",
+]
+
+_LATER = {
+    "FORMAT_VERSION": "model",
+    "Model": "model",
+    "asked_fields": "answers",
+    "find_answers": "answers",
+    "normalize": "values",
+    "same": "values",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import the heavier parts on first use."""
+    if name not in _LATER:
+        raise AttributeError(name)
+    return getattr(import_module(f"autoreview.{_LATER[name]}"), name)

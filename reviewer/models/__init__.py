@@ -1,0 +1,31 @@
+from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
+from reviewer.models.installation import Field, Installation
+from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source, Status
+from reviewer.models.logs import Access, Action, Decision, DecisionText
+from reviewer.models.users import Role, User
+from reviewer.models.versions import ModelFile, ModelVersion
+
+__all__ = [
+    "OPEN",
+    "SETTLED",
+    "Access",
+    "Action",
+    "Call",
+    "Decision",
+    "DecisionText",
+    "ErasedCall",
+    "Evidence",
+    "Fairness",
+    "Field",
+    "Installation",
+    "Item",
+    "ModelFile",
+    "ModelVersion",
+    "Reason",
+    "Role",
+    "Scan",
+    "Source",
+    "Status",
+    "Transcript",
+    "User",
+]

@@ -1,0 +1,126 @@
+"""Calls. Every row that holds a call's text or values is deleted with its `Call`."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import PurePath
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from reviewer import engine
+from reviewer.models.users import ClientQuerySet
+
+TURNS = TypeAdapter(list[engine.Turn])
+
+
+class Fairness(models.TextChoices):
+    """Why a call's labels may certify a model. Other calls' labels only train."""
+
+    LOTTERY = "lottery", "Drawn by the audit lottery"
+    NO_APPROVALS = "no_approvals", "Arrived while nothing was being approved"
+    IMPORTED = "imported", "Imported as a fair sample"
+
+
+class Scan(models.IntegerChoices):
+    """The scoring that a call awaits. New work goes before rescans."""
+
+    DONE = 0
+    NEW = 1
+    AGAIN = 2
+
+
+def recording_name(call: "Call", filename: str) -> str:
+    """Storage keys end up in logs, so they say nothing about the call."""
+    key = uuid4().hex
+    return f"recordings/{key[:2]}/{key}{PurePath(filename).suffix.lower()[:8]}"
+
+
+class CallQuerySet(ClientQuerySet["Call"]):
+    def lock(self) -> list["Call"]:
+        """Whoever changes a call's items holds this lock first. The fixed order prevents deadlocks."""
+        return list(self.select_for_update(no_key=True, of=["self"]).order_by("pk"))
+
+
+class Call(models.Model):
+    """The primary key gives the order of arrival; `external_id` is the id that the sender knows."""
+
+    external_id = models.CharField("call id", max_length=engine.MAX_ID_CHARS, unique=True)
+    content_hash = models.CharField(max_length=64, editable=False)  # of all but its fields and audio
+    arrived_at = models.DateTimeField(default=timezone.now, db_index=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    utc_offset_s = models.IntegerField(default=0)  # of `started_at`: "today's date" is the local one
+    due_at = models.DateTimeField(null=True, blank=True)
+    priority = models.IntegerField(default=0)
+    metadata = models.JSONField(default=dict, blank=True)
+    payer = models.TextField(blank=True)
+    client = models.TextField(blank=True)
+    audio_url = models.TextField(blank=True)  # where the sender keeps the recording
+    recording = models.FileField(upload_to=recording_name, blank=True)
+    bare = models.BooleanField(default=False)  # came without fields, so it gets one for each trigger
+
+    fairness = models.CharField(max_length=20, choices=Fairness, blank=True)
+    audit = models.BooleanField(default=False)  # goes to a person, whatever its scores
+
+    scan = models.SmallIntegerField(choices=Scan, default=Scan.NEW)
+    attempts = models.SmallIntegerField(default=0)  # counted before scoring, so a crash counts too
+    scoring_until = models.DateTimeField(null=True, blank=True)  # a worker's claim
+
+    objects = CallQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["scan", "-priority", "id"], condition=models.Q(scan__gt=0), name="call_scan"
+            ),
+            models.Index(fields=["client", "id"], name="call_client"),
+        ]
+
+    def __str__(self) -> str:
+        return self.external_id
+
+    def for_engine(self, fields: Mapping[str, engine.FieldValue]) -> engine.Call:
+        started_at = self.started_at and self.started_at.astimezone(
+            timezone.get_fixed_timezone(self.utc_offset_s // 60)
+        )
+        return engine.Call.model_construct(
+            id=self.external_id,
+            turns=self.transcript.turns,
+            fields=dict(fields),
+            metadata=self.metadata,
+            started_at=started_at,
+        )
+
+
+class Transcript(models.Model):
+    """Kept apart from the call, so that lists and locks stay light."""
+
+    call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="transcript")
+    content = models.TextField()  # JSON as text: jsonb is slower to load, and refuses \u0000
+
+    def __str__(self) -> str:
+        return f"Transcript {self.pk}"
+
+    @property
+    def turns(self) -> list[engine.Turn]:
+        return TURNS.validate_json(self.content)
+
+    @staticmethod
+    def encode(turns: list[engine.Turn]) -> str:
+        return TURNS.dump_json(turns, exclude_none=True).decode()
+
+
+class ErasedCall(models.Model):
+    """All that remains of an erased call: enough to refuse it again and to find the models it trained."""
+
+    id_hash = models.CharField(max_length=64, primary_key=True)
+    call_pk = models.BigIntegerField()
+    erased_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Erased call {self.call_pk}"
+
+    @staticmethod
+    def hash(external_id: str) -> str:
+        return hashlib.sha256(external_id.encode()).hexdigest()

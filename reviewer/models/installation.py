@@ -1,0 +1,97 @@
+"""What the operator sets: the installation's settings and its field definitions."""
+
+from typing import Any, get_args
+
+import pydantic
+from django.contrib.postgres.fields import ArrayField
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from reviewer import engine
+
+PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
+
+
+class Installation(models.Model):
+    """The one row of settings."""
+
+    locale = models.CharField(
+        max_length=10,
+        choices=[(locale, locale) for locale in get_args(engine.Locale)],
+        default="en-US",
+        help_text="Decides the order of day and month. Changing it suspends approval until a retrain.",
+    )
+    precision = models.FloatField(
+        "precision target",
+        default=engine.DEFAULT_PRECISION,
+        validators=PRECISION_RANGE,
+        help_text="The share of auto-approved values that must be right. Applies from the next retrain.",
+    )
+    audit_rate = models.FloatField(
+        default=0.05,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="The share of calls sent to a person by lottery, whatever their scores.",
+    )
+
+    class Meta:
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="installation_is_single")]
+
+    def __str__(self) -> str:
+        return "Settings"
+
+    @classmethod
+    def load(cls) -> "Installation":
+        return cls.objects.get_or_create(pk=1)[0]
+
+    def form(self) -> engine.Form:
+        """The current field definitions, as the engine takes them."""
+        fields = {field.name: field.definition for field in Field.objects.all()}
+        return engine.Form.model_validate({"locale": self.locale, "fields": fields})
+
+
+def _phrases(help_text: str) -> Any:
+    return ArrayField(models.CharField(max_length=200), default=list, blank=True, help_text=help_text)
+
+
+class Field(models.Model):
+    """A field's definition. After saving or deleting one, call `services.fields.fields_changed`."""
+
+    name = models.CharField(max_length=engine.MAX_ID_CHARS, unique=True, help_text="As the bot sends it.")
+    kind = models.CharField(max_length=20, choices=[(kind, kind) for kind in get_args(engine.Kind)])
+    label = models.TextField(blank=True)
+    help = models.TextField(blank=True, help_text="Shown to reviewers beside the value.")
+    triggers = _phrases("Phrases in the bot's question.")
+    qualifiers = _phrases("Words that tell this field from its siblings, such as “in network”.")
+    choices = _phrases("The allowed values of a choice field.")
+    pattern = models.TextField(blank=True, help_text="A regular expression that the whole value must match.")
+    critical = models.BooleanField(default=False, help_text="Certified alone, and checked twice.")
+    precision = models.FloatField(
+        null=True, blank=True, validators=PRECISION_RANGE, help_text="A critical field's own target."
+    )
+    optional = models.BooleanField(
+        default=False, help_text="When null and never asked, it is settled as not given, without review."
+    )
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def definition(self) -> engine.FieldDefinition:
+        return engine.FieldDefinition(
+            **{name: getattr(self, name) for name in engine.FieldDefinition.model_fields}
+        )
+
+    @staticmethod
+    def columns(definition: engine.FieldDefinition) -> dict[str, Any]:
+        """The inverse of `definition`."""
+        return definition.model_dump(mode="json") | {"pattern": definition.pattern or ""}
+
+    def clean(self) -> None:
+        try:
+            self.definition  # noqa: B018
+        except pydantic.ValidationError as error:
+            raise ValidationError(engine.describe(error)) from None

@@ -1,0 +1,206 @@
+"""An item is one field of one call: the unit that is scored, queued, settled and delivered."""
+
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import F, Func, Q, Value
+from django.db.models.functions import Left, Upper
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from reviewer import engine
+from reviewer.models.calls import Call
+from reviewer.models.users import ClientQuerySet, User
+from reviewer.models.versions import ModelVersion
+
+VERDICT = TypeAdapter(engine.Verdict)
+
+
+class Status(models.TextChoices):
+    PENDING = "pending", "Being scored"
+    NEEDS_REVIEW = "needs_review", "Needs review"
+    AUTO_APPROVED = "auto_approved", "Auto-approved"
+    APPROVED = "approved", "Approved"
+    CORRECTED = "corrected", "Corrected"
+    NOT_GIVEN = "not_given", "Not given"
+    UNDEFINED = "undefined", "No definition"  # kept and reported, but neither reviewed nor delivered
+
+
+OPEN = (Status.PENDING, Status.NEEDS_REVIEW)
+SETTLED = (Status.AUTO_APPROVED, Status.APPROVED, Status.CORRECTED, Status.NOT_GIVEN)
+
+
+class Source(models.TextChoices):
+    """Who or what made a decision. A person's and an import's values are gold."""
+
+    PERSON = "person"
+    IMPORT = "import"
+    MODEL = "model"
+    RULE = "rule"
+
+
+GOLD_SOURCES = (Source.PERSON, Source.IMPORT)
+
+
+class Reason(models.TextChoices):
+    """Why a value was not given. It is delivered with the result."""
+
+    NOT_SAID = "not_said", "Not said"
+    CALL_BACK = "call_back", "Call back"
+    REFUSED = "refused", "Refused"
+    NOT_APPLICABLE = "not_applicable", "Does not apply"
+    INAUDIBLE = "inaudible", "Inaudible"
+    NOT_ASKED = "not_asked", "Not asked"
+    CALL_FAILED = "call_failed", "Call failed"
+
+
+QUEUE_ORDER = ("-priority", "due_at", "call_id", "id")  # Postgres puts a null due time last
+IN_QUEUE = Q(status=Status.NEEDS_REVIEW, escalated_at=None)
+
+
+def search_key(text: str | Value) -> Func:
+    """A column or value without its case, spaces and dashes, and short enough to index."""
+    return Func(Upper(Left(text, 100)), template="translate(%(expressions)s, ' -', '')")
+
+
+class ItemQuerySet(ClientQuerySet["Item"]):
+    def defined(self) -> Self:
+        return self.exclude(status=Status.UNDEFINED)
+
+    def labelled(self) -> Self:
+        """Those with a gold value."""
+        return self.filter(source__in=GOLD_SOURCES)
+
+    def queued(self) -> Self:
+        return self.filter(IN_QUEUE)
+
+    def escalated(self) -> Self:
+        return self.filter(status=Status.NEEDS_REVIEW, escalated_at__isnull=False)
+
+    def holding(self, text: str) -> Self:
+        """Those whose live or settled value is `text`, ignoring case, spaces and dashes."""
+        key = search_key(Value(text, output_field=models.TextField()))
+        keyed = self.alias(live_key=search_key("live_value"), key=search_key("value"))
+        return keyed.filter(Q(live_key=key) | Q(key=key))
+
+
+class Item(models.Model):
+    """Settle, change or reopen one only through `services.decisions.items_change`."""
+
+    call = models.ForeignKey(Call, models.CASCADE, related_name="items", db_index=False)
+    field = models.CharField(max_length=engine.MAX_ID_CHARS)
+    live_value = models.TextField(null=True, blank=True)  # noqa: DJ001
+    live_given = models.BooleanField(default=True)  # false: the sender may still supply it
+    imported_gold = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: none; empty: not given
+
+    # Copied from the call, so that the queue and the figures need no join.
+    arrived_at = models.DateTimeField(default=timezone.now)
+    payer = models.TextField(blank=True)
+    client = models.TextField(blank=True)
+    priority = models.IntegerField(default=0)
+    due_at = models.DateTimeField(null=True, blank=True)
+
+    # The outcome. All but `status` are empty until it is settled.
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
+    value = models.TextField(null=True, blank=True)  # noqa: DJ001
+    reason = models.CharField(max_length=20, choices=Reason, blank=True)
+    source = models.CharField(max_length=10, choices=Source, blank=True)
+    decided_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True, db_index=False)
+    decided_at = models.DateTimeField(null=True, blank=True)
+    historical = models.BooleanField(default=False)  # arrived settled and is unchanged, so not delivered
+    version = models.IntegerField(default=0)  # counts its decisions; a submit names the one it saw
+
+    # What a model made of it. Once `certified`, a rescan changes only `suggestion`, so that audits and
+    # shadow mode measure the decision that was really taken.
+    model = models.ForeignKey(ModelVersion, models.PROTECT, "+", null=True, blank=True, db_index=False)
+    certified = models.BooleanField(default=False)
+    model_approved = models.BooleanField(default=False)  # even if an audit or a switch sent it to review
+    probability = models.FloatField(null=True, blank=True)
+    asked = models.BooleanField(null=True, blank=True)  # whether a trigger matched; null until scored
+    suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
+
+    # The queue.
+    touched = models.BooleanField(default=False)  # from here on only a person may settle it
+    escalated_at = models.DateTimeField(null=True, blank=True)
+    leased_to = models.ForeignKey(User, models.SET_NULL, "+", null=True, blank=True, db_index=False)
+    leased_until = models.DateTimeField(null=True, blank=True)
+    skipped_by = ArrayField(models.BigIntegerField(), default=list, blank=True)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "value"
+        constraints = [
+            models.UniqueConstraint(fields=["call", "field"], name="item_once_per_call"),
+            models.CheckConstraint(
+                condition=~Q(status=Status.AUTO_APPROVED) | Q(value=F("live_value"), value__isnull=False),
+                name="item_auto_approves_live_value",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=QUEUE_ORDER, condition=IN_QUEUE, name="item_queue"),
+            models.Index(fields=["field", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_field"),
+            models.Index(fields=["payer", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_payer"),
+            models.Index(fields=["client", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_client"),
+            models.Index(fields=QUEUE_ORDER, condition=Q(escalated_at__isnull=False), name="item_escalated"),
+            models.Index(fields=["leased_to"], condition=Q(leased_to__isnull=False), name="item_leased"),
+            models.Index(fields=["field"], condition=Q(status=Status.UNDEFINED), name="item_undefined"),
+            models.Index(search_key("live_value"), name="item_live_key"),
+            models.Index(search_key("value"), name="item_key"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.field} of call {self.call_id}"
+
+    @classmethod
+    def of(cls, call: Call, field: str, **columns: object) -> "Item":
+        """A new, unsaved item of `call`."""
+        shared = {
+            name: getattr(call, name) for name in ("arrived_at", "payer", "client", "priority", "due_at")
+        }
+        return cls(call=call, field=field, **shared, **columns)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status in SETTLED
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.source in GOLD_SOURCES
+
+    @property
+    def decider(self) -> str | None:
+        """A result's `decided_by`."""
+        return name_decider(self.source, self.decided_by, self.model_id) or None
+
+    def holder(self) -> int | None:
+        """The id of the person whose lease is running."""
+        return self.leased_to_id if self.leased_until and self.leased_until > timezone.now() else None
+
+
+def name_decider(source: str, user: User | None, model_id: int | None) -> str:
+    if user:
+        return user.username
+    return f"model {model_id}" if source == Source.MODEL else source
+
+
+class Evidence(models.Model):
+    """The latest verdict on an item, so that the review screen recomputes nothing."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="evidence")
+    content = models.TextField()  # JSON
+
+    class Meta:
+        verbose_name_plural = "evidence"
+
+    def __str__(self) -> str:
+        return f"Evidence {self.pk}"
+
+    @property
+    def verdict(self) -> engine.Verdict:
+        return VERDICT.validate_json(self.content)
+
+    @staticmethod
+    def encode(verdict: engine.Verdict) -> str:
+        return VERDICT.dump_json(verdict).decode()

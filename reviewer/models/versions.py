@@ -1,0 +1,78 @@
+"""Trained models. They live in Postgres, so that workers need no shared disk."""
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from reviewer import engine
+from reviewer.models.installation import PRECISION_RANGE
+from reviewer.models.users import User
+
+
+class ModelVersion(models.Model):
+    """One retrain, from its request to the frozen model and its certificate."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        TRAINING = "training"
+        READY = "ready"
+        FAILED = "failed"
+        RETIRED = "retired"  # its file is gone, and it cannot be activated again
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    active = models.BooleanField(default=False)
+    precision = models.FloatField("precision target", validators=PRECISION_RANGE)
+    requested_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
+    requested_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    activated_at = models.DateTimeField(null=True, blank=True)
+    stage = models.TextField(blank=True)
+    progress = models.FloatField(default=0)  # from 0 to 1
+    error = models.TextField(blank=True)  # never quotes a call
+
+    call_count = models.IntegerField("calls", default=0)
+    label_count = models.IntegerField("labels", default=0)
+    pseudo_label_count = models.IntegerField("pseudo-labels", default=0)
+    certified = models.BooleanField(default=False)
+    certificate_json = models.JSONField(null=True, blank=True)
+    form_json = models.JSONField(null=True, blank=True)  # the field definitions that it is frozen with
+
+    class Meta:
+        verbose_name = "model"
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["active"], condition=models.Q(active=True), name="one_active_model"
+            ),
+            models.UniqueConstraint(
+                fields=["state"], condition=models.Q(state="queued"), name="one_queued_retrain"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Model {self.pk}"
+
+    @classmethod
+    def current(cls) -> "ModelVersion | None":
+        return cls.objects.filter(active=True).first()
+
+    @property
+    def certificate(self) -> engine.Certificate | None:
+        return engine.Certificate.model_validate(self.certificate_json) if self.certificate_json else None
+
+    @property
+    def is_running(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.TRAINING)
+
+
+class ModelFile(models.Model):
+    """The bulk of a model. Its history holds gold values from the calls in `trained_on`."""
+
+    version = models.OneToOneField(ModelVersion, models.CASCADE, primary_key=True, related_name="file")
+    format_version = models.IntegerField()
+    content = models.TextField()  # JSON
+    trained_on = ArrayField(models.BigIntegerField(), default=list)  # primary keys of calls
+
+    def __str__(self) -> str:
+        return f"File of model {self.pk}"

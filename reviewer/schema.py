@@ -1,0 +1,17 @@
+"""Migration operations that Django cannot derive from the models."""
+
+from django.db import migrations
+
+APPEND_ONLY = migrations.RunSQL(
+    """
+    CREATE FUNCTION reviewer_refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        RAISE EXCEPTION USING MESSAGE = TG_TABLE_NAME || ' is append-only', ERRCODE = 'restrict_violation';
+    END $$;
+    CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON reviewer_decision
+        FOR EACH ROW EXECUTE FUNCTION reviewer_refuse_change();
+    CREATE TRIGGER append_only BEFORE UPDATE OR DELETE ON reviewer_access
+        FOR EACH ROW EXECUTE FUNCTION reviewer_refuse_change();
+    """,
+    "DROP FUNCTION reviewer_refuse_change CASCADE",
+)

@@ -1,0 +1,1 @@
+"""The rules and their transactions, shared by views, jobs and commands."""

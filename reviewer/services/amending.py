@@ -1,0 +1,113 @@
+"""Turning a sender's fields into items, and adding to those of a stored call."""
+
+from collections.abc import Mapping
+
+from django.db.models import prefetch_related_objects
+
+from reviewer import engine
+from reviewer.bulk import insert_rows, update_rows
+from reviewer.models import OPEN, Action, Call, Item, Scan, Source, Status
+from reviewer.services.decisions import Change, gold_status, items_change
+
+JUDGEMENT_FIELDS = ("model", "certified", "model_approved", "probability")
+
+
+class Conflict(Exception):
+    """What was sent contradicts what is stored."""
+
+
+def item_new(call: Call, name: str, field: engine.FieldValue, form: engine.Form) -> Item:
+    """An unsaved item. One that comes with a gold value is history: settled, and not delivered."""
+    item = Item.of(
+        call,
+        name,
+        live_value=field.value,
+        live_given="value" in field.model_fields_set,
+        imported_gold=(field.gold or "") if field.reviewed else None,
+    )
+    item_begin(item, form)
+    return item
+
+
+def item_begin(item: Item, form: engine.Form) -> None:
+    """Give a new item, or one that had no definition so far, its first status."""
+    if item.field not in form.fields:
+        item.status = Status.UNDEFINED
+    elif item.imported_gold is None or item.version:
+        item.status = Status.PENDING
+    else:
+        item.value = item.imported_gold or None
+        item.status = gold_status(item, item.value, form)
+        item.source, item.decided_at, item.historical = Source.IMPORT, item.arrived_at, True
+
+
+def call_merge(call: Call, fields: Mapping[str, engine.FieldValue], form: engine.Form) -> bool:
+    """Add what the locked `call` lacks; returns whether anything was. On `Conflict`, nothing is written."""
+    prefetch_related_objects([call], "items")
+    items = {item.field: item for item in call.items.all()}
+    known = [(items[name], field) for name, field in fields.items() if name in items]
+    for item, field in known:
+        _check(item, field, form)
+    added = [item_new(call, name, field, form) for name, field in fields.items() if name not in items]
+    filled = [item for item, field in known if _fill_live(item, field)]
+    labelled = [item for item, field in known if _fill_gold(item, field)]
+    if not (added or filled or labelled):
+        return False
+
+    insert_rows(added)
+    amended = list(dict.fromkeys(filled + labelled))
+    update_rows(amended, ["live_value", "live_given", "imported_gold", *JUDGEMENT_FIELDS])
+    _settle(amended, form)
+    if any(item.status in OPEN for item in added + filled):
+        call.scan = Scan.NEW
+        Call.objects.filter(pk=call.pk).update(scan=Scan.NEW, attempts=0, scoring_until=None)
+    call.refresh_from_db(fields=["items"])
+    return True
+
+
+def _check(item: Item, field: engine.FieldValue, form: engine.Form) -> None:
+    def differs(sent: str | None, stored: str | None) -> bool:
+        definition = form.fields.get(item.field)
+        return sent != stored and not (definition and engine.same(sent, stored, definition, form.locale))
+
+    if item.live_given and "value" in field.model_fields_set and differs(field.value, item.live_value):
+        raise Conflict(f"fields.{item.field}: the call is stored with another live value")
+    if field.reviewed and item.imported_gold is not None:
+        if differs(field.gold, item.imported_gold or None):
+            raise Conflict(f"fields.{item.field}: the call is stored with another gold value")
+    elif field.reviewed and item.is_labelled and differs(field.gold, item.value):
+        raise Conflict(f"fields.{item.field}: a reviewer has settled it with another value")
+
+
+def _fill_live(item: Item, field: engine.FieldValue) -> bool:
+    if item.live_given or "value" not in field.model_fields_set:
+        return False
+    item.live_value, item.live_given = field.value, True
+    item.model, item.certified, item.model_approved, item.probability = None, False, False, None
+    return True
+
+
+def _fill_gold(item: Item, field: engine.FieldValue) -> bool:
+    if not field.reviewed or item.imported_gold is not None:
+        return False
+    item.imported_gold = field.gold or ""
+    return True
+
+
+def _settle(items: list[Item], form: engine.Form) -> None:
+    """Bring each status in line with the gold or live value that has just arrived."""
+    imported, reopened, relabelled = [], [], []
+    for item in items:
+        if item.field not in form.fields:
+            continue
+        if item.is_labelled:  # its gold value stands, and only what that says of the live value may differ
+            item.status = gold_status(item, item.value, form)
+            relabelled.append(item)
+        elif item.imported_gold is not None:
+            gold = item.imported_gold or None
+            imported.append(Change(item, gold_status(item, gold, form), gold))
+        elif item.source == Source.RULE and item.live_value is not None:
+            reopened.append(Change(item, Status.NEEDS_REVIEW, action=Action.SEND_BACK))
+    update_rows(relabelled, ["status"])
+    items_change(imported, source=Source.IMPORT)
+    items_change(reopened, source=Source.IMPORT)

@@ -1,0 +1,144 @@
+"""The one place where an item is settled, changed or reopened."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reviewer import engine
+from reviewer.bulk import insert_rows, update_rows
+from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Item, Source, Status, User
+
+OUTCOME_FIELDS = (
+    *("status", "value", "reason", "source", "decided_by", "decided_at", "historical", "version"),
+    *("touched", "escalated_at", "leased_to", "leased_until", "skipped_by"),
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    item: Item
+    status: Status
+    value: str | None = None
+    action: Action = Action.SETTLE
+    reason: str = ""
+    note: str = ""
+    duration_s: float | None = None
+
+
+def gold_status(item: Item, gold: str | None, form: engine.Form) -> Status:
+    """What `gold` says of the item's live value."""
+    if gold is None:
+        return Status.NOT_GIVEN
+    right = gold == item.live_value or engine.same(
+        gold, item.live_value, form.fields[item.field], form.locale
+    )
+    return Status.APPROVED if right else Status.CORRECTED
+
+
+@transaction.atomic(savepoint=False)
+def items_change(changes: Sequence[Change], *, source: Source, user: User | None = None) -> list[Decision]:
+    """Apply and record each change, at most one an item, and reopen the fields built from a changed value.
+
+    A change whose item has been decided on since it was read is dropped, so a late job or a stale page
+    overwrites nobody. Returns the decisions made; each one's `item` is in its new state.
+    """
+    if not changes:
+        return []
+    Call.objects.filter(pk__in={change.item.call_id for change in changes}).only("pk").lock()
+    stored = Item.objects.filter(pk__in=[change.item.pk for change in changes]).values_list("pk", "version")
+    versions = dict(stored)
+    changes = [change for change in changes if versions.get(change.item.pk) == change.item.version]
+    steps = [_apply(change, source, user) for change in changes]
+    steps += [_apply(change, Source.RULE, None) for change in _reopen_derived(steps)]
+
+    decisions = [step.decision for step in steps]
+    update_rows([decision.item for decision in decisions], OUTCOME_FIELDS)
+    insert_rows(decisions)
+    for step in steps:
+        step.text.decision = step.decision
+    insert_rows([step.text for step in steps])
+    _deliver([step.decision for step in steps if step.is_news])
+    return decisions
+
+
+def items_send_back(items: QuerySet[Item], *, user: User, note: str = "") -> int:
+    """Reopen the settled ones among `items` for review. Returns how many there were."""
+    settled = items.filter(status__in=SETTLED).order_by("pk")
+    count = after = 0
+    while batch := list(settled.filter(pk__gt=after)[:1000]):
+        changes = [Change(item, Status.NEEDS_REVIEW, action=Action.SEND_BACK, note=note) for item in batch]
+        count += len(items_change(changes, source=Source.PERSON, user=user))
+        after = batch[-1].pk
+    return count
+
+
+def _deliver(decisions: Sequence[Decision]) -> None:
+    """Runs in the deciding transaction, under the calls' locks, for each settling, change and reopening."""
+
+
+@dataclass(frozen=True)
+class _Step:
+    decision: Decision
+    text: DecisionText
+    is_news: bool  # the delivered result differs from before
+    moved: bool  # a value built from this one can no longer be trusted
+
+
+def _apply(change: Change, source: Source, user: User | None) -> _Step:
+    item, now, settles = change.item, timezone.now(), change.status in SETTLED
+    decision = Decision(
+        call_id=item.call_id,
+        item=item,
+        version=item.version + 1,
+        field=item.field,
+        action=change.action,
+        previous_status=item.status,
+        status=change.status,
+        reason=change.reason,
+        source=source,
+        user=user,
+        model_id=item.model_id if source == Source.MODEL else None,
+        duration_s=change.duration_s,
+        created_at=now,
+    )
+    text = DecisionText(call_id=item.call_id, previous_value=item.value, value=change.value, note=change.note)
+    differs = (item.status, item.value, item.reason) != (change.status, change.value, change.reason)
+    step = _Step(decision, text, is_news=differs and (settles or item.is_settled), moved=_moves(change))
+
+    item.status, item.value, item.reason = change.status, change.value, change.reason
+    item.source, item.decided_by, item.decided_at = (source, user, now) if settles else ("", None, None)
+    item.version, item.historical = decision.version, False
+    item.touched = item.touched or source != Source.MODEL
+    item.escalated_at = now if change.action == Action.ESCALATE else None
+    item.leased_to, item.leased_until, item.skipped_by = None, None, []
+    return step
+
+
+def _moves(change: Change) -> bool:
+    item = change.item
+    if change.status in (Status.APPROVED, Status.AUTO_APPROVED):
+        return item.status in (Status.CORRECTED, Status.NOT_GIVEN)
+    return change.status in SETTLED and change.value != (item.value if item.is_settled else item.live_value)
+
+
+def _reopen_derived(steps: Sequence[_Step]) -> list[Change]:
+    """Such as a reference number that is "my name and today's date", once the name is corrected."""
+    moved = {(step.decision.call_id, step.decision.field) for step in steps if step.moved}
+    if not moved:
+        return []
+    siblings = (
+        Item.objects.filter(
+            call_id__in={call for call, _ in moved}, value__isnull=False, evidence__isnull=False
+        )
+        .exclude(pk__in=[step.decision.item_id for step in steps])
+        .exclude(source=Source.IMPORT)
+        .select_related("evidence")
+    )
+    return [
+        Change(item, Status.NEEDS_REVIEW, action=Action.SOURCE_CHANGED)
+        for item in siblings
+        if any((item.call_id, name) in moved for name in item.evidence.verdict.derives_from)
+    ]

@@ -1,0 +1,198 @@
+"""Running the active model over the calls that await it. Postgres, not the queue, knows which those are."""
+
+import logging
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
+
+from reviewer import engine, jobs
+from reviewer.bulk import insert_rows, update_rows
+from reviewer.models import (
+    OPEN,
+    Call,
+    Evidence,
+    Installation,
+    Item,
+    ModelFile,
+    ModelVersion,
+    Reason,
+    Scan,
+    Source,
+    Status,
+)
+from reviewer.services import approval
+from reviewer.services.decisions import Change, items_change
+
+BATCH_SIZE = 200
+CLAIM = timedelta(seconds=60)  # after this, a silent worker's calls go to another
+MAX_ATTEMPTS = 3
+SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
+
+logger = logging.getLogger(__name__)
+Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
+
+
+def calls_due() -> QuerySet[Call]:
+    """Calls that await scoring and that no living worker has claimed."""
+    unclaimed = Q(scoring_until=None) | Q(scoring_until__lt=timezone.now())
+    return Call.objects.filter(unclaimed, scan__gt=Scan.DONE)
+
+
+@transaction.atomic
+def calls_rescan() -> int:
+    """Have every call with an open field scored again. Scores being computed right now are discarded."""
+    items = Item.objects.filter(call=OuterRef("pk"))
+    waiting = Call.objects.filter(Exists(items.filter(status__in=OPEN)))
+    fieldless = Call.objects.filter(~Exists(items), bare=True)
+    count = 0
+    for calls in (waiting, fieldless):
+        locked = calls.select_for_update(no_key=True).order_by("pk").values("pk")
+        count += Call.objects.filter(pk__in=locked).update(
+            scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
+        )
+    jobs.request_scoring(count)
+    return count
+
+
+def score_batch() -> int:
+    """Score the next batch of calls; returns how many there were."""
+    claim = timezone.now() + CLAIM
+    calls = _claim(claim)
+    if not calls:
+        return 0
+    form, version = Installation.load().form(), _active_version()
+    _add_asked_fields([call for call in calls if call.bare and call.attempts <= MAX_ATTEMPTS], form)
+    items = Item.objects.filter(call__in=calls, field__in=form.fields).only("call", "field", "live_value")
+    fields: dict[int, dict[str, engine.FieldValue]] = {call.pk: {} for call in calls}
+    for item in items.order_by("pk"):
+        fields[item.call_id][item.field] = engine.FieldValue(value=item.live_value)
+    hopeful = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
+    model = _model(version) or engine.Model.untrained(form)
+    verdicts = _check(lambda batch: model.check([c.for_engine(fields[c.pk]) for c in batch], form), hopeful)
+    _store(calls, claim, {(verdict.call, verdict.field): verdict for verdict in verdicts}, version, form)
+    return len(calls)
+
+
+def score_all() -> None:
+    """Do the workers' job in this process."""
+    while score_batch():
+        pass
+
+
+def _claim(until: datetime) -> list[Call]:
+    with transaction.atomic():
+        due = calls_due().order_by("scan", "-priority", "pk").select_for_update(no_key=True, skip_locked=True)
+        found = list(due.values_list("pk", "attempts")[:BATCH_SIZE])
+        # A call that was there when a worker died goes alone, so that it takes no others down again.
+        pks = [pk for pk, attempts in found if attempts][:1] or [pk for pk, _ in found]
+        Call.objects.filter(pk__in=pks).update(attempts=F("attempts") + 1, scoring_until=until)
+    return list(Call.objects.filter(pk__in=pks).select_related("transcript").order_by("pk"))
+
+
+def _active_version() -> int | None:
+    return ModelVersion.objects.filter(active=True).values_list("pk", flat=True).first()
+
+
+@lru_cache(maxsize=1)
+def _model(version: int | None) -> "engine.Model | None":
+    """The worker keeps its model loaded. One that cannot be opened approves nothing."""
+    if version is None:
+        return None
+    content = ModelFile.objects.values_list("content", flat=True).get(pk=version)
+    try:
+        return engine.Model.loads(content)
+    except ValueError:
+        logger.exception("Model %s cannot be opened, so every field goes to review", version)
+        return None
+
+
+def _check(
+    check: Callable[[Sequence[Call]], list[engine.Verdict]], calls: Sequence[Call]
+) -> list[engine.Verdict]:
+    """A call that makes `check` raise is found by halving, and gets no verdicts."""
+    if not calls:
+        return []
+    try:
+        return check(calls)
+    except Exception:
+        if len(calls) == 1:
+            logger.exception("Scoring failed on call %s, which goes to review", calls[0].pk)
+            return []
+    middle = len(calls) // 2
+    return _check(check, calls[:middle]) + _check(check, calls[middle:])
+
+
+def _add_asked_fields(calls: Sequence[Call], form: engine.Form) -> None:
+    if not calls:
+        return
+    asked = {call.pk: engine.asked_fields(call.for_engine({}), form) for call in calls}
+    with transaction.atomic():
+        locked = Call.objects.filter(pk__in=asked).lock()
+        present = set(Item.objects.filter(call__in=locked).values_list("call_id", "field"))
+        missing = [
+            (call, name) for call in locked for name in asked[call.pk] if (call.pk, name) not in present
+        ]
+        insert_rows([Item.of(call, name, live_given=False) for call, name in missing])
+
+
+@transaction.atomic
+def _store(
+    claimed: Sequence[Call], claim: datetime, verdicts: Verdicts, version: int | None, form: engine.Form
+) -> None:
+    # A call that lost its claim meanwhile was amended, sent for a rescan or taken by another worker.
+    calls = Call.objects.filter(pk__in=[call.pk for call in claimed], scoring_until=claim)
+    locked = {call.pk: call for call in calls.only("external_id", "audit").lock()}
+    if version != _active_version():
+        calls.update(attempts=0, scoring_until=None)
+        return
+    items = list(Item.objects.filter(call_id__in=locked).order_by("pk"))
+    overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
+    open_items = [item for item in items if item.status in OPEN]
+    may_approve = approval.approval_rule()
+    approved, skipped, evidence = [], [], []
+    for item in open_items:
+        call = locked[item.call_id]
+        verdict = verdicts.get((call.external_id, item.field))
+        free = not (item.certified or item.touched or item.holder())
+        if verdict:
+            _note(item, verdict, version)
+            evidence.append(Evidence(item_id=item.pk, content=Evidence.encode(verdict)))
+            sound = not any((call.pk, name) in overruled for name in verdict.derives_from)
+            if free and sound and item.model_approved and not call.audit and may_approve(item):
+                approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
+                continue
+            if not item.touched and _needs_no_answer(item, verdict, form):
+                skipped.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
+                continue
+        item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
+
+    update_rows(open_items, SCORED_FIELDS)
+    Evidence.objects.filter(pk__in=[row.pk for row in evidence]).delete()
+    insert_rows(evidence)
+    items_change(approved, source=Source.MODEL)
+    items_change(skipped, source=Source.RULE)
+    calls.update(scan=Scan.DONE, attempts=0, scoring_until=None)
+
+
+def _note(item: Item, verdict: engine.Verdict, version: int | None) -> None:
+    item.suggestion = verdict.suggestions[0].value.replace("\0", "") if verdict.suggestions else None
+    item.asked = bool(verdict.questions)
+    if not item.certified:  # the first certified judgement stands
+        item.model_id, item.certified = version, verdict.certified
+        item.model_approved = verdict.decision == "approve" and item.live_value is not None
+        item.probability = verdict.probability
+
+
+def _is_overruled(item: Item) -> bool:
+    return item.status == Status.CORRECTED or (
+        item.status == Status.NOT_GIVEN and item.live_value is not None
+    )
+
+
+def _needs_no_answer(item: Item, verdict: engine.Verdict, form: engine.Form) -> bool:
+    return form.fields[item.field].optional and item.live_value is None and not verdict.questions

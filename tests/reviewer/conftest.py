@@ -1,0 +1,37 @@
+import pytest
+
+from reviewer.models import Installation, Role, User
+from reviewer.services import fields
+from tests.reviewer.factories import FORM, PASSWORD
+
+
+@pytest.fixture
+def form(db):
+    """An installation with the factories' fields, and no audit lottery to make tests random."""
+    Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0})
+    fields.fields_load(FORM)
+    return FORM
+
+
+@pytest.fixture
+def make_user(db):
+    def make(name, role=Role.REVIEWER, **more):
+        return User.objects.create_user(name, password=PASSWORD, role=role, **more)
+
+    return make
+
+
+@pytest.fixture
+def reviewer(make_user):
+    return make_user("rita")
+
+
+@pytest.fixture
+def supervisor(make_user):
+    return make_user("sam", Role.SUPERVISOR)
+
+
+@pytest.fixture
+def admin_user(make_user):
+    """Takes the place of pytest-django's, so its `admin_client` is logged in as this admin."""
+    return make_user("ada", Role.ADMIN)
