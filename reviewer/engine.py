@@ -7,6 +7,8 @@ from autoreview.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, Alternative, Call, F
 from autoreview.certificates import Certificate
 from autoreview.errors import InputError, describe
 from autoreview.fields import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale, load_form, parse_form
+from autoreview.formats import read_calls
+from autoreview.values import normalize, same
 from autoreview.verdicts import Suggestion, Verdict
 
 __all__ = [
@@ -27,7 +29,10 @@ __all__ = [
     "Verdict",
     "describe",
     "load_form",
+    "normalize",
     "parse_form",
+    "read_calls",
+    "same",
 ]
 
 _LATER = {
@@ -35,8 +40,6 @@ _LATER = {
     "Model": "model",
     "asked_fields": "answers",
     "find_answers": "answers",
-    "normalize": "values",
-    "same": "values",
     "train": "training",
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import django_rq
 from django.db import close_old_connections, connection, transaction
 from redis import RedisError
+from rq import Worker
 
 from reviewer.models import ModelVersion
 
@@ -25,6 +26,13 @@ def enqueue(queue: str, job: Callable[..., object], *ids: int) -> None:
             logger.warning("The %s queue is not answering; the work will be picked up when it is back", queue)
 
     transaction.on_commit(send)
+
+
+def has_worker(queue: str) -> bool:
+    try:
+        return Worker.count(queue=django_rq.get_queue(queue)) > 0
+    except RedisError:
+        return False
 
 
 def request_scoring(call_count: int) -> None:

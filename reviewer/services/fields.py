@@ -11,6 +11,10 @@ from reviewer.services.amending import item_begin
 from reviewer.services.scoring import calls_rescan
 
 
+class Differs(engine.InputError):
+    """A fields file contradicts the stored definitions."""
+
+
 @dataclass(frozen=True)
 class Loaded:
     added: list[str]
@@ -30,7 +34,7 @@ class Loaded:
 def fields_load(form: engine.Form, *, replace: bool = False) -> Loaded:
     """Add a file's definitions. None is ever dropped, and stored ones change only with `replace`.
 
-    Raises `InputError`, having changed nothing, if the file contradicts them and `replace` is not set.
+    Raises `Differs`, having changed nothing, if the file contradicts them and `replace` is not set.
     """
     Installation.load()
     installation = Installation.objects.select_for_update().get()
@@ -45,7 +49,7 @@ def fields_load(form: engine.Form, *, replace: bool = False) -> Loaded:
         differences["locale"] = f"{installation.locale} here, {form.locale} in the file"
     if differences and not replace:
         listed = "; ".join(f"{name} ({difference})" for name, difference in differences.items())
-        raise engine.InputError(f"The fields file differs from the stored definitions in: {listed}.")
+        raise Differs(f"The fields file differs from the stored definitions in: {listed}.")
 
     added = [name for name in form.fields if name not in stored]
     for name, definition in form.fields.items():

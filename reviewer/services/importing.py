@@ -209,11 +209,6 @@ def _refuse_unstorable(
     places = {"id": id, "a field's name": "".join(fields)}
     places |= {f"fields.{name}": f"{field.value}{field.gold}" for name, field in fields.items()}
     if call:
-        try:
-            metadata = json.dumps(call.metadata, allow_nan=False, ensure_ascii=False).encode().decode()
-        except ValueError:
-            return Outcome(id, Result.INVALID, problem="metadata: holds NaN, infinity or a broken character")
-        places["metadata"] = metadata.replace("\\\\", "").replace("\\u0000", "\0")
         places["audio"] = call.audio or ""
         for name in ("payer", "client"):
             if len(call.tag(name)) > engine.MAX_ID_CHARS:

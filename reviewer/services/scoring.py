@@ -37,10 +37,14 @@ logger = logging.getLogger(__name__)
 Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
 
 
+def calls_unscored() -> QuerySet[Call]:
+    return Call.objects.filter(scan__gt=Scan.DONE)
+
+
 def calls_due() -> QuerySet[Call]:
     """Calls that await scoring and that no living worker has claimed."""
     unclaimed = Q(scoring_until=None) | Q(scoring_until__lt=timezone.now())
-    return Call.objects.filter(unclaimed, scan__gt=Scan.DONE)
+    return calls_unscored().filter(unclaimed)
 
 
 @transaction.atomic

@@ -1,0 +1,63 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from reviewer import engine, jobs
+from reviewer.models import ModelVersion
+from reviewer.services import scoring, training
+
+POLL_S = 0.3
+PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
+
+
+class Command(BaseCommand):
+    help = "Train a model on the gold values, certify it and make it the active one."
+    stage = ""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--precision", type=float, metavar="P", help="the precision target from now on, such as 0.99"
+        )
+        parser.add_argument(
+            "--wait",
+            action="store_true",
+            help="return when it is active and has rescanned the queue; with no worker, do that here",
+        )
+
+    def handle(self, *args: Any, precision: float | None, wait: bool, **options: Any) -> None:
+        try:
+            version = training.retrain_request(precision=precision)
+        except engine.InputError as error:
+            raise CommandError(error) from None
+        if not wait:
+            idle = "" if jobs.has_worker("train") else " No worker is running: start `serve`, or add --wait."
+            self.stdout.write(f"{version} is queued for training.{idle}")
+            return
+        self._await_training(version)
+        if version.state == ModelVersion.State.FAILED:
+            raise CommandError(f"{version} failed, and the active model is unchanged. {version.error}")
+        self._report("Rescanning the waiting fields")
+        while scoring.score_batch() or scoring.calls_unscored().exists():
+            if not scoring.calls_due().exists():  # a worker has the last of them
+                time.sleep(POLL_S)
+        self.stdout.write(
+            f"{version} is active. It learned from {version.label_count:,} gold values in "
+            f"{version.call_count:,} calls, with {version.pseudo_label_count:,} pseudo-labels."
+        )
+        if certificate := version.certificate:
+            self.stdout.write(certificate.summary())
+
+    def _await_training(self, version: ModelVersion) -> None:
+        take_over_at = time.monotonic() + (PATIENCE_S if jobs.has_worker("train") else 0)
+        while version.is_running:
+            if time.monotonic() < take_over_at or not training.retrain_run(version.pk, self._report):
+                time.sleep(POLL_S)
+            version.refresh_from_db()
+            self._report(version.stage)
+
+    def _report(self, stage: str, share: float = 0) -> None:
+        if stage not in ("", self.stage):
+            self.stage = stage
+            self.stderr.write(f"{stage}…", style_func=str)
