@@ -1,6 +1,6 @@
-"""Files into calls."""
+"""Files into calls: our own format, vendors' transcripts and spreadsheets."""
 
-from autoreview.formats.files import read_calls
+from autoreview.formats.joining import read_all, read_calls
 from autoreview.formats.records import Problem
 
-__all__ = ["Problem", "read_calls"]
+__all__ = ["Problem", "read_all", "read_calls"]

@@ -2,37 +2,105 @@
 
 import gzip
 import io
+import re
+import shutil
+import tempfile
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import PurePath
+from typing import IO, Any, TextIO
 
-from autoreview.calls import Call
 from autoreview.errors import InputError
-from autoreview.fields import Form
-from autoreview.formats.documents import BrokenStream, split_documents
-from autoreview.formats.parsing import parse_call
-from autoreview.formats.records import Problem
+from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
+from autoreview.formats.parsing import read_document
+from autoreview.formats.records import NOT_UTF8, Options, Problem, Record
 
 GZIP_MAGIC = b"\x1f\x8b"
+ZIP_MAGIC = b"PK\x03\x04"
+OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
+UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 
-def read_calls(
-    path: Path | str, form: Form | None = None, bot: str | None = None
-) -> Iterator[Call | Problem]:
-    """The file's calls in order, with a `Problem` for each part that cannot be read. Never raises."""
-    source = str(path)
+def suffix_of(source: str) -> str:
+    return PurePath(source.lower().removesuffix(".gz")).suffix
+
+
+def read_stream(file: IO[bytes], source: str, options: Options) -> Iterator[Record]:
+    """Everything in one file, in order. `source` is its name. Bad content never raises."""
     try:
-        with open(path, "rb") as file:
-            plain = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file
-            text = io.TextIOWrapper(plain, encoding="utf-8-sig", errors="surrogateescape")
-            for line, document in split_documents(text):
-                try:
-                    yield parse_call(document)
-                except InputError as error:
-                    yield Problem(source, line, str(error))
+        yield from _read(io.BufferedReader(_Metered(file, None), CHUNK_CHARS), source, options)
     except BrokenStream as error:
         yield Problem(source, error.line, f"{error}; nothing after it was read")
+    except InputError as error:
+        yield Problem(source, None, str(error))
     except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Problem(source, None, "the gzip data is damaged or cut short; nothing after that was read")
-    except OSError as error:
-        yield Problem(source, None, error.strerror or "cannot be read")
+
+
+def _read(file: io.BufferedReader, source: str, options: Options) -> Iterator[Record]:
+    if file.peek(2).startswith(GZIP_MAGIC):
+        file = io.BufferedReader(_Metered(gzip.GzipFile(fileobj=file), options.most_bytes), CHUNK_CHARS)
+    magic = file.peek(4)
+    if magic.startswith(ZIP_MAGIC):
+        return _read_workbook(file, source, options)
+    if magic.startswith(OLD_EXCEL_MAGIC):
+        raise InputError("an .xls or password-protected workbook; save it as .xlsx or CSV")
+    if magic.startswith(UTF16_MARKS):
+        raise InputError(NOT_UTF8)
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
+    head = text.read(CHUNK_CHARS)
+    if not head.strip() and len(head) < CHUNK_CHARS:
+        raise InputError("the file is empty")
+    suffix = suffix_of(source)
+    if suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and re.match(r"\s*[\[{]", head)):
+        return _read_json(text, head, source, options)
+    return _read_csv(text, head, source, options)
+
+
+def _read_json(text: TextIO, head: str, source: str, options: Options) -> Iterator[Record]:
+    stem = PurePath(source.removesuffix(".gz")).stem
+    for count, (line, document) in enumerate(split_documents(text, head), 1):
+        yield from read_document(document, options, source, line, stem if count == 1 else f"{stem}-{count}")
+
+
+def _read_csv(text: TextIO, head: str, source: str, options: Options) -> Iterator[Record]:
+    from autoreview.formats.sheets.rows import csv_sheet
+    from autoreview.formats.sheets.tables import read_sheet
+
+    return read_sheet(csv_sheet(text, head), source, options)
+
+
+def _read_workbook(file: IO[bytes], source: str, options: Options) -> Iterator[Record]:
+    from autoreview.formats.sheets.rows import workbook_sheets
+    from autoreview.formats.sheets.tables import read_sheet
+
+    with tempfile.TemporaryFile() as copy:  # a zip is read from its end, and a pipe cannot seek
+        shutil.copyfileobj(file, copy)
+        for sheet in workbook_sheets(copy, options.most_bytes):
+            yield from read_sheet(sheet, source, options)
+
+
+class _Metered(io.RawIOBase):
+    """Reads from a file without ever closing it, and stops at a limit."""
+
+    def __init__(self, file: IO[bytes] | gzip.GzipFile, most_bytes: int | None) -> None:
+        self.file, self.most_bytes, self.count = file, most_bytes, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = (
+            self.file.read1(len(buffer))
+            if isinstance(self.file, gzip.GzipFile)
+            else self.file.read(len(buffer))
+        )
+        self.count += len(chunk)
+        if self.most_bytes and self.count > self.most_bytes:
+            raise InputError(
+                f"larger than {self.most_bytes >> 20} MB once decompressed; the rest was not read"
+            )
+        buffer[: len(chunk)] = chunk
+        return len(chunk)

@@ -1,6 +1,7 @@
-"""One JSON document into one call."""
+"""One JSON document, in our format or a vendor's, into calls."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import pydantic_core
@@ -9,23 +10,25 @@ from pydantic import ValidationError
 from autoreview.calls import MAX_CALL_BYTES, Call, check_storable
 from autoreview.errors import InputError, describe
 from autoreview.formats.documents import TOO_DEEP, TOO_LARGE
+from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
 
-NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 
-
-def parse_call(text: str) -> Call:
-    """Raises `InputError` naming the JSON path and the cause."""
+def read_document(text: str, options: Options, source: str, line: int | None, name: str) -> list[Record]:
+    """`name` is the id for a transcript that brings none."""
     if len(text) > MAX_CALL_BYTES:
-        raise InputError(TOO_LARGE)
+        return [Problem(source, line, TOO_LARGE)]
     text = text.lstrip("\ufeff").rstrip()  # files joined with `cat` keep each one's byte-order mark
     try:
-        call = Call.model_validate_json(text)
-    except ValidationError as error:
-        parse_json(text)
-        raise InputError(describe(error)) from None
-    if "\\u0000" in text:
-        check_storable(call.model_dump(exclude_unset=True))
-    return call
+        try:
+            call = Call.model_validate_json(text)
+        except ValidationError as error:
+            records = list(_read_vendor(parse_json(text), options, source, line, name))
+            return records or [Problem(source, line, describe(error))]
+        if "\\u0000" in text:
+            check_storable(call.model_dump(exclude_unset=True))
+    except InputError as error:
+        return [Problem(source, line, str(error))]
+    return [Entry(source, line, call)]
 
 
 def parse_json(text: str) -> Any:
@@ -38,3 +41,32 @@ def parse_json(text: str) -> Any:
             raise InputError(TOO_DEEP) from None
         cause = re.sub(r"at line 1 column", "at column", str(error))
         raise InputError(f"not valid JSON: {cause}") from None
+
+
+def _read_vendor(
+    document: Any, options: Options, source: str, line: int | None, name: str
+) -> Iterator[Record]:
+    """Yields nothing if the document is no vendor's."""
+    from autoreview.formats.assembly import assemble
+    from autoreview.formats.transcripts import NoCall
+    from autoreview.formats.vendors import recognise
+
+    vendor = recognise(document)
+    if vendor is None:
+        return
+    for part in vendor.parts(document):
+        try:
+            transcript = vendor.read(part)
+            call_id = (name if options.name_ids else None) or transcript.id or name
+            if not call_id:
+                raise InputError("the transcript has no id of its own; give it one with ?id=")
+            call, warnings = assemble(transcript, call_id, options)
+        except NoCall as skipped:
+            yield Notice(source, line, f"{vendor.name}: skipped {skipped}")
+        except ValidationError as error:
+            yield Problem(source, line, f"{vendor.name}: {describe(error)}")
+        except InputError as error:
+            yield Problem(source, line, f"{vendor.name}: {error}")
+        else:
+            yield from (Notice(source, line, warning) for warning in warnings)
+            yield Entry(source, line, call, format=vendor.name)

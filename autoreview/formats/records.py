@@ -1,11 +1,36 @@
-"""What a reader yields besides calls."""
+"""What readers are told, and what they yield."""
 
 from dataclasses import dataclass
 
+from autoreview.calls import Call
+from autoreview.fields import Form
+
+NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
+
 
 @dataclass(frozen=True)
-class Problem:
-    """A part of a file that could not be read. It never quotes a transcript or a value."""
+class Options:
+    form: Form | None = None
+    bot: str | None = None  # the bot's speaker label, where the file does not say
+    gold: bool = False  # a spreadsheet's plain columns hold gold values, not live ones
+    name_ids: bool = False  # a transcript takes its file's name as id, even if the vendor gave it one
+    most_bytes: int | None = None  # of one file, once decompressed
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A call and where it was found."""
+
+    source: str
+    line: int | None
+    call: Call
+    values_only: bool = False  # it has no transcript, and adds to the call of the same id
+    format: str = "Calls"
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Words about a place in a file. They never quote a transcript or a value."""
 
     source: str
     line: int | None
@@ -13,4 +38,18 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.source if self.line is None else f"{self.source}, line {self.line}"
-        return f"{place}: {self.cause}"
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+@dataclass(frozen=True)
+class Problem(Remark):
+    """A part of a file that could not be read."""
+
+    call: str | None = None  # the id of a call that is incomplete without that part
+
+
+class Notice(Remark):
+    """A warning about a part that was read, or that holds no call."""
+
+
+Record = Entry | Problem | Notice

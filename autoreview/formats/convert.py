@@ -1,0 +1,44 @@
+"""The `autoreview convert` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autoreview.errors import InputError
+from autoreview.fields import load_form
+from autoreview.formats.joining import on_disk, read_sources, whole_calls
+from autoreview.formats.records import Entry, Options, Problem
+
+BOT_HELP = "The bot's speaker label or channel, as the transcripts give it."
+GOLD_HELP = "The spreadsheets' plain columns hold gold values, not live ones."
+NAME_IDS_HELP = "Use each transcript's file name as its id, even where the vendor gave it one."
+
+
+def convert(
+    files: Annotated[
+        list[Path], typer.Argument(help="Vendor transcripts, call reports, CSV or Excel files.")
+    ],
+    fields: Annotated[
+        Path | None, typer.Option(help="Field definitions; their triggers show who the bot is.")
+    ] = None,
+    bot: Annotated[str | None, typer.Option(metavar="SPEAKER", help=BOT_HELP)] = None,
+    gold: Annotated[bool, typer.Option("--gold", help=GOLD_HELP)] = False,
+    name_ids: Annotated[bool, typer.Option("--name-ids", help=NAME_IDS_HELP)] = False,
+) -> None:
+    """Write vendor files and spreadsheets as calls, one JSON object a line, joining them by id."""
+    try:
+        options = Options(load_form(fields) if fields else None, bot, gold, name_ids)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    failed = False
+    for record in whole_calls(read_sources(on_disk(files), options)):
+        if isinstance(record, Entry):
+            sys.stdout.buffer.write(record.call.model_dump_json(exclude_unset=True).encode() + b"\n")
+        else:
+            failed |= isinstance(record, Problem)
+            print(f"{'error' if isinstance(record, Problem) else 'warning'}: {record}", file=sys.stderr)
+    if failed:
+        raise typer.Exit(1)

@@ -1,0 +1,150 @@
+"""Reads several files as one, joining spreadsheets of values to their calls by id."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from autoreview.calls import Call, FieldValue
+from autoreview.errors import InputError
+from autoreview.fields import Form
+from autoreview.formats.files import JSON_SUFFIXES, read_stream, suffix_of
+from autoreview.formats.records import Entry, Notice, Options, Problem, Record
+from autoreview.formats.spool import Spool
+from autoreview.values import same
+
+Source = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]  # a name, and how to open it
+NO_TRANSCRIPT = "values for a call whose transcript is in none of the files"
+
+log = logging.getLogger(__name__)
+
+
+def read_calls(
+    path: Path | str, form: Form | None = None, bot: str | None = None
+) -> Iterator[Call | Problem]:
+    """The file's calls in order, with a `Problem` for each part that cannot be read. Never raises."""
+    return read_all([path], form, bot)
+
+
+def read_all(
+    paths: Iterable[Path | str], form: Form | None = None, bot: str | None = None
+) -> Iterator[Call | Problem]:
+    """Like `read_calls` for several files, some of which may hold only values. Warnings are logged."""
+    for record in whole_calls(read_sources(on_disk(paths), Options(form, bot))):
+        if isinstance(record, Notice):
+            log.warning("%s", record)
+        else:
+            yield record.call if isinstance(record, Entry) else record
+
+
+def on_disk(paths: Iterable[Path | str]) -> list[Source]:
+    return [(str(path), partial(_open_bytes, path)) for path in paths]
+
+
+def _open_bytes(path: Path | str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def whole_calls(records: Iterable[Record]) -> Iterator[Record]:
+    """For callers with no stored calls that values could be added to."""
+    for record in records:
+        lonely = isinstance(record, Entry) and record.values_only
+        yield Problem(record.source, record.line, NO_TRANSCRIPT) if lonely else record
+
+
+def read_sources(sources: list[Source], options: Options) -> Iterator[Record]:
+    """Every record. Values that match no call among the sources come last, with `values_only` set."""
+    tables = [source for source in sources if suffix_of(source[0]) not in JSON_SUFFIXES]
+    others = [source for source in sources if suffix_of(source[0]) in JSON_SUFFIXES]
+    if not tables or (len(sources) == 1 and suffix_of(sources[0][0]) != ".xlsx"):
+        for source in sources:
+            yield from _read_source(source, options)
+        return
+    with closing(Spool()) as calls, closing(Spool()) as values:
+        joiner = _Joiner(values, options.form)
+        for record in (record for source in tables for record in _read_source(source, options)):
+            if isinstance(record, Entry):
+                (values if record.values_only else calls).add(record.call.id, _pack(record))
+                continue
+            if isinstance(record, Problem) and record.call:
+                joiner.spoiled.add(record.call)
+            yield record
+        yield from (joiner.join(_unpack(packed)) for call_id in calls for packed in calls.get(call_id))
+        for record in (record for source in others for record in _read_source(source, options)):
+            yield joiner.join(record) if isinstance(record, Entry) else record
+        for call_id in values:
+            if call_id not in joiner.used:
+                yield joiner.join(_unpack(values.get(call_id)[0]))
+
+
+def _read_source(source: Source, options: Options) -> Iterator[Record]:
+    name, open_file = source
+    try:
+        with open_file() as file:
+            yield from read_stream(file, name, options)
+    except OSError as error:
+        yield Problem(name, None, error.strerror or "cannot be read")
+
+
+def _pack(entry: Entry) -> list[Any]:
+    call = entry.call.model_dump(mode="json", exclude_unset=True)
+    return [entry.source, entry.line, call, entry.values_only, entry.format]
+
+
+def _unpack(packed: list[Any]) -> Entry:
+    source, line, call, values_only, file_format = packed
+    return Entry(source, line, Call.model_validate(call), values_only, file_format)
+
+
+class _Joiner:
+    def __init__(self, values: Spool, form: Form | None) -> None:
+        self.values, self.form = values, form
+        self.used: set[str] = set()
+        self.spoiled: set[str] = set()
+
+    def join(self, entry: Entry) -> Entry | Problem:
+        call = entry.call
+        extras = [_unpack(packed) for packed in self.values.get(call.id)]
+        if extras:
+            self.used.add(call.id)
+        if call.id in self.spoiled:
+            return Problem(
+                entry.source, entry.line, f"call {call.id} is left out until its bad row is mended"
+            )
+        for extra in extras:
+            try:
+                call = self._merged(call, extra.call)
+            except InputError as error:
+                return Problem(extra.source, extra.line, f"{error} differs from the one in {entry.source}")
+        return replace(entry, call=call)
+
+    def _merged(self, call: Call, extra: Call) -> Call:
+        """`call`, with whatever only `extra` has."""
+        fields = dict(call.fields)
+        for name, added in extra.fields.items():
+            fields[name] = self._merged_field(name, fields[name], added) if name in fields else added
+        absent = extra.model_fields_set - call.model_fields_set
+        update = {key: getattr(extra, key) for key in absent} | {"fields": fields}
+        if extra.metadata:
+            update["metadata"] = extra.metadata | call.metadata
+        return call.model_copy(update=update)
+
+    def _merged_field(self, name: str, known: FieldValue, added: FieldValue) -> FieldValue:
+        if (
+            known.value is not None
+            and added.value is not None
+            and not self._same(name, known.value, added.value)
+        ):
+            raise InputError(f"the live value of {name}")
+        if known.reviewed and added.reviewed and not self._same(name, known.gold, added.gold):
+            raise InputError(f"the gold value of {name}")
+        gold = {"gold": (known if known.reviewed else added).gold} if known.reviewed or added.reviewed else {}
+        return FieldValue(value=known.value or added.value, **gold)
+
+    def _same(self, name: str, a: str | None, b: str | None) -> bool:
+        if self.form and name in self.form.fields:
+            return same(a, b, self.form.fields[name], self.form.locale)
+        return a == b

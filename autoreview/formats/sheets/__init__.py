@@ -1,0 +1,1 @@
+"""CSV and Excel files: values with a row for each call or field, and transcripts with a row for each turn."""

@@ -1,0 +1,167 @@
+"""A sheet into calls, or into values for calls that came another way."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from autoreview.calls import MAX_ALTERNATIVES, MAX_TURNS, Call, check_storable
+from autoreview.errors import InputError, describe
+from autoreview.formats.names import TAGS, defined_field, snake_case, squash
+from autoreview.formats.records import Entry, Notice, Options, Problem, Record
+from autoreview.formats.sheets import turns
+from autoreview.formats.sheets.cells import CellReader, identifier, number, unwrap
+from autoreview.formats.sheets.columns import HEADER_ROWS, Columns, is_header, read_header
+from autoreview.formats.sheets.rows import Row, Sheet
+from autoreview.formats.spool import Spool
+from autoreview.formats.transcripts import Stretch
+
+T = TypeVar("T")
+NO_HEADER = f"neither JSON nor a table: none of the first {HEADER_ROWS} rows is a header with an id column"
+
+
+def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
+    """A call with a bad row is left out whole. Its rows need not be next to each other."""
+    source = f"{source}, sheet {sheet.name}" if sheet.name else source
+    header = next((row for row in islice(sheet.rows, HEADER_ROWS) if is_header(row.cells)), None)
+    if header is None:
+        yield (
+            Notice(source, None, "skipped, as it has no id column")
+            if sheet.name
+            else Problem(source, None, NO_HEADER)
+        )
+        return
+    try:
+        if header.fault:
+            raise InputError(header.fault)
+        columns = read_header(header.cells, options)
+    except InputError as error:
+        yield Problem(source, header.line, str(error))
+        return
+    if columns.ignored:
+        yield Notice(source, header.line, f"columns not used: {', '.join(columns.ignored)}")
+    table = _Table(source, columns, CellReader(options.form, sheet.comma_decimals), options)
+    with closing(Spool()) as spool:
+        yield from table.gather(sheet.rows, spool)
+        for call_id in spool:
+            yield from table.read_call(call_id, [Row(*row) for row in spool.get(call_id)])
+    if table.cells.assumed_order and options.form:
+        order = "month" if options.form.locale == "en-US" else "day"
+        yield Notice(source, None, f"dates were read {order} first, as the locale is {options.form.locale}")
+
+
+class _Table:
+    def __init__(self, source: str, columns: Columns, cells: CellReader, options: Options) -> None:
+        self.source, self.columns, self.cells, self.options = source, columns, cells, options
+
+    def gather(self, rows: Iterator[Row], spool: Spool) -> Iterator[Problem]:
+        """File each row under its call."""
+        headings, call_id = self.columns.headings, None
+        width = max(index for index, heading in enumerate(headings) if heading) + 1
+        for line, given, fault in rows:
+            cells = [unwrap(cell) for cell in given[:width]] + [""] * (width - len(given))
+            if not any(given) or cells == headings[:width]:
+                continue
+            if any(given[width:]):
+                fault = (
+                    fault
+                    or "more cells than the header has; put quotes around a cell that holds the delimiter"
+                )
+            if cells[self.columns.id]:
+                call_id = cells[self.columns.id]
+                spool.add(call_id, (line, cells, fault))
+                self.cells.observe_dates(self._dates(cells))
+            elif call_id and self._cell(cells, "text"):
+                spool.add(call_id, (line, cells, "a turn has no call id; fill it in on every row"))
+            else:
+                yield Problem(self.source, line, fault or "the row has no call id")
+
+    def read_call(self, call_id: str, rows: list[Row]) -> Iterator[Record]:
+        content: dict[str, Any] = {"fields": {}, "metadata": {}}
+        speech: list[turns.Speech] = []
+        line = rows[0].line
+        try:
+            if len(rows) > MAX_TURNS * MAX_ALTERNATIVES:
+                raise InputError("too many rows for one call")
+            for line, cells, fault in rows:  # noqa: B007
+                if fault:
+                    raise InputError(fault)
+                self._read_row(cells, content, speech)
+            line = rows[0].line
+            script = content.pop("script", None)
+            stretches = turns.from_cell(script) if script else turns.from_rows(speech)
+            content["turns"], warnings = turns.as_turns(stretches, self.options)
+            content["id"] = self._read(rows[0].cells, self.columns.id, identifier)
+            check_storable(content)
+            call = Call.model_validate({key: value for key, value in content.items() if value != {}})
+        except (InputError, ValidationError) as error:
+            cause = describe(error) if isinstance(error, ValidationError) else str(error)
+            yield Problem(self.source, line, cause, call_id)
+            return
+        yield from (Notice(self.source, line, warning) for warning in warnings)
+        yield Entry(self.source, line, call, values_only=not stretches, format="Spreadsheet")
+
+    def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
+        roles = self.columns.roles
+        readers: dict[str, Callable[[str], Any]] = {
+            "started_at": self.cells.moment,
+            "due_at": self.cells.moment,
+            "priority": number,
+            "audio": str,
+            "script": str,
+        }
+        for role in (*readers, *TAGS):
+            if (value := self._read(cells, roles.get(role), readers.get(role, str))) is not None:
+                _set_once(content["metadata"] if role in TAGS else content, role, value, role)
+        for (name, part), index in self._value_columns(cells).items():
+            if cells[index] or part == "value":
+                self._read_value(cells, index, content["fields"].setdefault(name, {}), name, part)
+        if "text" in roles:
+            speech.append(self._speech(cells))
+
+    def _read_value(self, cells: list[str], index: int, field: dict[str, Any], name: str, part: str) -> None:
+        if cells[index]:
+            value = self._read(cells, index, lambda cell: self.cells.value(cell, name, gold=part == "gold"))
+            _set_once(field, part, value, name)
+
+    def _value_columns(self, cells: list[str]) -> dict[tuple[str, str], int]:
+        roles = self.columns.roles
+        if "field" not in roles:
+            return self.columns.values
+        given = cells[roles["field"]]
+        name = defined_field([given], self.options.form) or snake_case(given)
+        return {(name, part): roles[part] for part in ("value", "gold") if part in roles}
+
+    def _dates(self, cells: list[str]) -> Iterator[str]:
+        yield from (self._cell(cells, role) for role in ("started_at", "due_at"))
+        for (name, _), index in self._value_columns(cells).items():
+            if (definition := self.cells.definition(name)) and definition.kind == "date":
+                yield cells[index]
+
+    def _speech(self, cells: list[str]) -> turns.Speech:
+        start, end, confidence, turn, rank = (
+            self._read(cells, self.columns.roles.get(role), number)
+            for role in ("start", "end", "confidence", "turn", "rank")
+        )
+        speaker, text, reference = (self._cell(cells, role) for role in ("speaker", "text", "reference"))
+        label = squash(speaker) if squash(speaker) in turns.ROLES else speaker
+        stretch = Stretch(label or None, turns.heard(text, confidence), start, end, reference or None)
+        return turns.Speech(stretch, turn, rank)
+
+    def _cell(self, cells: list[str], role: str) -> str:
+        return cells[self.columns.roles[role]] if role in self.columns.roles else ""
+
+    def _read(self, cells: list[str], index: int | None, reader: Callable[[str], T]) -> T | None:
+        if index is None or not cells[index]:
+            return None
+        try:
+            return reader(cells[index])
+        except InputError as error:
+            raise InputError(f"{self.columns.headings[index]}: {error}") from None
+
+
+def _set_once(target: dict[str, Any], key: str, value: Any, name: str) -> None:
+    if target.setdefault(key, value) != value:
+        raise InputError(f"{name} differs from an earlier row of the same call")

@@ -1,0 +1,69 @@
+"""A spreadsheet's rows of speech into turns."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autoreview.calls import Alternative
+from autoreview.errors import InputError
+from autoreview.formats.assembly import guess_turns
+from autoreview.formats.names import squash
+from autoreview.formats.records import Options
+from autoreview.formats.speakers import as_turn, speaker_labels
+from autoreview.formats.transcripts import Stretch, from_script
+
+# "Agent" is absent: it is the bot to a voice platform, and the human to an insurer.
+ROLES = {
+    **dict.fromkeys(["bot", "assistant", "ai"], "bot"),
+    **dict.fromkeys(["human", "user", "rep", "representative"], "human"),
+    **dict.fromkeys(["other", "ivr", "menu"], "other"),
+}
+_LABEL = re.compile(r"^ *([^\W\d]\w{0,15}(?: \w{1,15})?) ?:", re.MULTILINE)
+
+
+@dataclass
+class Speech:
+    """One row: a turn, or one alternative of a turn."""
+
+    stretch: Stretch
+    turn: float | None
+    rank: float | None
+
+
+def from_rows(rows: list[Speech]) -> list[Stretch]:
+    """In order of turn number, or else of time. Ranked rows of one turn become its alternatives."""
+    if all(row.turn is not None for row in rows):
+        rows = sorted(rows, key=lambda row: (row.turn, row.rank or 0))
+    elif all(row.stretch.start is not None for row in rows):
+        rows = sorted(rows, key=lambda row: (row.stretch.start, row.rank or 0))
+    stretches: list[Stretch] = []
+    for last, row in zip([None, *rows], rows, strict=False):
+        same_turn = last and last.turn == row.turn and row.stretch.speaker in (last.stretch.speaker, None)
+        if last and same_turn and last.rank is not None and (row.rank or 0) > last.rank:
+            stretches[-1].alternatives += row.stretch.alternatives
+        elif last and same_turn and row.turn is not None and last.stretch == row.stretch:
+            continue  # a repeated row is not a second attempt
+        else:
+            stretches.append(replace(row.stretch, alternatives=list(row.stretch.alternatives)))
+    if len({stretch.speaker is None for stretch in stretches}) > 1:
+        raise InputError("a turn has no speaker")
+    return stretches
+
+
+def from_cell(script: str) -> list[Stretch]:
+    return from_script(script, {squash(label): label for label in _LABEL.findall(script)})
+
+
+def heard(text: str, confidence: float | None) -> list[Alternative]:
+    return [Alternative(text=text, confidence=confidence)] if text else []
+
+
+def as_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[str, Any]], list[str]]:
+    """The turns, and any warnings."""
+    roles = {label: ROLES.get(squash(label)) for label in speaker_labels(stretches)}
+    unknown = [label for label, role in roles.items() if role is None]
+    if "bot" not in roles.values() and "human" in roles.values() and list(map(squash, unknown)) == ["agent"]:
+        roles[unknown.pop()] = "bot"
+    if not roles or (unknown and "bot" not in roles.values()):
+        return guess_turns(stretches, options)
+    return [as_turn(stretch, roles.get(stretch.speaker or "") or "human") for stretch in stretches], []

@@ -1,0 +1,79 @@
+"""Works out which speaker is the bot, and turns stretches of speech into turns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from autoreview.calls import MAX_TEXT_CHARS, Alternative, Call, Turn
+from autoreview.errors import InputError
+from autoreview.fields import Form
+from autoreview.formats.names import squash
+from autoreview.formats.transcripts import Stretch
+
+
+def find_bot(stretches: Sequence[Stretch], form: Form | None, named: str | None) -> str | None:
+    """The bot's label: the one that was named, or else whoever raises most fields first."""
+    labels = speaker_labels(stretches)
+    if named is not None and labels:
+        return _named(named, labels)
+    if form is None or len(labels) < 2:
+        return None
+    ranked = Counter(_askers(stretches, form).values()).most_common(2)
+    if not ranked or (len(ranked) == 2 and ranked[0][1] == ranked[1][1]):
+        return None
+    return ranked[0][0]
+
+
+def speaker_labels(stretches: Sequence[Stretch]) -> list[str]:
+    return sorted({stretch.speaker for stretch in stretches if stretch.speaker is not None})
+
+
+def _named(named: str, labels: list[str]) -> str:
+    found = [label for label in labels if squash(label) == squash(named)]
+    if not found and (number := re.findall(r"\d+", named)):  # "0" for "spk_0"
+        found = [label for label in labels if re.findall(r"\d+", label) == number]
+    if len(found) != 1:
+        raise InputError(f"the bot was named as {named}, but the speakers are {', '.join(labels[:10])}")
+    return found[0]
+
+
+def _askers(stretches: Sequence[Stretch], form: Form) -> dict[str, str | None]:
+    """Who first names each field. An answer often repeats the trigger, but only after the question."""
+    from autoreview.answers import asked_fields
+
+    askers: dict[str, str | None] = {}
+    for stretch in sorted(stretches, key=lambda stretch: "?" not in stretch.text):
+        alone = Call(id="-", turns=[Turn(speaker="bot", text=stretch.text)])
+        for name in asked_fields(alone, form):
+            askers.setdefault(name, stretch.speaker)
+    return askers
+
+
+def mend_sentences(stretches: Sequence[Stretch], speaker: str) -> list[Stretch]:
+    """Rejoin what a recogniser cut in mid-sentence, so that no trigger is split over two turns."""
+    mended: list[Stretch] = []
+    for stretch in stretches:
+        last = mended[-1] if mended else None
+        if (
+            last is not None
+            and last.speaker == stretch.speaker == speaker
+            and not last.text.endswith((".", "?", "!"))
+            and len(last.text) + len(stretch.text) < MAX_TEXT_CHARS
+        ):
+            words = [
+                word for part in (last, stretch) for one in part.alternatives[:1] for word in one.words or ()
+            ]
+            joined = Alternative(text=f"{last.text} {stretch.text}", words=words or None)
+            mended[-1] = Stretch(speaker, [joined], last.start, stretch.end)
+        else:
+            mended.append(stretch)
+    return mended
+
+
+def as_turn(stretch: Stretch, role: str) -> dict[str, object]:
+    """The turn in our JSON format, with nothing in it that the vendor left out."""
+    heard = [one.model_dump(exclude_none=True) for one in stretch.alternatives]
+    plain = len(heard) == 1 and len(heard[0]) == 1
+    turn = {"speaker": role, "start": stretch.start, "end": stretch.end, "reference": stretch.reference}
+    given = {key: value for key, value in turn.items() if value is not None}
+    return given | (heard[0] if plain else {"alternatives": heard})

@@ -1,0 +1,150 @@
+"""What every vendor's reader produces: stretches of speech under the vendor's own speaker labels."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
+from autoreview.formats.names import squash
+
+PAUSE_S = 1.5  # longer than the gaps inside a code that is being read out
+REPLY_GAP_S = 0.2
+
+
+class NoCall(Exception):
+    """A vendor's valid message that holds no call, such as a status update."""
+
+
+@dataclass
+class Stretch:
+    speaker: str | None
+    alternatives: list[Alternative]
+    start: float | None = None
+    end: float | None = None
+    reference: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.alternatives[0].text if self.alternatives else ""
+
+
+@dataclass
+class Transcript:
+    stretches: list[Stretch]
+    id: str | None = None
+    roles_known: bool = False  # the labels are already bot, human and other
+    extracted: dict[str, Any] = field(default_factory=dict)  # live values, perhaps nested
+    gathered: dict[str, Any] = field(default_factory=dict)  # stand in for defined fields not extracted
+    metadata: dict[str, Any] = field(default_factory=dict)
+    started_at: datetime | None = None
+    audio: str | None = None
+
+
+Labelled = tuple[str | None, Word]
+
+
+def from_words(words: Sequence[Labelled], others: Sequence[float] = ()) -> list[Stretch]:
+    """Stretches from bare words, each with its speaker."""
+    whole = Alternative.model_construct(text=" ".join(word.word for _, word in words))
+    return divide([whole], words, others, at_pauses=True) if words else []
+
+
+def divide(
+    alternatives: Sequence[Alternative],
+    words: Sequence[Labelled],
+    others: Sequence[float] = (),
+    *,
+    at_pauses: bool = False,
+) -> list[Stretch]:
+    """Cut an n-best list where the speaker changes, every alternative at the matching place.
+
+    `words` are the best alternative's. `others` are the sorted times at which other channels speak.
+    """
+    cuts = [
+        index
+        for index, ((speaker, word), (next_speaker, next_word)) in enumerate(pairwise(words), 1)
+        if speaker != next_speaker or _is_break(word, next_word, others, at_pauses)
+    ]
+    keys = [squash(word.word) for _, word in words]
+    pieces = [_cut_alternative(one, keys, cuts) for one in alternatives[:MAX_ALTERNATIVES]]
+    stretches = []
+    for index, (first, last) in enumerate(pairwise([0, *cuts, len(words)])):
+        own = [word for _, word in words[first:last]]
+        best, *rivals = (piece[index] for piece in pieces)
+        best.words = own or None
+        best.text = best.text or " ".join(word.word for word in own)
+        # Alternatives that differed only in another piece are no evidence about this one.
+        distinct = {best.text: best}
+        for rival in rivals:
+            distinct.setdefault(rival.text, rival)
+        heard = [one for one in distinct.values() if one.text]
+        stretches.append(
+            Stretch(words[first][0], heard, own[0].start, own[-1].end) if own else Stretch(None, heard)
+        )
+    return stretches
+
+
+def _is_break(word: Word, following: Word, others: Sequence[float], at_pauses: bool) -> bool:
+    if word.end is None or following.start is None:
+        return False
+    gap_s = following.start - word.end
+    answered = bisect_left(others, word.end) < bisect_left(others, following.start)
+    return (at_pauses and gap_s >= PAUSE_S) or (answered and gap_s >= REPLY_GAP_S)
+
+
+def _cut_alternative(alternative: Alternative, keys: list[str], cuts: list[int]) -> list[Alternative]:
+    tokens, words = alternative.text.split(), alternative.words or []
+    token_spans = _spans(tokens, keys, cuts)
+    word_spans = _spans([word.word for word in words], keys, cuts)
+    return [
+        Alternative(text=" ".join(tokens[text]), confidence=alternative.confidence, words=words[own] or None)
+        for text, own in zip(token_spans, word_spans, strict=True)
+    ]
+
+
+def _spans(tokens: list[str], keys: list[str], cuts: list[int]) -> list[slice]:
+    """Where `cuts`, which index `keys`, fall among `tokens`."""
+    place = [0] * (len(keys) + 1)
+    if cuts:
+        steps = Levenshtein.opcodes(keys, [squash(token) for token in tokens]).as_list()
+        for _, start, end, other_start, other_end in steps:
+            for index in range(start, end):
+                place[index] = min(other_start + index - start, other_end)
+    return [slice(*span) for span in pairwise([0, *(place[cut] for cut in cuts), len(tokens)])]
+
+
+def other_channels(channels: Mapping[Any, Sequence[Word]], own: Any) -> list[float]:
+    return sorted(
+        word.start
+        for channel, words in channels.items()
+        if channel != own
+        for word in words
+        if word.start is not None
+    )
+
+
+def in_time_order(stretches: list[Stretch]) -> list[Stretch]:
+    """Sorted by start where every stretch has one; otherwise as they came."""
+    spoken = [stretch for stretch in stretches if stretch.alternatives]
+    if any(stretch.start is None for stretch in spoken):
+        return spoken
+    return sorted(spoken, key=lambda stretch: stretch.start or 0)
+
+
+def from_script(script: str, speakers: Mapping[str, str]) -> list[Stretch]:
+    """Stretches from lines such as `Agent: Hello`. A line with no known label continues the last."""
+    said: list[tuple[str | None, list[str]]] = []
+    for line in filter(str.strip, script.splitlines()):
+        label, colon, rest = line.partition(":")
+        if colon and squash(label) in speakers:
+            said.append((speakers[squash(label)], [rest.strip()]))
+        elif said:
+            said[-1][1].append(line.strip())
+        else:
+            said.append((None, [line.strip()]))
+    return [Stretch(speaker, [Alternative(text=" ".join(lines).strip())]) for speaker, lines in said]

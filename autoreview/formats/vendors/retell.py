@@ -1,0 +1,101 @@
+"""Retell's `call_analyzed` event, or the call object on its own."""
+
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from autoreview.calls import Alternative, Word
+from autoreview.formats.names import TAGS
+from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
+from autoreview.formats.vendors.schema import Document, Schema, link
+
+EVENT = "call_analyzed"
+ROLES = {"agent": "bot", "user": "human", "transfer_target": "human", "transfertarget": "human"}
+
+
+class _Word(Schema):
+    word: str = ""
+    start: float = -1
+    end: float = -1
+
+    def plain(self) -> Word:
+        start, end = (time if time >= 0 else None for time in (self.start, self.end))
+        return Word(word=self.word.strip(), start=start, end=end)
+
+
+class _Utterance(Schema):
+    role: str = ""
+    content: str = ""
+    digit: str = ""
+    words: list[_Word] = []
+
+    def stretch(self) -> Stretch:
+        words = [word.plain() for word in self.words]
+        times = (words[0].start, words[-1].end) if words else (None, None)
+        return Stretch(
+            ROLES[self.role], [Alternative(text=self.content.strip(), words=words or None)], *times
+        )
+
+
+class _Analysis(Schema):
+    custom_analysis_data: dict[str, Any] = {}
+
+
+class _Call(Schema):
+    call_id: str
+    start_timestamp: datetime | None = None
+    agent_version: str | None = None
+    metadata: dict[str, Any] = {}
+    transcript: str = ""
+    transcript_object: list[_Utterance] = []
+    transcript_with_tool_calls: list[_Utterance] = []
+    call_analysis: _Analysis | None = None
+    collected_dynamic_variables: dict[str, Any] = {}
+    retell_llm_dynamic_variables: dict[str, Any] = {}
+    recording_url: str | None = None
+
+    def tags(self) -> dict[str, Any]:
+        inputs = {tag: value for tag, value in self.retell_llm_dynamic_variables.items() if tag in TAGS}
+        return ({"bot_version": self.agent_version} if self.agent_version else {}) | inputs | self.metadata
+
+
+class _Body(Schema):
+    call: _Call
+
+
+def matches(document: Document) -> bool:
+    if "event" in document:
+        return bool({"call", "chat"} & document.keys())
+    return "call_id" in document and bool(
+        {"agent_id", "transcript_object", "call_analysis"} & document.keys()
+    )
+
+
+def read(document: Document) -> Transcript:
+    if document.get("event", EVENT) != EVENT:
+        raise NoCall(f"an event that is not {EVENT}")
+    call = _Body.model_validate(document).call if "event" in document else _Call.model_validate(document)
+    keyed = any(entry.role == "dtmf" for entry in call.transcript_with_tool_calls)
+    entries = (
+        call.transcript_with_tool_calls if keyed or not call.transcript_object else call.transcript_object
+    )
+    return Transcript(
+        _stretches(entries) or from_script(call.transcript, ROLES),
+        call.call_id,
+        roles_known=True,
+        extracted=call.call_analysis.custom_analysis_data if call.call_analysis else {},
+        gathered=call.collected_dynamic_variables,
+        metadata=call.tags(),
+        started_at=call.start_timestamp,
+        audio=link(call.recording_url),
+    )
+
+
+def _stretches(entries: list[_Utterance]) -> list[Stretch]:
+    stretches = []
+    for role, run in groupby(entries, key=lambda entry: entry.role):
+        if role == "dtmf":
+            stretches.append(Stretch("human", [Alternative(text="".join(entry.digit for entry in run))]))
+        elif role in ROLES:
+            stretches += [entry.stretch() for entry in run if entry.content.strip()]
+    return stretches

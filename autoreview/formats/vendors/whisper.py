@@ -1,0 +1,83 @@
+"""Whisper, OpenAI's `verbose_json` and diarized output, and their relatives."""
+
+import math
+from bisect import bisect_right
+
+from autoreview.calls import Alternative, Word
+from autoreview.formats.transcripts import Stretch, Transcript, divide
+from autoreview.formats.vendors.schema import Confidence, Document, Schema
+
+# Whisper's own alarm levels for repeating itself and for writing words over silence.
+MOST_COMPRESSION = 2.4
+MOST_NO_SPEECH = 0.6
+
+
+class _Word(Schema):
+    word: str = ""
+    text: str = ""
+    start: float | None = None
+    end: float | None = None
+    probability: Confidence | None = None
+    confidence: Confidence | None = None
+
+    def plain(self) -> Word:
+        confidence = self.confidence if self.probability is None else self.probability
+        return Word(
+            word=(self.word or self.text).strip(), confidence=confidence, start=self.start, end=self.end
+        )
+
+
+class _Segment(Schema):
+    text: str = ""
+    start: float | None = None
+    end: float | None = None
+    speaker: str | None = None
+    words: list[_Word] = []
+    confidence: Confidence | None = None
+    avg_logprob: float | None = None
+    compression_ratio: float = 0
+    no_speech_prob: float = 0
+
+    def stretch(self) -> Stretch:
+        words = [word.plain() for word in self.words]
+        text = self.text.strip() or " ".join(word.word for word in words)
+        heard = Alternative(text=text, confidence=self._confidence(), words=words or None)
+        return Stretch(self.speaker, [heard], self.start, self.end)
+
+    def _confidence(self) -> float | None:
+        if self.compression_ratio > MOST_COMPRESSION or self.no_speech_prob > MOST_NO_SPEECH:
+            return None  # Whisper is often surest of what it invents
+        return self.confidence if self.avg_logprob is None else round(math.exp(min(self.avg_logprob, 0)), 4)
+
+
+class _Transcript(Schema):
+    text: str = ""
+    segments: list[_Segment] = []
+    words: list[_Word] = []
+
+
+def matches(document: Document) -> bool:
+    if "text" in document:
+        return bool({"segments", "words", "language", "usage"} & document.keys()) or len(document) == 1
+    return isinstance(document.get("segments"), list)
+
+
+def read(document: Document) -> Transcript:
+    given = _Transcript.model_validate(document)
+    if given.segments:
+        _share_words(given.words, given.segments)
+        stretches = [segment.stretch() for segment in given.segments]
+    else:
+        whole = Alternative.model_construct(text=given.text)
+        stretches = divide([whole], [(None, word.plain()) for word in given.words], at_pauses=True)
+    return Transcript([one for one in stretches if one.text], metadata={"recognizer": "whisper"})
+
+
+def _share_words(words: list[_Word], segments: list[_Segment]) -> None:
+    """The API lists words apart from segments; give each to the segment that holds its middle."""
+    if any(segment.words for segment in segments):
+        return
+    starts = [segment.start or 0 for segment in segments]
+    for word in words:
+        middle = ((word.start or 0) + (word.end or word.start or 0)) / 2
+        segments[max(bisect_right(starts, middle) - 1, 0)].words.append(word)
