@@ -5,14 +5,17 @@ from typing import Any
 
 from autoreview.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, Alternative, Call, FieldValue, Turn
 from autoreview.certificates import Certificate
+from autoreview.drafting import draft_fields
 from autoreview.errors import InputError, describe
 from autoreview.fields import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale, load_form, parse_form
 from autoreview.formats import read_calls
 from autoreview.values import normalize, same
 from autoreview.verdicts import Suggestion, Verdict
+from autoreview.verify.drift import FALSE_ALARM, Share, collapsed, interval, jumped, promise_broken
 
 __all__ = [
     "DEFAULT_PRECISION",
+    "FALSE_ALARM",
     "MAX_ID_CHARS",
     "MAX_VALUE_CHARS",
     "Alternative",
@@ -24,13 +27,19 @@ __all__ = [
     "InputError",
     "Kind",
     "Locale",
+    "Share",
     "Suggestion",
     "Turn",
     "Verdict",
+    "collapsed",
     "describe",
+    "draft_fields",
+    "interval",
+    "jumped",
     "load_form",
     "normalize",
     "parse_form",
+    "promise_broken",
     "read_calls",
     "same",
 ]

@@ -2,6 +2,8 @@ from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.installation import Field, Installation
 from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source, Status
 from reviewer.models.logs import Access, Action, Decision, DecisionText
+from reviewer.models.supervision import Alert, Mode, Pause, Scope, Switch
+from reviewer.models.tallies import Tally, TallyMark
 from reviewer.models.users import Role, User
 from reviewer.models.versions import ModelFile, ModelVersion
 
@@ -10,6 +12,7 @@ __all__ = [
     "SETTLED",
     "Access",
     "Action",
+    "Alert",
     "Call",
     "Decision",
     "DecisionText",
@@ -19,13 +22,19 @@ __all__ = [
     "Field",
     "Installation",
     "Item",
+    "Mode",
     "ModelFile",
     "ModelVersion",
+    "Pause",
     "Reason",
     "Role",
     "Scan",
+    "Scope",
     "Source",
     "Status",
+    "Switch",
+    "Tally",
+    "TallyMark",
     "Transcript",
     "User",
 ]

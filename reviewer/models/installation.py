@@ -33,6 +33,12 @@ class Installation(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(1)],
         help_text="The share of calls sent to a person by lottery, whatever their scores.",
     )
+    retrain_after_labels = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Retrain by itself once this many values have been reviewed since the last retrain.",
+    )
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="installation_is_single")]

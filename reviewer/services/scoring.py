@@ -164,6 +164,7 @@ def _store(
         verdict = verdicts.get((call.external_id, item.field))
         free = not (item.certified or item.touched or item.holder())
         if verdict:
+            verdict = may_approve.restrict(item, verdict)
             _note(item, verdict, version)
             evidence.append(Evidence(item_id=item.pk, content=Evidence.encode(verdict)))
             sound = not any((call.pk, name) in overruled for name in verdict.derives_from)

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, User
+from reviewer.services import approval
 from reviewer.services.scoring import calls_rescan
 
 State = ModelVersion.State
@@ -120,11 +121,13 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     pks: list[int] = []
     fair: set[str] = set()
     calls = []
+    pause = approval.last_pause()  # only later calls may certify
     for row in _training_calls():
         if fields := {item.field: _labelled(item) for item in row.items.all() if item.field in form.fields}:
             calls.append(row.for_engine(fields))
             pks.append(row.pk)
-            fair.update([row.external_id] if row.fairness else [])
+            if row.fairness and (not pause or row.arrived_at > pause.created_at):
+                fair.add(row.external_id)
     model = engine.train(calls, form, precision=version.precision, fair=fair, progress=progress)
     _save(version, model, pks)
 

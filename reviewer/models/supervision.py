@@ -1,0 +1,96 @@
+"""What holds approval back, and what supervisors are told."""
+
+from django.db import models
+from django.utils import timezone
+
+from reviewer import engine
+from reviewer.models.users import User
+from reviewer.models.versions import ModelVersion
+
+
+class Mode(models.TextChoices):
+    """From the freest to the strictest. Where several switches apply, the strictest wins."""
+
+    ON = "on"
+    SHADOW = "shadow"  # decide and record, but review anyway
+    OFF = "off"
+
+
+class Scope(models.TextChoices):
+    """All but the first name a column of `Item`."""
+
+    ALL = "all", "Everything"
+    FIELD = "field"
+    PAYER = "payer"
+    CLIENT = "client"
+
+
+class Switch(models.Model):
+    """One setting of a switch. It stands until `ended_at`, and then remains as history."""
+
+    scope = models.CharField(max_length=10, choices=Scope)
+    key = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)
+    mode = models.CharField(max_length=10, choices=Mode)
+    set_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
+    set_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "switches"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["scope", "key"], condition=models.Q(ended_at=None), name="switch_stands_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return "everything" if self.scope == Scope.ALL else f"{self.scope} {self.key}"
+
+
+class Pause(models.Model):
+    """Audits showed that a model broke its promise. Only calls that arrive later can certify another."""
+
+    model = models.ForeignKey(ModelVersion, models.PROTECT, "+")
+    field = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # empty: the ordinary fields
+    target = models.FloatField()
+    audited = models.IntegerField()
+    errors = models.IntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        get_latest_by = "created_at"
+
+    def __str__(self) -> str:
+        values = f"{self.field} values" if self.field else "values"
+        return (
+            f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that model {self.model_id} "
+            f"approved, which breaks its promise of {self.target * 100:g}% precision."
+        )
+
+
+class Alert(models.Model):
+    """A banner and an email. It stays open while its cause lasts, and never quotes a call."""
+
+    class Kind(models.TextChoices):
+        PAUSE = "pause", "Approval is paused"
+        TRIGGER = "trigger", "A trigger has stopped matching"
+        FLAG_RATE = "flag_rate", "The flag rate has jumped"
+        RETRAIN = "retrain", "A retrain failed"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    subject = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # a field's name, or an id
+    message = models.TextField()
+    raised_at = models.DateTimeField(default=timezone.now)
+    emailed_at = models.DateTimeField(null=True, blank=True)
+    dismissed_at = models.DateTimeField(null=True, blank=True)
+    resolved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "subject"], condition=models.Q(resolved_at=None), name="alert_open_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

@@ -1,0 +1,56 @@
+"""Daily counts behind the dashboard. They are a cache: `services.tallies` can rebuild them at any time."""
+
+from django.db import models
+
+from reviewer.models.users import ClientQuerySet
+
+
+class Tally(models.Model):
+    """The calls that arrived on one day, or for a reviewer, the decisions made on it."""
+
+    class By(models.TextChoices):
+        TOTAL = "total"
+        FIELD = "field"
+        PAYER = "payer"
+        REVIEWER = "reviewer"
+
+    day = models.DateField(db_index=True)
+    client = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: all clients together
+    by = models.CharField(max_length=10, choices=By)
+    key = models.TextField(blank=True)  # the field, payer or user name
+
+    calls = models.IntegerField(default=0)  # these two only in totals
+    untouched_calls = models.IntegerField(default=0)
+    pending = models.IntegerField(default=0)
+    scored = models.IntegerField(default=0)
+    auto_approved = models.IntegerField(default=0)
+    waiting = models.IntegerField(default=0)
+    oldest_waiting = models.DateTimeField(null=True, blank=True)
+    settled = models.IntegerField(default=0)
+    wrong = models.IntegerField(default=0)
+    audited = models.IntegerField(default=0)
+    audit_errors = models.IntegerField(default=0)
+
+    decisions = models.IntegerField(default=0)  # these three only for reviewers
+    timed = models.IntegerField(default=0)
+    time_s = models.FloatField(default=0)
+
+    objects = ClientQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "tallies"
+        indexes = [models.Index(fields=["client", "by", "day"], name="tally_lookup")]
+
+    def __str__(self) -> str:
+        return f"{self.by} tally of {self.day}"
+
+
+class TallyMark(models.Model):
+    """The one row that says how far the tallies have got."""
+
+    counted_at = models.DateTimeField()
+    last_call_pk = models.BigIntegerField()
+    time_zone = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Counted at {self.counted_at}"
