@@ -8,7 +8,7 @@ import django
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, connections
 
-from reviewer.runtime import servers
+from reviewer.runtime import separation, servers
 from reviewer.runtime.home import Home, SetupError
 
 NEED_NO_SERVERS = {"check", "collectstatic", "diffsettings", "findstatic", "sendtestemail"}
@@ -37,8 +37,11 @@ def main() -> None:
 
 def _run(argv: list[str]) -> None:
     command = argv[1] if len(argv) > 1 else "help"
+    wants_help = bool({"-h", "--help"} & set(argv))
+    if not wants_help:
+        separation.choose_home(command)
     django.setup()
-    if command not in get_commands() or command in NEED_NO_SERVERS or {"-h", "--help"} & set(argv):
+    if wants_help or command not in get_commands() or command in NEED_NO_SERVERS:
         execute_from_command_line(argv)
         return
     with servers.running(Home.from_environment()):

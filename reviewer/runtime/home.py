@@ -54,11 +54,15 @@ class Home:
 
     @property
     def demo_marker(self) -> Path:
-        return self.path / "demo"
+        return self.path / "holds-the-demo"
 
     @property
     def is_demo(self) -> bool:
         return os.path.isfile(self.demo_marker)
+
+    @property
+    def was_used(self) -> bool:
+        return os.path.exists(self.path / "users.lock") or os.path.exists(self.postgres)
 
     @property
     def sockets(self) -> Path:

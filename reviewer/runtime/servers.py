@@ -164,9 +164,9 @@ class Postgres(Server):
     name = "postgres"
     stop_signal = signal.SIGINT  # the fast shutdown, which does not wait for clients
 
-    def connect(self) -> psycopg.Connection:
+    def connect(self, database: str = "postgres") -> psycopg.Connection:
         return psycopg.connect(
-            host=str(self.home.sockets), port=5432, user=DATABASE, dbname="postgres", autocommit=True
+            host=str(self.home.sockets), port=5432, user=DATABASE, dbname=database, autocommit=True
         )
 
     def answers(self) -> bool:
@@ -226,6 +226,12 @@ class Valkey(Server):
 def _embedded(home: Home) -> list[Server]:
     servers = {"DATABASE_URL": Postgres(home), "REDIS_URL": Valkey(home)}
     return [server for variable, server in servers.items() if not home.external_url(variable)]
+
+
+def in_use(home: Home) -> bool:
+    """Whether any command is running on this data folder."""
+    with _in_control(home), _opened(home, "users.lock") as lease:
+        return not _try_lock(lease)
 
 
 def revive(home: Home) -> None:
