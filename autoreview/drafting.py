@@ -6,8 +6,10 @@ turns that seem to ask for it: those that use the words of its name, and whose r
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from itertools import groupby, takewhile
 
 from rapidfuzz import fuzz
@@ -64,7 +66,7 @@ def draft_fields(calls: Sequence[Call], locale: Locale = "en-US") -> dict[str, F
     names = dict.fromkeys(name for call in calls for name in call.fields)
     if not names:
         return _from_questions([question for asked in questions for question in asked], len(calls))
-    uses = Counter(phrase for asked in questions for question in asked for phrase in _phrases(question.words))
+    uses = Counter(phrase for asked in questions for phrase in _mentions(asked))
     drafts = {}
     for name in names:
         values = {
@@ -106,6 +108,15 @@ def _phrases(words: Words) -> set[Words]:
     }
 
 
+def _mentions(questions: Sequence[_Question]) -> Iterator[Words]:
+    """Their phrases. One that is said in several turns running, as when asking again, counts once."""
+    previous: set[Words] = set()
+    for question in questions:
+        phrases = _phrases(question.words)
+        yield from phrases - previous
+        previous = phrases
+
+
 def _name_share(name: str, words: Words) -> float:
     """The share of the name's words among `words`, where "auth" may stand for "authorization"."""
     parts = [part for part in _words(name) if part not in FUNCTION_WORDS]
@@ -117,6 +128,8 @@ def _name_share(name: str, words: Words) -> float:
 
 def _asking(name: str, value: str, questions: Sequence[_Question]) -> list[_Question]:
     """The turns of one call that seem to ask for the field, with those that ask again."""
+    with suppress(ValueError):
+        value = f"{date.fromisoformat(value):%B %Y}" if "-" in value else value
     written = "".join(_words(value.removesuffix(".00")))
 
     def score(question: _Question) -> float:
@@ -134,7 +147,7 @@ def _asking(name: str, value: str, questions: Sequence[_Question]) -> list[_Ques
 
 def _triggers(name: str, asking: Sequence[Sequence[_Question]], uses: Counter[Words]) -> tuple[str, ...]:
     """Cover the calls with a few phrases that the bot seldom says for anything else."""
-    hits = Counter(phrase for call in asking for question in call for phrase in _phrases(question.words))
+    hits = Counter(phrase for asked in asking for phrase in _mentions(asked))
     purity = {phrase: count / uses[phrase] for phrase, count in hits.items() if count >= uses[phrase] / 2}
     uncovered = [{p for question in call for p in _phrases(question.words) if p in purity} for call in asking]
     triggers: list[str] = []

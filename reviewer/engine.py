@@ -3,31 +3,52 @@
 from importlib import import_module
 from typing import Any
 
-from autoreview.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, Alternative, Call, FieldValue, Turn
-from autoreview.certificates import Certificate
+from autoreview.calls import (
+    MAX_CALL_BYTES,
+    MAX_ID_CHARS,
+    MAX_VALUE_CHARS,
+    Alternative,
+    Call,
+    FieldValue,
+    Turn,
+)
+from autoreview.certificates import CONFIDENCE, Certificate
 from autoreview.drafting import draft_fields
 from autoreview.errors import InputError, describe
 from autoreview.fields import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale, load_form, parse_form
 from autoreview.formats import read_calls
+from autoreview.formats.files import read_stream
+from autoreview.formats.joining import Source, read_sources
+from autoreview.formats.records import OPTION_HELP, Entry, Notice, Options, Problem, Record, Remark
 from autoreview.values import normalize, same
 from autoreview.verdicts import Suggestion, Verdict
 from autoreview.verify.drift import FALSE_ALARM, Share, collapsed, interval, jumped, promise_broken
 
 __all__ = [
+    "CONFIDENCE",
     "DEFAULT_PRECISION",
     "FALSE_ALARM",
+    "MAX_CALL_BYTES",
     "MAX_ID_CHARS",
     "MAX_VALUE_CHARS",
+    "OPTION_HELP",
     "Alternative",
     "Call",
     "Certificate",
+    "Entry",
     "FieldDefinition",
     "FieldValue",
     "Form",
     "InputError",
     "Kind",
     "Locale",
+    "Notice",
+    "Options",
+    "Problem",
+    "Record",
+    "Remark",
     "Share",
+    "Source",
     "Suggestion",
     "Turn",
     "Verdict",
@@ -41,6 +62,8 @@ __all__ = [
     "parse_form",
     "promise_broken",
     "read_calls",
+    "read_sources",
+    "read_stream",
     "same",
 ]
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import Item, Mode, ModelVersion, Pause, Scope, Switch, User
+from reviewer.models import Installation, Item, Mode, ModelVersion, Pause, Scope, Switch, User
 
 APPROVAL_LOCK = (5, 0)
 
@@ -48,6 +48,44 @@ def is_approving() -> bool:
         and not switches().filter(scope=Scope.ALL).exists()
         and not current_pause()
     )
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+    tone: str  # a badge's CSS class
+    detail: str
+
+
+def describe_state() -> State:
+    """What happens to the next call, taking the installation as a whole."""
+    version, pause = ModelVersion.current(), current_pause()
+    overall = switches().filter(scope=Scope.ALL).values_list("mode", flat=True).first()
+    if pause:
+        return State("Paused", "error", f"{pause} Only a retrain, certified on later calls, lifts the pause.")
+    if overall == Mode.OFF:
+        return State("Off", "warning", "Every value goes to review, and the model only suggests.")
+    if not version or not (certificate := version.certificate):
+        return State("No model", "warning", "Every value goes to review until a model is certified.")
+    if not version.certified:
+        return State("Not certified", "warning", certificate.summary())
+    if overall == Mode.SHADOW:
+        return State("Shadow", "info", f"{version} records its decisions, but every value goes to review.")
+    return State("On", "success", f"{version}: {certificate.summary()}")
+
+
+def suspended_fields(version: ModelVersion | None = None) -> list[str]:
+    """Those that a model, by default the active one, certified but whose definition has changed since."""
+    version = version or ModelVersion.current()
+    if not version or not (certificate := version.certificate):
+        return []
+    frozen, form = engine.Form.model_validate(version.form_json), Installation.load().form()
+    return [
+        name
+        for name, definition in form.fields.items()
+        if certificate.threshold(name) is not None
+        and not (frozen.locale == form.locale and definition.reads_like(frozen.fields[name]))
+    ]
 
 
 def switches() -> QuerySet[Switch]:

@@ -1,0 +1,128 @@
+"""Field definitions and the installation's settings."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
+
+from reviewer import engine
+from reviewer.admin.site import BaseAdmin
+from reviewer.models import Field, Installation
+from reviewer.services import approval, fields, tallies
+from reviewer.widgets import PercentField, precision_field
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def _definitions_changed(request: HttpRequest) -> None:
+    tallies.tallies_expire()
+    if suspended := approval.suspended_fields():
+        messages.warning(
+            request, f"Not approved automatically until the next retrain: {', '.join(suspended)}."
+        )
+
+
+class FieldForm(forms.ModelForm):
+    precision = precision_field(required=False, help_text="A critical field's own target.")
+
+    class Meta:
+        widgets = {"label": forms.TextInput, "pattern": forms.TextInput, "help": forms.Textarea({"rows": 3})}
+
+
+class LoadForm(forms.Form):
+    file = forms.FileField(label="Fields file", widget=forms.FileInput({"accept": ".toml"}))
+    replace = forms.BooleanField(label="Replace definitions that differ from the file", required=False)
+
+    def clean_file(self) -> Any:
+        if self.cleaned_data["file"].size > MAX_FILE_BYTES:
+            raise forms.ValidationError("A fields file has at most 1 MB.")
+        return self.cleaned_data["file"]
+
+
+@admin.register(Field)
+class FieldAdmin(BaseAdmin):
+    form = FieldForm
+    list_display = ["name", "kind", "asked_by", "pattern", "critical", "optional"]
+    search_fields = ["name", "label"]
+    fieldsets = [
+        (None, {"fields": ["name", "label", "help"]}),
+        ("How it is read", {"fields": ["kind", "triggers", "qualifiers", "choices", "pattern"]}),
+        ("How it is settled", {"fields": ["critical", "precision", "optional"]}),
+    ]
+
+    @admin.display(description="Triggers")
+    def asked_by(self, field: Field) -> str:
+        return " · ".join(field.triggers)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["name"] if obj else []  # stored values are tied to it
+
+    def save_model(self, request: HttpRequest, obj: Field, form: Any, change: bool) -> None:
+        obj.save()
+        if form.has_changed():
+            fields.fields_changed()
+            _definitions_changed(request)
+
+    def delete_model(self, request: HttpRequest, obj: Field) -> None:
+        self.delete_queryset(request, Field.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        queryset.delete()
+        fields.fields_changed()
+        _definitions_changed(request)
+
+    def get_urls(self) -> list[URLPattern]:
+        load = path("load/", self.admin_site.admin_view(self.load_view), name="reviewer_field_load")
+        return [load, *super().get_urls()]
+
+    def load_view(self, request: HttpRequest) -> HttpResponse:
+        form = LoadForm(request.POST, request.FILES) if request.method == "POST" else LoadForm()
+        if form.is_valid():
+            file = form.cleaned_data["file"]
+            try:
+                definitions = engine.parse_form(file.read(), file.name)
+                loaded = fields.fields_load(definitions, replace=form.cleaned_data["replace"])
+            except engine.InputError as error:
+                form.add_error("file", str(error))
+            else:
+                messages.success(request, str(loaded))
+                _definitions_changed(request)
+                return redirect("admin:reviewer_field_changelist")
+        context = {**self.admin_site.each_context(request), "title": "Load fields from a file", "form": form}
+        return render(request, "admin/reviewer/field/load.html", context)
+
+
+class InstallationForm(forms.ModelForm):
+    precision = precision_field(help_text=Installation._meta.get_field("precision").help_text)
+    audit_rate = PercentField(
+        label="Audit rate (%)",
+        min_value=0,
+        max_value=100,
+        help_text=Installation._meta.get_field("audit_rate").help_text,
+    )
+
+
+@admin.register(Installation)
+class InstallationAdmin(BaseAdmin):
+    form = InstallationForm
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return redirect("admin:reviewer_installation_change", Installation.load().pk)
+
+    def save_model(self, request: HttpRequest, obj: Installation, form: Any, change: bool) -> None:
+        obj.save()
+        if "locale" in form.changed_data:
+            fields.fields_changed()
+            _definitions_changed(request)
+        if not obj.audit_rate:
+            messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

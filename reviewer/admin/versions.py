@@ -1,0 +1,118 @@
+"""Models: retraining, each version's certificate, activation and rollback."""
+
+from typing import Any, cast
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from reviewer import charts, engine
+from reviewer.admin.site import ReadOnlyAdmin
+from reviewer.models import ModelVersion, User
+from reviewer.services import alerts, approval, training
+from reviewer.templatetags.supervising import percent
+from reviewer.widgets import precision_field
+
+State = ModelVersion.State
+BADGES = {State.QUEUED: "info", State.TRAINING: "info", State.FAILED: "error"}
+
+
+class RetrainForm(forms.Form):
+    precision = precision_field(required=False)
+
+
+@admin.register(ModelVersion)
+class ModelVersionAdmin(ReadOnlyAdmin):
+    list_display = ["__str__", "status", "target", "outcome", "label_count", "requested_at", "requested_by"]
+    list_select_related = ["requested_by"]
+    list_per_page = 20
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).defer("form_json")
+
+    @admin.display(description="Status")
+    def status(self, version: ModelVersion) -> str:
+        tone = "success" if version.active else BADGES.get(State(version.state), "")
+        label = "Active" if version.active else version.get_state_display()
+        return format_html('<span class="badge {}">{}</span>', tone, label)
+
+    @admin.display(description="Target")
+    def target(self, version: ModelVersion) -> str:
+        return f"{version.precision * 100:g}%"
+
+    @admin.display(description="Certificate")
+    def outcome(self, version: ModelVersion) -> str:
+        certificate = version.certificate
+        if not certificate or not certificate.certified:
+            return version.error or ("" if version.is_running else "None")
+        figures = certificate.fields.values()
+        automation = sum(field.approved for field in figures) / sum(field.labels for field in figures)
+        return f"Approves {percent(min(automation, 1))} of values"
+
+    def get_urls(self) -> list[URLPattern]:
+        views: dict[str, tuple[str, Any]] = {
+            "retrain": ("retrain/", self.retrain_view),
+            "progress": ("<int:pk>/progress/", self.progress_view),
+            "activate": ("<int:pk>/activate/", self.activate_view),
+        }
+        return [
+            path(route, self.admin_site.admin_view(view), name=f"reviewer_modelversion_{name}")
+            for name, (route, view) in views.items()
+        ] + super().get_urls()
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        version = get_object_or_404(ModelVersion, pk=int(object_id) if object_id.isdecimal() else 0)
+        certificate, active = version.certificate, ModelVersion.current()
+        context = {
+            **self.admin_site.each_context(request),
+            "title": str(version),
+            "status": self.status(version),
+            "version": version,
+            "certificate": certificate,
+            "certified_fields": certificate.fields.items() if certificate else (),
+            "is_rollback": active and version.pk < active.pk,
+            "suspended": approval.suspended_fields(version),
+            "curve": charts.automation_curve(certificate) if certificate and certificate.curve else None,
+        }
+        return render(request, "admin/reviewer/modelversion/detail.html", context)
+
+    @method_decorator(require_POST)
+    def retrain_view(self, request: HttpRequest) -> HttpResponseBase:
+        form = RetrainForm(request.POST)
+        try:
+            if not form.is_valid():
+                raise engine.InputError("The precision target is a percentage from 50 to 99.99, such as 99.")
+            precision, user = form.cleaned_data["precision"], cast(User, request.user)
+            version = training.retrain_request(precision=precision, user=user)
+        except engine.InputError as error:
+            messages.error(request, str(error))
+            return redirect("admin:reviewer_modelversion_changelist")
+        return redirect("admin:reviewer_modelversion_change", version.pk)
+
+    def progress_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        version = get_object_or_404(ModelVersion, pk=pk)
+        if not version.is_running:
+            return HttpResponseClientRefresh()
+        return render(request, "admin/reviewer/modelversion/progress.html", {"version": version})
+
+    @method_decorator(require_POST)
+    def activate_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        version = get_object_or_404(ModelVersion, pk=pk)
+        try:
+            training.model_activate(version)
+        except engine.InputError as error:
+            messages.error(request, str(error))
+        else:
+            self.log_change(request, version, "Activated")
+            alerts.alerts_update()
+            messages.success(request, f"{version} is active.")
+        return redirect("admin:reviewer_modelversion_change", pk)

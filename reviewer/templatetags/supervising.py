@@ -1,0 +1,65 @@
+"""What the supervisors' pages, the admin site and the top of every page need."""
+
+import math
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+
+from reviewer.models import Installation, ModelVersion
+from reviewer.services import alerts
+from reviewer.widgets import precision_field
+
+register = template.Library()
+
+
+@register.filter
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A dash for no figure. A share short of 1 is never rounded up to 100%."""
+    if share is None:
+        return "–"
+    rounded = round(share * 100, decimals)
+    if rounded == 100 and share < 1:
+        rounded = math.floor(share * 100 * 10**decimals) / 10**decimals
+    return f"{rounded:.{decimals}f}%"
+
+
+@register.filter
+def target(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+@register.filter
+def highest_error_rate(rows: list[tuple[str, Any]]) -> float:
+    return max((counts.error_rate or 0 for _, counts in rows), default=0)
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return settings.DEMO
+
+
+@register.inclusion_tag("reviewer/supervising/banners.html", takes_context=True)
+def alert_banners(context: template.RequestContext) -> dict[str, Any]:
+    user = context.get("user")
+    if not getattr(user, "is_supervisor", False):
+        return {}
+    unguided = user.is_admin and context.request.path != reverse("setup")
+    return {
+        "alerts": alerts.banners(),
+        "may_dismiss": user.is_admin,
+        "needs_setup": unguided and not ModelVersion.objects.filter(certified=True).exists(),
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.inclusion_tag("admin/reviewer/modelversion/retrain.html", takes_context=True)
+def retrain_panel(context: template.RequestContext) -> dict[str, Any]:
+    State = ModelVersion.State
+    return {
+        "active": ModelVersion.current(),
+        "running": ModelVersion.objects.filter(state__in=[State.QUEUED, State.TRAINING]).last(),
+        "precision": precision_field().prepare_value(Installation.load().precision),
+        "csrf_token": context.get("csrf_token"),
+    }

@@ -1,0 +1,139 @@
+"""The supervisors' controls: the switches, sending values back, and dismissing banners."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET, require_POST
+
+from reviewer.models import Installation, Item, Mode, Role, Scope, Switch, User
+from reviewer.services import alerts, approval, audits
+from reviewer.services.decisions import items_send_back
+from reviewer.services.figures import names_seen
+from reviewer.views.roles import Request, requires
+
+HISTORY_ROWS = 15
+MEANINGS = {
+    Mode.ON: "Values that the model approves skip review.",
+    Mode.SHADOW: "The model's decisions are recorded and measured, but people review everything.",
+    Mode.OFF: "The model only suggests, and people review everything.",
+}
+
+
+class SwitchForm(forms.Form):
+    scope = forms.ChoiceField(choices=Scope.choices)
+    key = forms.CharField(label="Name", max_length=200, required=False)
+    mode = forms.ChoiceField(choices=Mode.choices)
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if data.get("scope") == Scope.ALL:
+            data["key"] = ""
+        elif not data.get("key"):
+            raise forms.ValidationError("Name the field, payer or client.")
+        return data
+
+
+class SendBackForm(forms.Form):
+    since = forms.DateTimeField(
+        label="Auto-approved since", widget=forms.DateTimeInput({"type": "datetime-local"})
+    )
+    field = forms.CharField(required=False)
+    payer = forms.CharField(required=False)
+    client = forms.CharField(required=False)
+
+    def items(self, user: User) -> QuerySet[Item]:
+        return audits.approved_since(user=user, **self.cleaned_data)
+
+
+def _may_switch(user: User, scope: str, key: str) -> bool:
+    """Any other switch would reach the calls of clients that a limited supervisor cannot see."""
+    return not user.is_limited or (scope == Scope.CLIENT and key in user.clients)
+
+
+def _visible(switches: QuerySet[Switch], user: User) -> QuerySet[Switch]:
+    if not user.is_limited:
+        return switches
+    return switches.filter(scope__in=[Scope.ALL, Scope.FIELD]) | switches.filter(
+        scope=Scope.CLIENT, key__in=user.clients
+    )
+
+
+def _report_errors(request: Request, form: forms.Form) -> None:
+    for name, errors in form.errors.items():
+        label = f"{form[name].label}: " if name in form.fields else ""
+        messages.error(request, label + " ".join(map(str, errors)))
+
+
+@requires(Role.SUPERVISOR)
+@require_GET
+def controls(request: Request) -> HttpResponse:
+    user = request.user
+    standing = list(_visible(approval.switches(), user).select_related("set_by").order_by("scope", "key"))
+    history = _visible(Switch.objects.all(), user).select_related("set_by").order_by("-pk")
+    context = {
+        "state": approval.describe_state(),
+        "modes": MEANINGS.items(),
+        "overall": next((switch.mode for switch in standing if switch.scope == Scope.ALL), Mode.ON),
+        "exceptions": [(s, _may_switch(user, s.scope, s.key)) for s in standing if s.scope != Scope.ALL],
+        "history": history[:HISTORY_ROWS],
+        "names": names_seen(user),
+        "suspended": approval.suspended_fields(),
+        "audit_rate": Installation.load().audit_rate,
+        "time_zone": timezone.get_current_timezone_name(),
+    }
+    return render(request, "reviewer/supervising/approval.html", context)
+
+
+@requires(Role.SUPERVISOR)
+@require_POST
+def switch(request: Request) -> HttpResponse:
+    form = SwitchForm(request.POST)
+    if not form.is_valid():
+        _report_errors(request, form)
+        return redirect("approval")
+    scope, key, mode = (form.cleaned_data[name] for name in ("scope", "key", "mode"))
+    if not _may_switch(request.user, scope, key):
+        raise PermissionDenied
+    changed = approval.switch_set(scope, key, mode, user=request.user)
+    messages.success(request, f"Approval for {changed} is set to {mode}.")
+    if key and mode != Mode.ON and key not in names_seen(request.user)[scope]:
+        messages.warning(
+            request, f"No call has had a {scope} with exactly this name yet. Check its spelling."
+        )
+    return redirect("approval")
+
+
+@requires(Role.SUPERVISOR)
+@require_GET
+def send_back_count(request: Request) -> HttpResponse:
+    form = SendBackForm(request.GET)
+    count = form.items(request.user).count() if form.is_valid() else None
+    return render(request, "reviewer/supervising/approval.html#count", {"count": count})
+
+
+@requires(Role.SUPERVISOR)
+@require_POST
+def send_back(request: Request) -> HttpResponse:
+    form = SendBackForm(request.POST)
+    if form.is_valid():
+        count = items_send_back(form.items(request.user), user=request.user)
+        messages.success(request, f"{count:,} value{pluralize(count)} sent back to review.")
+    else:
+        _report_errors(request, form)
+    return redirect("approval")
+
+
+@requires(Role.ADMIN)
+@require_POST
+def alert_dismiss(request: Request, pk: int) -> HttpResponse:
+    alerts.alert_dismiss(pk)
+    back = request.headers.get("Referer", "")
+    return redirect(back if url_has_allowed_host_and_scheme(back, request.get_host()) else "dashboard")

@@ -1,0 +1,82 @@
+"""The supervisors' dashboard, and the quality report that it exports."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.contrib.staticfiles import finders
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_GET
+
+from reviewer import charts
+from reviewer.models import Access, Role
+from reviewer.services import approval
+from reviewer.services.access import access_log
+from reviewer.services.figures import Figures, clients_seen
+from reviewer.views.roles import Request, requires
+
+DEFAULT_DAYS = 30
+MAX_DAYS = 3660
+MOST_ROWS = 25  # on the screen; the report has them all
+REPORT_STYLES = ("reviewer/base.css", "reviewer/supervising.css")
+
+
+class PeriodForm(forms.Form):
+    client = forms.CharField(required=False)
+    start = forms.DateField(label="From", required=False)
+    end = forms.DateField(label="To", required=False)
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        end = data["end"] = data.get("end") or timezone.localdate()
+        if not 2000 <= end.year <= 3000:
+            raise forms.ValidationError("The period must end in a year from 2000 to 3000.")
+        start = data["start"] = data.get("start") or end - timedelta(days=DEFAULT_DAYS - 1)
+        if start > end:
+            raise forms.ValidationError("The period ends before it starts.")
+        if (end - start).days > MAX_DAYS:
+            raise forms.ValidationError("A period has at most ten years.")
+        return data
+
+
+def _context(request: Request) -> dict[str, Any]:
+    """The chosen period's figures, or the default one's beside the errors of a choice that is no period."""
+    form = PeriodForm(request.GET)
+    valid = form if form.is_valid() else PeriodForm({})
+    valid.full_clean()
+    figures = Figures(request.user, **valid.cleaned_data)
+    plots = [charts.automation, charts.audited_precision, charts.queue_age, charts.pace]
+    return {"form": form, "figures": figures, "plots": [plot(figures) for plot in plots]}
+
+
+@requires(Role.SUPERVISOR)
+@require_GET
+def dashboard(request: Request) -> HttpResponse:
+    context = _context(request) | {
+        "clients": clients_seen(request.user),
+        "state": approval.describe_state(),
+        "most_rows": MOST_ROWS,
+    }
+    status = 400 if context["form"].errors else 200
+    return render(request, "reviewer/supervising/dashboard.html", context, status=status)
+
+
+@requires(Role.SUPERVISOR)
+@require_GET
+def quality_report(request: Request) -> HttpResponse:
+    """One self-contained HTML file, to send or print. It holds counts, and names no reviewer."""
+    context = _context(request)
+    if context["form"].errors:
+        return dashboard(request)  # type: ignore[return-value]
+    figures = context["figures"]
+    styles = "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in REPORT_STYLES)
+    response = render(request, "reviewer/supervising/report.html", context | {"styles": styles})
+    name = slugify(f"quality-report {figures.client} {figures.start} {figures.end}")
+    response["Content-Disposition"] = str(content_disposition_header(True, f"{name}.html"))
+    access_log(Access.Kind.EXPORT, user=request.user, via="quality report", count=figures.total.scored)
+    return response

@@ -1,0 +1,87 @@
+"""The page that takes a new installation's admin from the first calls to the first certificate."""
+
+from typing import Any, get_args
+
+import pydantic
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from reviewer import engine
+from reviewer.models import Access, Field, Installation, ModelVersion, Role
+from reviewer.services import fields, guide, tallies
+from reviewer.services.access import access_log
+from reviewer.views.roles import Request, requires
+from reviewer.widgets import LinesField
+
+MAX_DRAFTS = 150  # at a time; Django refuses a form of more than 1,000 inputs
+
+
+class DraftForm(forms.Form):
+    use = forms.BooleanField(required=False)
+    name = forms.CharField(max_length=engine.MAX_ID_CHARS, strip=False, widget=forms.HiddenInput)
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(engine.Kind)])
+    triggers = LinesField(rows=2)
+    choices = LinesField(rows=2)
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if data.get("use") and not self.errors:
+            choices = data["choices"] if data["kind"] == "choice" else ()
+            try:
+                definition = engine.FieldDefinition(
+                    kind=data["kind"], triggers=data["triggers"], choices=choices
+                )
+            except pydantic.ValidationError as error:
+                raise forms.ValidationError(engine.describe(error)) from None
+            data["definition"] = definition
+        return data
+
+
+Drafts = forms.formset_factory(DraftForm, extra=0, max_num=MAX_DRAFTS, absolute_max=MAX_DRAFTS)
+
+
+def _draft_forms(drafts: dict[str, engine.FieldDefinition], ticked: bool) -> Any:
+    rows = [{"use": ticked, "name": name, **draft.model_dump(mode="json")} for name, draft in drafts.items()]
+    return Drafts(initial=rows)
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def setup(request: Request) -> HttpResponse:
+    current, calls = Installation.load().form(), guide.sample_calls()
+    if request.method == "GET":
+        chosen = dict(list(guide.drafts(calls, current).items())[:MAX_DRAFTS])
+        # Without values from the bot, the drafts are all of its questions, and few will be wanted.
+        formset = _draft_forms(chosen, ticked=any(call.fields for call in calls))
+    else:
+        formset = Drafts(request.POST)
+        rows = formset.cleaned_data if formset.is_valid() else []
+        chosen = {row["name"]: row["definition"] for row in rows if "definition" in row}
+        if "save" in request.POST and formset.is_valid():
+            return _save(request, chosen)
+    previews = guide.previews(calls, engine.Form(locale=current.locale, fields={**current.fields, **chosen}))
+    if calls:
+        access_log(Access.Kind.VIEW, user=request.user, via="set-up", count=len(calls))
+    context = {
+        "has_calls": bool(calls),
+        "formset": formset,
+        "drafts": [(form, previews.get(form["name"].value())) for form in formset],
+        "defined": [(field, previews.get(field.name)) for field in Field.objects.all()],
+        "outlook": guide.outlook(),
+        "model": ModelVersion.current(),
+    }
+    return render(request, "reviewer/supervising/setup.html", context)
+
+
+def _save(request: Request, chosen: dict[str, engine.FieldDefinition]) -> HttpResponse:
+    try:
+        loaded = fields.fields_load(engine.Form(fields=chosen))
+    except engine.InputError:
+        messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
+    else:
+        tallies.tallies_expire()
+        messages.success(request, str(loaded))
+    return redirect("setup")

@@ -1,0 +1,14 @@
+from django.urls import path
+
+from reviewer.views import approval, dashboard, guide
+
+urlpatterns = [
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("dashboard/report/", dashboard.quality_report, name="quality_report"),
+    path("approval/", approval.controls, name="approval"),
+    path("approval/switch/", approval.switch, name="switch"),
+    path("approval/send-back/", approval.send_back, name="send_back"),
+    path("approval/send-back/count/", approval.send_back_count, name="send_back_count"),
+    path("alerts/<int:pk>/dismiss/", approval.alert_dismiss, name="alert_dismiss"),
+    path("setup/", guide.setup, name="setup"),
+]
