@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "ninja",  # so that the API's reference page loads its scripts from here, not from a CDN
     "template_partials",
 ]
 MIDDLEWARE = [

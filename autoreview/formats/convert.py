@@ -9,11 +9,7 @@ import typer
 from autoreview.errors import InputError
 from autoreview.fields import load_form
 from autoreview.formats.joining import on_disk, read_sources, whole_calls
-from autoreview.formats.records import Entry, Options, Problem
-
-BOT_HELP = "The bot's speaker label or channel, as the transcripts give it."
-GOLD_HELP = "The spreadsheets' plain columns hold gold values, not live ones."
-NAME_IDS_HELP = "Use each transcript's file name as its id, even where the vendor gave it one."
+from autoreview.formats.records import OPTION_HELP, Entry, Options, Problem
 
 
 def convert(
@@ -23,9 +19,9 @@ def convert(
     fields: Annotated[
         Path | None, typer.Option(help="Field definitions; their triggers show who the bot is.")
     ] = None,
-    bot: Annotated[str | None, typer.Option(metavar="SPEAKER", help=BOT_HELP)] = None,
-    gold: Annotated[bool, typer.Option("--gold", help=GOLD_HELP)] = False,
-    name_ids: Annotated[bool, typer.Option("--name-ids", help=NAME_IDS_HELP)] = False,
+    bot: Annotated[str | None, typer.Option(metavar="SPEAKER", help=OPTION_HELP["bot"])] = None,
+    gold: Annotated[bool, typer.Option("--gold", help=OPTION_HELP["gold"])] = False,
+    name_ids: Annotated[bool, typer.Option("--name-ids", help=OPTION_HELP["name_ids"])] = False,
 ) -> None:
     """Write vendor files and spreadsheets as calls, one JSON object a line, joining them by id."""
     try:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from itertools import count
+from typing import NamedTuple, TextIO
 
 from autoreview.calls import MAX_CALL_BYTES, MAX_NESTING
 from autoreview.errors import InputError
@@ -20,6 +21,12 @@ _ARRAY = re.compile(r"\s*\[")
 _DECODER = json.JSONDecoder()
 
 
+class Document(NamedTuple):
+    line: int
+    text: str
+    element: int | None = None  # its place in an array, which may be all on one line
+
+
 class BrokenStream(InputError):
     """A fault past which the next document cannot be found."""
 
@@ -28,8 +35,8 @@ class BrokenStream(InputError):
         self.line = line
 
 
-def split_documents(stream: TextIO, head: str = "") -> Iterator[tuple[int, str]]:
-    """Each document's first line number and text, from JSON Lines, an array or pretty-printed objects.
+def split_documents(stream: TextIO, head: str = "") -> Iterator[Document]:
+    """The documents of JSON Lines, an array or pretty-printed objects.
 
     `head` is what has been read from `stream` already.
     """
@@ -39,14 +46,14 @@ def split_documents(stream: TextIO, head: str = "") -> Iterator[tuple[int, str]]
     return _lines(stream, head)
 
 
-def _lines(stream: TextIO, head: str) -> Iterator[tuple[int, str]]:
+def _lines(stream: TextIO, head: str) -> Iterator[Document]:
     *whole, line = head.split("\n")
-    yield from ((number, text) for number, text in enumerate(whole, 1) if text.strip())
+    yield from (Document(number, text) for number, text in enumerate(whole, 1) if text.strip())
     number = len(whole) + 1
     line += stream.readline(MAX_CALL_BYTES + 1)
     while line:
         if not line.isspace():
-            yield number, line
+            yield Document(number, line)
         if len(line) > MAX_CALL_BYTES and not line.endswith("\n"):
             _skip_line(stream, number)
         number += 1
@@ -67,19 +74,21 @@ class _Scanner:
     def __init__(self, stream: TextIO, head: str) -> None:
         self.stream, self.buffer, self.at, self.line = stream, head, 0, 1
 
-    def documents(self) -> Iterator[tuple[int, str]]:
+    def documents(self) -> Iterator[Document]:
         while mark := self._peek():
             if mark == "[":
                 yield from self._elements()
             else:
-                yield self.line, self._value()
+                yield Document(self.line, self._value())
 
-    def _elements(self) -> Iterator[tuple[int, str]]:
+    def _elements(self) -> Iterator[Document]:
         self._take(self.at + 1)
-        while (mark := self._peek()) != "]":
+        for element in count():
+            if (mark := self._peek()) == "]":
+                break
             if not mark:
                 raise BrokenStream(self.line, "the file ends before its array does")
-            yield self.line, self._value()
+            yield Document(self.line, self._value(), element)
             if self._peek() == ",":
                 self._take(self.at + 1)
         self._take(self.at + 1)

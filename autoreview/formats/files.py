@@ -7,13 +7,14 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
 from typing import IO, Any, TextIO
 
 from autoreview.errors import InputError
 from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
 from autoreview.formats.parsing import read_document
-from autoreview.formats.records import NOT_UTF8, Options, Problem, Record
+from autoreview.formats.records import NOT_UTF8, Entry, Options, Problem, Record
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
@@ -27,10 +28,29 @@ def suffix_of(source: str) -> str:
     return PurePath(source.lower().removesuffix(".gz")).suffix
 
 
-def read_stream(file: IO[bytes], source: str, options: Options) -> Iterator[Record]:
-    """Everything in one file, in order. `source` is its name. Bad content never raises."""
+def read_stream(
+    file: IO[bytes], source: str, options: Options, *, name: str | None = None, is_json: bool = False
+) -> Iterator[Record]:
+    """Everything in one file, in order. Bad content never raises.
+
+    `source` is the file's name. `name` stands in for it as the id of a transcript that brings none.
+    """
     try:
-        yield from _read(io.BufferedReader(_Metered(file, None), CHUNK_CHARS), source, options)
+        plain = _decompressed(file, options.most_bytes)
+        if plain.peek(4).startswith(ZIP_MAGIC):
+            yield from _read_workbook(plain, source, options)
+            return
+        text, head = _as_text(plain)
+        suffix = suffix_of(source)
+        if (
+            is_json
+            or suffix in JSON_SUFFIXES
+            or (suffix not in TABLE_SUFFIXES and re.match(r"\s*[\[{]", head))
+        ):
+            name = PurePath(source.removesuffix(".gz")).stem if name is None else name
+            yield from _read_json(text, head, source, name, options)
+        else:
+            yield from _read_csv(text, head, source, options)
     except BrokenStream as error:
         yield Problem(source, error.line, f"{error}; nothing after it was read")
     except InputError as error:
@@ -39,30 +59,34 @@ def read_stream(file: IO[bytes], source: str, options: Options) -> Iterator[Reco
         yield Problem(source, None, "the gzip data is damaged or cut short; nothing after that was read")
 
 
-def _read(file: io.BufferedReader, source: str, options: Options) -> Iterator[Record]:
-    if file.peek(2).startswith(GZIP_MAGIC):
-        file = io.BufferedReader(_Metered(gzip.GzipFile(fileobj=file), options.most_bytes), CHUNK_CHARS)
-    magic = file.peek(4)
-    if magic.startswith(ZIP_MAGIC):
-        return _read_workbook(file, source, options)
-    if magic.startswith(OLD_EXCEL_MAGIC):
+def _decompressed(file: IO[bytes], most_bytes: int | None) -> io.BufferedReader:
+    buffered = io.BufferedReader(_Metered(file, None), CHUNK_CHARS)
+    if not buffered.peek(2).startswith(GZIP_MAGIC):
+        return buffered
+    return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=buffered), most_bytes), CHUNK_CHARS)
+
+
+def _as_text(file: io.BufferedReader) -> tuple[TextIO, str]:
+    """The stream, and its beginning, which has been read from it."""
+    if file.peek(4).startswith(OLD_EXCEL_MAGIC):
         raise InputError("an .xls or password-protected workbook; save it as .xlsx or CSV")
-    if magic.startswith(UTF16_MARKS):
+    if file.peek(2).startswith(UTF16_MARKS):
         raise InputError(NOT_UTF8)
     text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
     head = text.read(CHUNK_CHARS)
     if not head.strip() and len(head) < CHUNK_CHARS:
-        raise InputError("the file is empty")
-    suffix = suffix_of(source)
-    if suffix in JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and re.match(r"\s*[\[{]", head)):
-        return _read_json(text, head, source, options)
-    return _read_csv(text, head, source, options)
+        raise InputError("it is empty")
+    return text, head
 
 
-def _read_json(text: TextIO, head: str, source: str, options: Options) -> Iterator[Record]:
-    stem = PurePath(source.removesuffix(".gz")).stem
-    for count, (line, document) in enumerate(split_documents(text, head), 1):
-        yield from read_document(document, options, source, line, stem if count == 1 else f"{stem}-{count}")
+def _read_json(text: TextIO, head: str, source: str, name: str, options: Options) -> Iterator[Record]:
+    for count, (line, document, element) in enumerate(split_documents(text, head), 1):
+        call_id = f"{name}-{count}" if name and count > 1 else name
+        for record in read_document(document, options, source, line, call_id):
+            if element is None or isinstance(record, Entry):
+                yield record
+            else:
+                yield replace(record, cause=f"[{element}]: {record.cause}")
 
 
 def _read_csv(text: TextIO, head: str, source: str, options: Options) -> Iterator[Record]:

@@ -91,12 +91,12 @@ def _read_source(source: Source, options: Options) -> Iterator[Record]:
 
 def _pack(entry: Entry) -> list[Any]:
     call = entry.call.model_dump(mode="json", exclude_unset=True)
-    return [entry.source, entry.line, call, entry.values_only, entry.format]
+    return [entry.source, entry.line, call, entry.values_only, entry.format, entry.size]
 
 
 def _unpack(packed: list[Any]) -> Entry:
-    source, line, call, values_only, file_format = packed
-    return Entry(source, line, Call.model_validate(call), values_only, file_format)
+    source, line, call, *rest = packed
+    return Entry(source, line, Call.model_validate(call), *rest)
 
 
 class _Joiner:

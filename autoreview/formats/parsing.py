@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pydantic_core
@@ -23,12 +24,13 @@ def read_document(text: str, options: Options, source: str, line: int | None, na
             call = Call.model_validate_json(text)
         except ValidationError as error:
             records = list(_read_vendor(parse_json(text), options, source, line, name))
-            return records or [Problem(source, line, describe(error))]
+            sized = [replace(one, size=len(text)) if isinstance(one, Entry) else one for one in records]
+            return sized or [Problem(source, line, describe(error))]
         if "\\u0000" in text:
             check_storable(call.model_dump(exclude_unset=True))
     except InputError as error:
         return [Problem(source, line, str(error))]
-    return [Entry(source, line, call)]
+    return [Entry(source, line, call, size=len(text))]
 
 
 def parse_json(text: str) -> Any:

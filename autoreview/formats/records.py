@@ -6,6 +6,11 @@ from autoreview.calls import Call
 from autoreview.fields import Form
 
 NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
+OPTION_HELP = {
+    "bot": "The bot's speaker label or channel, as the transcripts give it.",
+    "gold": "The spreadsheets' plain columns hold gold values, not live ones.",
+    "name_ids": "Use each transcript's file name as its id, even where the vendor gave it one.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Entry:
     call: Call
     values_only: bool = False  # it has no transcript, and adds to the call of the same id
     format: str = "Calls"
+    size: int = 0  # in characters, as it was given
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ class Remark:
     cause: str
 
     def __str__(self) -> str:
-        place = self.source if self.line is None else f"{self.source}, line {self.line}"
+        place = ", ".join(filter(None, [self.source, self.line and f"line {self.line}"]))
         return f"{place}: {self.cause}" if place else self.cause
 
 

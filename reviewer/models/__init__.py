@@ -1,7 +1,10 @@
 from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
+from reviewer.models.credentials import Token, VendorKey
 from reviewer.models.installation import Field, Installation
 from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source, Status
 from reviewer.models.logs import Access, Action, Decision, DecisionText
+from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
+from reviewer.models.recordings import RecordingCopy, RecordingHost
 from reviewer.models.supervision import Alert, Mode, Pause, Scope, Switch
 from reviewer.models.tallies import Tally, TallyMark
 from reviewer.models.users import Role, User
@@ -16,9 +19,12 @@ __all__ = [
     "Call",
     "Decision",
     "DecisionText",
+    "Delivery",
+    "DeliveryAttempt",
     "ErasedCall",
     "Evidence",
     "Fairness",
+    "FeedEntry",
     "Field",
     "Installation",
     "Item",
@@ -27,6 +33,8 @@ __all__ = [
     "ModelVersion",
     "Pause",
     "Reason",
+    "RecordingCopy",
+    "RecordingHost",
     "Role",
     "Scan",
     "Scope",
@@ -35,6 +43,9 @@ __all__ = [
     "Switch",
     "Tally",
     "TallyMark",
+    "Token",
     "Transcript",
     "User",
+    "VendorKey",
+    "Webhook",
 ]

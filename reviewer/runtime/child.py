@@ -26,6 +26,7 @@ CLOCK_S = 10
 SLOWEST_CLOCK_S = 120
 CHORES = (
     "reviewer.jobs.sweep",
+    "reviewer.transfers.sweep",
     "reviewer.services.watching.watch",
     "reviewer.services.tallies.tallies_refresh",
 )

@@ -10,6 +10,7 @@ from django.utils import timezone
 from reviewer import engine
 from reviewer.bulk import insert_rows, update_rows
 from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Item, Source, Status, User
+from reviewer.services import feed, webhooks
 
 OUTCOME_FIELDS = (
     *("status", "value", "reason", "source", "decided_by", "decided_at", "historical", "version"),
@@ -77,6 +78,8 @@ def items_send_back(items: QuerySet[Item], *, user: User, note: str = "") -> int
 
 def _deliver(decisions: Sequence[Decision]) -> None:
     """Runs in the deciding transaction, under the calls' locks, for each settling, change and reopening."""
+    feed.feed_append(decisions)
+    webhooks.webhooks_queue(decisions)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from reviewer import engine
 from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, User
-from reviewer.services import fields, importing, scoring, tallies, training
+from reviewer.services import fields, importing, recordings, scoring, tallies, training
 
 SAMPLE = Path(str(files("autoreview"))) / "sample" / "benefits"
 PRECISION = 0.98  # the sample is too small to certify 99%
@@ -40,7 +40,7 @@ def demo_fill(report: Report) -> None:
     _replay(past)
     for call in new:
         with (SAMPLE / str(call.audio)).open("rb") as audio:
-            importing.recording_attach(Call.objects.get(external_id=call.id), audio, audio.name)
+            recordings.recording_attach(Call.objects.get(external_id=call.id), audio, audio.name)
     tallies.tallies_expire()
 
 

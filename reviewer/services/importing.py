@@ -7,20 +7,18 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import PurePath
-from typing import IO
 
-from django.core.files import File
 from django.db import connection, transaction
 
 from reviewer import engine, jobs
 from reviewer.bulk import insert_rows
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
-from reviewer.services import approval
+from reviewer.services import approval, recordings
 from reviewer.services.amending import Conflict, call_merge, item_new
 
 BATCH_SIZE = 500
 CALL_ID_LOCKS = 1  # first key of the advisory locks
+CALL_ID_KEYS = 4096  # few enough for Postgres's lock table, however many calls come at once
 LOTTERY = random.SystemRandom()
 
 
@@ -97,17 +95,6 @@ def calls_amend(amendments: Sequence[tuple[str, Mapping[str, engine.FieldValue]]
     return outcomes
 
 
-def recording_attach(call: Call, content: IO[bytes], filename: str) -> bool:
-    """Give a call its recording. Returns False, keeping nothing, if it has one already or is gone."""
-    storage, field = call.recording.storage, call.recording.field
-    name = storage.save(field.generate_filename(call, PurePath(filename).name), File(content))
-    if not Call.objects.filter(pk=call.pk, recording="").update(recording=name):
-        storage.delete(name)
-        return False
-    call.recording = name
-    return True
-
-
 @dataclass(frozen=True)
 class _Arrival:
     row: Call
@@ -161,6 +148,7 @@ def _store(arrivals: Sequence[_Arrival], form: engine.Form) -> None:
         for name, field in arrival.fields.items()
     ]
     insert_rows(items)
+    recordings.copies_request(arrival.row for arrival in arrivals)
 
 
 def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Outcome:
@@ -177,6 +165,7 @@ def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Out
         return outcome
     Call.objects.filter(pk=row.pk).update(**late)
     vars(row).update(late)
+    recordings.copies_request([row] if "audio_url" in late else [])
     return Outcome(outcome.id, Result.UPDATED, row, undefined=outcome.undefined)
 
 
@@ -192,7 +181,7 @@ def _merge(row: Call, fields: Mapping[str, engine.FieldValue], form: engine.Form
 def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:
     """Lock these ids against other importers; find which are stored and which were erased."""
     hashes = {ErasedCall.hash(id): id for id in ids}
-    keys = sorted({zlib.crc32(id.encode()) >> 1 for id in hashes.values()})
+    keys = sorted({zlib.crc32(id.encode()) % CALL_ID_KEYS for id in hashes.values()})
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT pg_advisory_xact_lock(%s, key) FROM unnest(%s::int[]) key", [CALL_ID_LOCKS, keys]

@@ -101,7 +101,8 @@ class _Table:
             yield Problem(self.source, line, cause, call_id)
             return
         yield from (Notice(self.source, line, warning) for warning in warnings)
-        yield Entry(self.source, line, call, values_only=not stretches, format="Spreadsheet")
+        size = sum(len(cell) for row in rows for cell in row.cells)
+        yield Entry(self.source, line, call, values_only=not stretches, format="Spreadsheet", size=size)
 
     def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
         roles = self.columns.roles

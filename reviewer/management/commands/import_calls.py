@@ -1,19 +1,29 @@
+import os
+import sys
+import time
 from argparse import ArgumentParser
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Self
 
 from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+from rich.progress import Progress
 
 from reviewer import engine
 from reviewer.models import Call, Installation
-from reviewer.services import fields, importing
+from reviewer.services import fields, ingest, recordings
+
+LOG_EVERY_S = 5
 
 
 class Command(BaseCommand):
-    help = "Store calls and have them scored. Importing the same calls again changes nothing."
+    help = (
+        "Store calls, vendors' transcripts and spreadsheets, and have them scored. "
+        "Importing the same calls again changes nothing."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -26,21 +36,33 @@ class Command(BaseCommand):
             action="store_true",
             help="these calls were not picked for looking right or wrong, so they may certify a model",
         )
+        parser.add_argument("--bot", metavar="SPEAKER", help=engine.OPTION_HELP["bot"])
+        parser.add_argument("--gold", action="store_true", help=engine.OPTION_HELP["gold"])
+        parser.add_argument("--name-ids", action="store_true", help=engine.OPTION_HELP["name_ids"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["fields"]:
             self._load_fields(options["fields"], options["replace_fields"])
-        self.counts: Counter[str] = Counter()
-        self.undefined: Counter[str] = Counter()
-        for path in options["files"]:
-            self._import(path, options["fair"])
-        for name, count in self.undefined.items():
-            self.stderr.write(f"No definition for {name}: kept in {count:,} calls, but not reviewed.")
-        problems = self.counts.pop("problems", 0)
-        summary = ", ".join(f"{count:,} {result}" for result, count in self.counts.items())
-        self.stdout.write(f"Calls: {summary or 'none stored'}.")
-        if problems:
-            raise CommandError(f"{problems:,} could not be stored.")
+        reading = engine.Options(
+            Installation.load().form(), options["bot"], options["gold"], options["name_ids"]
+        )
+        summary = ingest.Summary()
+        with _Meter(options["files"], self.stderr.write) as meter:
+            records = engine.read_sources(meter.sources(), reading)
+            for step in ingest.records_store(records, fair=options["fair"]):
+                if remark := summary.count(step):
+                    meter.say(str(remark) if isinstance(remark, engine.Problem) else f"Warning: {remark}")
+                elif isinstance(step, ingest.Stored) and step.outcome.call:
+                    if fault := _attach(step.outcome.call, step.entry):
+                        meter.say(
+                            f"Warning: call {step.outcome.id} is stored without its recording: {fault}."
+                        )
+                    meter.advance()
+        for warning in summary.warnings():
+            self.stderr.write(warning)
+        self.stdout.write(f"Calls: {summary}.")
+        if summary.problems:
+            raise CommandError(f"{summary.problems:,} could not be stored.")
 
     def _load_fields(self, path: Path, replace: bool) -> None:
         try:
@@ -50,33 +72,64 @@ class Command(BaseCommand):
         except engine.InputError as error:
             raise CommandError(error) from None
 
-    def _import(self, path: Path, fair: bool) -> None:
-        calls = self._read(path)
-        while batch := list(islice(calls, importing.BATCH_SIZE)):
-            for call, outcome in zip(batch, importing.calls_import(batch, fair=fair), strict=True):
-                if outcome.call is None:
-                    self._complain(f"{path}: call {call.id}: {outcome.problem}")
-                    continue
-                self.counts[outcome.result] += 1
-                self.undefined.update(outcome.undefined)
-                if call.audio and not outcome.call.audio_url and not outcome.call.recording:
-                    self._attach(outcome.call, path.resolve().parent, call.audio)
 
-    def _read(self, path: Path) -> Iterator[engine.Call]:
-        for record in engine.read_calls(path, Installation.load().form()):
-            if isinstance(record, engine.Call):
-                yield record
-            else:
-                self._complain(str(record))
-
-    def _attach(self, call: Call, folder: Path, audio: str) -> None:
-        path = (folder / audio).resolve()
+def _attach(call: Call, entry: engine.Entry) -> str | None:
+    """Store the recording that lies beside the file, if the call names one. Returns why it could not be."""
+    audio = entry.call.audio
+    if not audio or "://" in audio or call.recording:
+        return None
+    folder = Path(entry.source).resolve().parent
+    try:
+        path = (folder / audio.replace("\\", "/")).resolve()
         if not (path.is_relative_to(folder) and path.is_file()):
-            self.stderr.write(f"Call {call}: its recording is not in {folder}, so it is stored without one.")
-            return
+            return f"it is not in {folder}"
         with path.open("rb") as content:
-            importing.recording_attach(call, content, path.name)
+            recordings.recording_store(call, content)
+    except OSError as error:
+        return error.strerror
+    except engine.InputError as error:
+        return str(error)
+    return None
 
-    def _complain(self, problem: str) -> None:
-        self.counts["problems"] += 1
-        self.stderr.write(problem)
+
+class _Meter:
+    """Shows progress: a bar on a terminal, and elsewhere a line every few seconds."""
+
+    def __init__(self, paths: list[Path], write: Callable[[str], object]) -> None:
+        self.paths, self.write = paths, write
+        self.total = sum(path.stat().st_size for path in paths if os.path.isfile(path))
+        self.bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+        self.task = self.bar.add_task("Reading", total=self.total)
+        self.count, self.logged_at = 0, time.monotonic()
+
+    def __enter__(self) -> Self:
+        if not self.bar.disable:
+            self.bar.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
+
+    def sources(self) -> list[engine.Source]:
+        return [(str(path), partial(self._open, path)) for path in self.paths]
+
+    @contextmanager
+    def _open(self, path: Path) -> Iterator[IO[bytes]]:
+        with path.open("rb") as file:
+            yield self.bar.wrap_file(file, self.total, task_id=self.task)
+
+    def advance(self) -> None:
+        self.count += 1
+        if self.count % 100:
+            return
+        self.bar.update(self.task, description=f"{self.count:,} calls")
+        if self.bar.disable and time.monotonic() - self.logged_at > LOG_EVERY_S:
+            self.write(f"{self.count:,} calls so far; {self.bar.tasks[0].percentage:.0f}% of the input read")
+            self.logged_at = time.monotonic()
+
+    def say(self, line: str) -> None:
+        if self.bar.disable:
+            self.write(line)
+        else:
+            self.bar.console.out(line, highlight=False)

@@ -1,0 +1,86 @@
+"""Sending calls, their gold values and their recordings."""
+
+from typing import Annotated, Any
+
+from ninja import Query, Router, Status
+from pydantic import BaseModel, Field, ValidationError
+
+from reviewer import engine
+from reviewer.api import bodies
+from reviewer.api.auth import INGEST, Request
+from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
+from reviewer.services import importing, ingest, recordings
+
+router = Router(auth=INGEST, tags=["Calls in"])
+
+CALL = {"$ref": "#/components/schemas/Call"}
+EXAMPLE = {
+    "id": "call-1",
+    "turns": [
+        {"speaker": "bot", "text": "What is the group number?"},
+        {"speaker": "human", "text": "A D zero one five six"},
+    ],
+    "fields": {"group_number": "AD0156"},
+}
+
+
+class Gold(BaseModel, extra="forbid"):
+    gold: dict[
+        Annotated[str, Field(min_length=1, max_length=engine.MAX_ID_CHARS)],
+        Annotated[str, Field(max_length=engine.MAX_VALUE_CHARS, pattern=r"\S")] | None,
+    ]
+
+
+@router.post(
+    "/calls",
+    response={200: Receipts, 201: Receipts, **errors(404, 409, 410, 413, 422)},
+    openapi_extra=takes({"oneOf": [CALL, {"type": "array", "items": CALL}]}, EXAMPLE),
+)
+def send_calls(
+    request: Request,
+    id: str | None = Query(None, description="The id for a vendor's transcript"),  # type: ignore[type-arg]
+    bot: str | None = Query(None, description=engine.OPTION_HELP["bot"]),  # type: ignore[type-arg]
+) -> Any:
+    """One call, a list, JSON Lines, a vendor's transcript or report, or a spreadsheet; gzipped or not.
+
+    A request is stored whole or not at all. The same call again changes nothing.
+    """
+    entries, warnings = bodies.read_entries(request, id, bot)
+    outcomes = [stored.outcome for stored in ingest.entries_store_all(entries)]
+    bodies.refuse_faulty(outcomes)
+    created = any(outcome.result == importing.Result.CREATED for outcome in outcomes)
+    return Status(201 if created else 200, {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings})
+
+
+@router.post(
+    "/calls/{path:id}/gold",
+    response={200: Receipt, **errors(404, 409, 410, 422)},
+    openapi_extra=takes(Gold.model_json_schema(), {"gold": {"group_number": "AD0156", "copay": None}}),
+)
+def send_gold_values(request: Request, id: str) -> Any:
+    """What a person found to be right, by field. Null means that the call never gave it."""
+    try:
+        gold = Gold.model_validate_json(bodies.read_body(request)).gold
+    except ValidationError as error:
+        raise Refusal(422, engine.describe(error)) from None
+    outcomes = importing.calls_amend(
+        [(id, {name: engine.FieldValue(gold=value) for name, value in gold.items()})]
+    )
+    bodies.refuse_faulty(outcomes)
+    return Receipt.of(outcomes[0])
+
+
+@router.put(
+    "/calls/{path:id}/recording",
+    response={204: None, **errors(404, 409, 413, 422)},
+    openapi_extra=takes({"type": "string", "format": "binary"}, media_type="application/octet-stream"),
+)
+def send_recording(request: Request, id: str) -> Any:
+    """The audio file as the body: WAV, MP3, AAC, Ogg, FLAC, M4A or WebM."""
+    try:
+        stored = recordings.recording_store(bodies.stored_call(id), *bodies.body_stream(request))
+    except engine.InputError as error:
+        raise Refusal(413 if isinstance(error, recordings.TooLarge) else 422, str(error)) from None
+    if not stored:
+        raise Refusal(409, "the call has another recording")
+    return Status(204, None)

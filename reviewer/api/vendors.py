@@ -1,0 +1,46 @@
+"""Addresses that voice platforms post their reports to."""
+
+import logging
+from typing import Any
+
+from ninja import Router
+
+from reviewer.api import bodies
+from reviewer.api.auth import INGEST, Request, RetellSignature, VapiSecret, VapiSignature
+from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
+from reviewer.services import importing
+
+router = Router(tags=["Voice platforms"])
+logger = logging.getLogger(__name__)
+SHARED: dict[str, Any] = {
+    "response": {200: Receipts, **errors(413, 422)},
+    "openapi_extra": takes({"type": "object"}),
+}
+
+
+@router.post("/vapi", auth=[VapiSignature(), VapiSecret(), INGEST], **SHARED)
+def receive_from_vapi(request: Request) -> Any:
+    """Stores an `end-of-call-report`, and acknowledges other messages."""
+    return _receive(request, "Vapi")
+
+
+@router.post("/retell", auth=[RetellSignature(), INGEST], **SHARED)
+def receive_from_retell(request: Request) -> Any:
+    """Stores a `call_analyzed` event, and acknowledges other events."""
+    return _receive(request, "Retell")
+
+
+def _receive(request: Request, vendor: str) -> dict[str, Any]:
+    """A retry can differ from the first try, so a known id is acknowledged, and the first version stands."""
+    entries, warnings = bodies.read_entries(request)
+    if any(entry.format != vendor for entry in entries):
+        raise Refusal(422, f"this is not a report from {vendor}; send it to /api/calls")
+    outcomes = importing.calls_import([entry.call for entry in entries]) if entries else []
+    bodies.refuse_faulty([outcome for outcome in outcomes if outcome.result == importing.Result.INVALID])
+    for outcome in outcomes:
+        if outcome.problem:
+            logger.warning(
+                "%s sent call %r again, and it was not stored: %s", vendor, outcome.id, outcome.result
+            )
+            warnings.append(outcome.problem)
+    return {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings}

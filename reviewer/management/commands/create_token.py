@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError
+
+from reviewer.models import Token
+from reviewer.services.tokens import token_create
+
+
+class Command(BaseCommand):
+    help = "Create an API token, and print it on the last line. Revoke it in the admin site."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", help="which system will use it")
+        parser.add_argument(
+            "--scope",
+            choices=Token.Scope.values,
+            action="append",
+            default=[],
+            help="both, unless one is named",
+        )
+
+    def handle(self, *args: Any, name: str, scope: list[str], **options: Any) -> None:
+        try:
+            token, secret = token_create(name, scope)
+        except ValidationError as error:
+            raise CommandError(f"name: {' '.join(error.messages)}") from None
+        self.stdout.write(
+            f"{name} may {' and '.join(token.scopes)} with this token, shown only once:\n{secret}"
+        )

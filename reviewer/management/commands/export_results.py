@@ -1,0 +1,35 @@
+import os
+import sys
+from argparse import ArgumentParser
+from typing import Any, cast
+
+from django.core.management.base import BaseCommand, CommandError
+
+from reviewer.services import exports
+from reviewer.transfer_forms import STATUSES, ExportForm
+
+
+class Command(BaseCommand):
+    help = "Write the current result of every field to standard output."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--format", choices=list(exports.FORMATS), default="csv")
+        parser.add_argument("--status", choices=list(dict(STATUSES)), action="append", help="may be repeated")
+        for name in ("field", "payer", "client"):
+            parser.add_argument(f"--{name}", help=f"only this {name}")
+        parser.add_argument("--since", metavar="TIME", help="decided at or after this ISO date or time")
+        parser.add_argument("--before", metavar="TIME", help="decided before this ISO date or time")
+        parser.add_argument(
+            "--no-history", action="store_true", help="leave out values that were imported already reviewed"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        form = ExportForm(options)
+        if not form.is_valid():
+            raise CommandError(" ".join(f"--{name}: {errors[0]}" for name, errors in form.errors.items()))
+        try:
+            for piece in exports.results_export(options["format"], cast(exports.Filters, form.cleaned_data)):
+                self.stdout.write(piece, ending="")
+            self.stdout.flush()
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,76 @@
+"""Results as CSV or JSON Lines, filtered and streamed."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any, NotRequired, TypedDict
+
+from django.db.models import QuerySet
+from pydantic_core import to_json
+
+from reviewer.models import Access, Item, User
+from reviewer.services.access import access_log
+from reviewer.services.results import Result, results_of
+
+FORMATS = {"csv": "text/csv", "jsonl": "application/jsonl"}
+HEADINGS = tuple(Result.__annotations__)
+# Also after a semicolon, tab or line break, where a spreadsheet set to another delimiter starts a cell.
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"\xa0]*[=+\-@＝＋－＠])|^(?=[\t\r])")
+_LOOKUPS = {
+    "status": "status__in",
+    "field": "field",
+    "payer": "payer",
+    "client": "client",
+    "since": "decided_at__gte",
+    "before": "decided_at__lt",
+}
+
+
+class Filters(TypedDict):
+    status: NotRequired[list[str]]
+    field: NotRequired[str]
+    payer: NotRequired[str]
+    client: NotRequired[str]
+    since: NotRequired[datetime | None]
+    before: NotRequired[datetime | None]
+    no_history: NotRequired[bool]
+
+
+def results_export(file_format: str, filters: Filters, user: User | None = None) -> Iterator[str]:
+    """The file in pieces. Without a `user` it is the command's, which sees everything."""
+    items = _matching(Item.objects.visible_to(user).defined() if user else Item.objects.defined(), filters)
+    access_log(Access.Kind.EXPORT, user=user, via="" if user else "command", count=items.count())
+    return _pieces(results_of(items.order_by("call_id", "pk"), streamed=True), file_format)
+
+
+def _matching(items: QuerySet[Item], filters: Filters) -> QuerySet[Item]:
+    items = items.filter(
+        **{_LOOKUPS[name]: value for name, value in filters.items() if value and name in _LOOKUPS}
+    )
+    return items.filter(historical=False) if filters.get("no_history") else items
+
+
+def _pieces(results: Iterator[Result], file_format: str) -> Iterator[str]:
+    if file_format == "csv":
+        yield ",".join(HEADINGS) + "\r\n"
+    while batch := list(islice(results, 1000)):
+        yield _as_csv(batch) if file_format == "csv" else "".join(f"{_as_json(row)}\n" for row in batch)
+
+
+def _as_json(value: Any) -> str:
+    return to_json(value).decode()
+
+
+def _as_csv(results: list[Result]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, result.values()) for result in results)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        value = _as_json(value)
+    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) and _FORMULA.search(value) else value

@@ -1,0 +1,119 @@
+"""Stores what the readers yield. The command, the API and the upload page all come through here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from django.db import transaction
+
+from reviewer import engine
+from reviewer.models import Call
+from reviewer.services import importing
+
+BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
+
+
+@dataclass(frozen=True)
+class Stored:
+    entry: engine.Entry
+    outcome: importing.Outcome
+
+    @property
+    def problem(self) -> engine.Problem | None:
+        if not self.outcome.problem:
+            return None
+        return engine.Problem(
+            self.entry.source, self.entry.line, f"call {self.outcome.id}: {self.outcome.problem}"
+        )
+
+
+def records_store(
+    records: Iterable[engine.Record], *, fair: bool = False, dry_run: bool = False
+) -> Iterator[Stored | engine.Remark]:
+    """Store the calls batch by batch, each in its own transaction; remarks pass through."""
+    batch: list[engine.Entry] = []
+    size = 0
+    for record in records:
+        if not isinstance(record, engine.Entry):
+            yield record
+            continue
+        batch.append(record)
+        size += record.size
+        if len(batch) == importing.BATCH_SIZE or size > BATCH_CHARS:
+            yield from _store_batch(batch, fair, dry_run)
+            batch, size = [], 0
+    yield from _store_batch(batch, fair, dry_run)
+
+
+def _store_batch(entries: Sequence[engine.Entry], fair: bool, dry_run: bool) -> list[Stored]:
+    with transaction.atomic():
+        stored = _store(entries, fair)
+        transaction.set_rollback(dry_run)
+    return stored
+
+
+@transaction.atomic
+def entries_store_all(entries: Sequence[engine.Entry]) -> list[Stored]:
+    """All or nothing: if any has a problem, none is stored."""
+    stored = _store(entries, fair=False)
+    transaction.set_rollback(any(one.problem for one in stored))
+    return stored
+
+
+def _store(entries: Sequence[engine.Entry], fair: bool) -> list[Stored]:
+    outcomes = []
+    for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
+        calls = [entry.call for entry in run]
+        if values_only:
+            outcomes += importing.calls_amend([(call.id, call.fields) for call in calls])
+        else:
+            outcomes += importing.calls_import(calls, fair=fair)
+    return [Stored(entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True)]
+
+
+@dataclass
+class Summary:
+    """Counts for the end of an import."""
+
+    results: Counter[str] = field(default_factory=Counter)
+    undefined: Counter[str] = field(default_factory=Counter)
+    problems: int = 0
+    details_unused: bool = False
+
+    def count(self, step: Stored | engine.Remark) -> engine.Remark | None:
+        """Returns what the user should be told of this step."""
+        remark = step.problem if isinstance(step, Stored) else step
+        self.problems += isinstance(remark, engine.Problem)
+        if isinstance(step, Stored) and step.outcome.call and remark is None:
+            self.results[step.outcome.result] += 1
+            self.undefined.update(step.outcome.undefined)
+            self.details_unused |= step.entry.values_only and _adds_details(
+                step.entry.call, step.outcome.call
+            )
+        return remark
+
+    def warnings(self) -> list[str]:
+        lines = [
+            f"No definition for {name}: kept in {count:,} calls, but not reviewed."
+            for name, count in self.undefined.most_common(50)
+        ]
+        if self.details_unused:
+            lines.append(
+                "Only values can be added to a stored call. "
+                "To set its payer, client or times from a spreadsheet, import both files together."
+            )
+        return lines
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {result}" for result, count in self.results.items()) or "none stored"
+
+
+def _adds_details(sent: engine.Call, stored: Call) -> bool:
+    times = [
+        (sent.started_at, stored.started_at),
+        (sent.due_at, stored.due_at),
+        (sent.priority, stored.priority),
+    ]
+    tags = [(value, stored.metadata.get(name)) for name, value in sent.metadata.items()]
+    return any(new and new != old for new, old in times + tags)

@@ -1,0 +1,67 @@
+"""API tokens, and the signatures of voice platforms."""
+
+import hmac
+import re
+import secrets
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reviewer.models import Token, VendorKey
+
+TOLERANCE_S = 300
+
+
+def token_issue(token: Token) -> str:
+    """Save a new token and return its secret, which is never seen again."""
+    secret = f"ar_{secrets.token_hex(24)}"
+    token.digest, token.hint = Token.hash(secret), secret[:9]
+    token.full_clean()
+    token.save()
+    return secret
+
+
+def token_create(name: str, scopes: Sequence[str] = ()) -> tuple[Token, str]:
+    token = Token(name=name, scopes=sorted(set(scopes or Token.Scope.values)))
+    return token, token_issue(token)
+
+
+def token_find(secret: str) -> Token | None:
+    token = Token.objects.filter(digest=Token.hash(secret.strip()), revoked_at=None).first()
+    now = timezone.now()
+    if token and (token.used_at is None or now - token.used_at > timedelta(minutes=1)):
+        Token.objects.filter(pk=token.pk).update(used_at=now)
+    return token
+
+
+def tokens_revoke(tokens: QuerySet[Token]) -> int:
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def retell_signer(header: str, body: bytes) -> VendorKey | None:
+    """`header` is `v=<epoch ms>,d=<hex>`, over the body followed by the time."""
+    parts = re.fullmatch(r"v=([0-9]{1,16}),d=(.+)", header.strip())
+    if not parts:
+        return None
+    return _signer(VendorKey.Vendor.RETELL, body + parts[1].encode(), parts[2], int(parts[1]) / 1000)
+
+
+def vapi_signer(signature: str, stamp: str, body: bytes) -> VendorKey | None:
+    """Vapi does not say which unit its time is in, and its size tells."""
+    if not re.fullmatch(r"[0-9]{1,16}", stamp):
+        return None
+    signed_at = int(stamp) / (1000 if len(stamp) > 11 else 1)
+    return _signer(VendorKey.Vendor.VAPI, f"{stamp}.".encode() + body, signature, signed_at)
+
+
+def _signer(vendor: str, message: bytes, signature: str, signed_at: float) -> VendorKey | None:
+    if abs(time.time() - signed_at) > TOLERANCE_S:
+        return None
+    given = signature.strip().lower().removeprefix("sha256=").encode()
+    for key in VendorKey.objects.filter(vendor=vendor).exclude(key=""):
+        if hmac.compare_digest(hmac.new(key.key.encode(), message, "sha256").hexdigest().encode(), given):
+            return key
+    return None
