@@ -1,11 +1,33 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
+from django.views.generic import RedirectView
 
-from reviewer.views import accounts
+from reviewer.api import api
+from reviewer.views import accounts, calls, recordings, review, transfer
 
 urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="review")),
+    path("review/", review.review, name="review"),
+    path("review/settle/", review.settle, name="review_settle"),
+    path("review/not-given/", review.not_given, name="review_not_given"),
+    path("review/dismiss/", review.dismiss, name="review_dismiss"),
+    path("review/escalate/", review.escalate, name="review_escalate"),
+    path("review/skip/", review.skip, name="review_skip"),
+    path("review/unskip/", review.unskip, name="review_unskip"),
+    path("review/undo/", review.undo, name="review_undo"),
+    path("review/hold/", review.hold, name="review_hold"),
+    path("escalations/", calls.escalations, name="escalations"),
+    path("calls/", calls.search, name="calls"),
+    path("calls/<int:pk>/", calls.detail, name="call"),
+    path("calls/<int:pk>/transcript/", calls.transcript, name="call_transcript"),
+    path("calls/<int:pk>/recording/", recordings.recording, name="call_recording"),
     path("login/", accounts.login, name="login"),
     path("logout/", accounts.logout, name="logout"),
     path("password/", accounts.password_change, name="password_change"),
+    path("import/", transfer.upload, name="upload"),
+    path("export/", transfer.export, name="export"),
+    path("api/", api.urls),
+    path("", include("reviewer.views.supervising_urls")),
+    path("admin/login/", accounts.login),  # one way in, so that its rules hold for everyone
     path("admin/", admin.site.urls),
 ]

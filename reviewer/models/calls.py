@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import PurePath
 from uuid import uuid4
 
@@ -80,16 +81,18 @@ class Call(models.Model):
     def __str__(self) -> str:
         return self.external_id
 
+    @property
+    def local_start(self) -> datetime | None:
+        zone = timezone.get_fixed_timezone(self.utc_offset_s // 60)
+        return self.started_at.astimezone(zone) if self.started_at else None
+
     def for_engine(self, fields: Mapping[str, engine.FieldValue]) -> engine.Call:
-        started_at = self.started_at and self.started_at.astimezone(
-            timezone.get_fixed_timezone(self.utc_offset_s // 60)
-        )
         return engine.Call.model_construct(
             id=self.external_id,
             turns=self.transcript.turns,
             fields=dict(fields),
             metadata=self.metadata,
-            started_at=started_at,
+            started_at=self.local_start,
         )
 
 

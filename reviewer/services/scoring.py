@@ -154,7 +154,8 @@ def _store(
     if version != _active_version():
         calls.update(attempts=0, scoring_until=None)
         return
-    items = list(Item.objects.filter(call_id__in=locked).order_by("pk"))
+    # Locked too, or a reviewer could be handed one between this reading and its approval.
+    items = list(Item.objects.filter(call_id__in=locked).select_for_update(no_key=True).order_by("pk"))
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
     open_items = [item for item in items if item.status in OPEN]
     may_approve = approval.approval_rule()

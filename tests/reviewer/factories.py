@@ -1,7 +1,7 @@
 """Small calls, and the shortest ways to get them into the app."""
 
 from reviewer import engine
-from reviewer.models import Item, Status
+from reviewer.models import Evidence, Item, Status
 from reviewer.services import importing
 
 PASSWORD = "correct horse battery"
@@ -57,3 +57,24 @@ def queue(*calls):
     items = Item.objects.filter(pk__in=[item.pk for item in store(*calls)])
     items.filter(status=Status.PENDING).update(status=Status.NEEDS_REVIEW)
     return list(items.order_by("pk"))
+
+
+def explain(item, *suggestions, **more):
+    """Give an item the evidence that scoring would: these suggestions, best first, from turns 0 and 1."""
+    verdict = engine.Verdict(
+        **{
+            "call": item.call.external_id,
+            "field": item.field,
+            "value": item.live_value,
+            "decision": "flag",
+            "probability": 0.4321,
+            "suggestions": tuple(engine.Suggestion(value, 0.4321, ("Heard so",)) for value in suggestions),
+            "reasons": ("Alternative 2 reads it",),
+            "held_back": "Below the threshold",
+            "questions": (0,),
+            "attempts": ((1,),),
+            **more,
+        }
+    )
+    Evidence.objects.update_or_create(item=item, defaults={"content": Evidence.encode(verdict)})
+    return item

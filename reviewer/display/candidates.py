@@ -1,0 +1,60 @@
+"""The live value beside its rivals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from reviewer import engine
+from reviewer.display.differences import Run, align_characters
+from reviewer.services.reviewing import one_line
+
+MAX_SUGGESTIONS = 3
+WHOLE_WORD_KINDS = ("boolean", "choice")  # comparing their letters would say nothing
+
+
+@dataclass(frozen=True)
+class Candidate:
+    value: str
+    runs: Sequence[Run]
+    is_live: bool
+    is_best: bool  # ranked first; by how much would tell an audit from a flagged field
+    evidence: Sequence[str]
+    in_words: str
+
+
+def candidates(
+    live_value: str | None, verdict: engine.Verdict | None, name: str, form: engine.Form
+) -> list[Candidate]:
+    """The live value, if there is one, then the suggestions that differ from it, best first."""
+    definition = form.fields[name]
+    ranked = verdict.suggestions if verdict else ()
+    rivals = [each for each in ranked if not engine.same(each.value, live_value, definition, form.locale)]
+    rows = [(one_line(each.value), each.evidence, each is ranked[0]) for each in rivals[:MAX_SUGGESTIONS]]
+    if live_value is not None:
+        leads = bool(ranked) and ranked[0] not in rivals
+        rows.insert(0, (one_line(live_value), verdict.reasons if verdict else (), leads))
+    values = [value for value, _, _ in rows]
+    aligned = (
+        align_characters(values[0], values[1:])
+        if values and definition.kind not in WHOLE_WORD_KINDS
+        else [[Run(value)] for value in values]
+    )
+    return [
+        Candidate(
+            value,
+            aligned[index],
+            is_live=index == 0 and live_value is not None,
+            is_best=is_best,
+            evidence=evidence,
+            in_words=_date_in_words(value, form) if definition.kind == "date" else "",
+        )
+        for index, (value, evidence, is_best) in enumerate(rows)
+    ]
+
+
+def _date_in_words(value: str, form: engine.Form) -> str:
+    try:
+        day = date.fromisoformat(value)
+    except ValueError:
+        return ""
+    return f"{day:%B} {day.day}, {day.year}" if form.locale == "en-US" else f"{day.day} {day:%B} {day.year}"

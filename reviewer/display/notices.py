@@ -1,0 +1,45 @@
+"""Telling a reviewer what became of their last action."""
+
+from dataclasses import dataclass
+
+from reviewer import engine
+from reviewer.models import Action, Decision, Status
+from reviewer.services.reviewing import Stale
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    tone: str = "success"
+    call_pk: int | None = None  # a call worth opening
+
+
+def field_label(name: str, form: engine.Form) -> str:
+    return form.label(name) if name in form.fields else name
+
+
+def outcome(decision: Decision) -> str:
+    """Such as "corrected to AD0156"."""
+    if decision.action != Action.SETTLE:
+        return decision.get_action_display().lower()
+    if decision.status == Status.NOT_GIVEN:
+        return f"not given ({decision.get_reason_display().lower()})" if decision.reason else "not given"
+    link = "to" if decision.status == Status.CORRECTED else "as"
+    return f"{decision.get_status_display().lower()} {link} {decision.text.value}"
+
+
+def saved(decision: Decision, form: engine.Form) -> Notice:
+    return Notice(f"{field_label(decision.field, form)}: {outcome(decision)}.")
+
+
+def not_saved(stale: Stale, form: engine.Form, typed: str) -> Notice:
+    latest = stale.latest
+    if latest is None:
+        return Notice("Not saved: that field has changed since you saw it.", "warning")
+    if stale.repeated:
+        return Notice(f"Already saved. {saved(latest, form).text}", "info")
+    yours = f" You sent {typed}." if typed else ""
+    text = (
+        f"Not saved: {field_label(latest.field, form)} was {outcome(latest)} by {latest.decider} meanwhile."
+    )
+    return Notice(text + yours, "warning", latest.call_id)

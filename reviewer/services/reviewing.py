@@ -1,0 +1,128 @@
+"""What a person can do to a field. Each action names the version that they saw, so repeats are harmless."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from reviewer import engine
+from reviewer.models import OPEN, Action, Decision, Item, Reason, Source, Status, User
+from reviewer.services import queue
+from reviewer.services.decisions import Change, gold_status, items_change
+
+UNDO_WINDOW = timedelta(hours=12)
+
+
+class OddValue(engine.InputError):
+    """The value does not fit its field, but a reviewer may insist on it."""
+
+
+@dataclass
+class Stale(Exception):
+    """The item was decided on after this person saw it, and nothing was changed."""
+
+    latest: Decision | None
+    repeated: bool  # that decision was this very one, sent before
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """An item as a person had it on screen."""
+
+    item: Item
+    version: int
+    user: User
+    duration_s: float | None = None
+
+
+def one_line(text: str | None) -> str:
+    """A value as a text box can hold it."""
+    return " ".join((text or "").split())
+
+
+def item_settle(seen: Sighting, text: str, form: engine.Form, *, insist: bool = False) -> Decision:
+    """Make `text` the gold value. Raises `InputError` if it cannot be one."""
+    item, value = seen.item, one_line(text)
+    if not value:
+        raise engine.InputError("Type a value, take a suggestion, or mark it as not given.")
+    if len(value) > engine.MAX_VALUE_CHARS or "\0" in value:
+        raise engine.InputError(f"A value is plain text of at most {engine.MAX_VALUE_CHARS:,} characters.")
+    try:
+        normal = value if insist else engine.normalize(value, form.fields[item.field], form.locale)
+    except engine.InputError as error:
+        raise OddValue(str(error)) from None
+    gold = item.live_value if value == one_line(item.live_value) else normal
+    return _decide(seen, Change(item, gold_status(item, gold, form), gold, duration_s=seen.duration_s))
+
+
+def item_mark_not_given(seen: Sighting, reason: Reason) -> Decision:
+    return _decide(seen, Change(seen.item, Status.NOT_GIVEN, reason=reason, duration_s=seen.duration_s))
+
+
+def item_escalate(seen: Sighting, note: str) -> Decision:
+    """Move it to the supervisors' queue."""
+    change = Change(
+        seen.item, Status.NEEDS_REVIEW, action=Action.ESCALATE, note=note, duration_s=seen.duration_s
+    )
+    return _decide(seen, change)
+
+
+@transaction.atomic
+def call_dismiss(seen: Sighting) -> Decision:
+    """Settle this field, and the call's other open ones, as not given because the call failed."""
+
+    def dismissal(item: Item, duration_s: float | None = None) -> Change:
+        return Change(item, Status.NOT_GIVEN, None, Action.DISMISS, Reason.CALL_FAILED, duration_s=duration_s)
+
+    decision = _decide(seen, dismissal(seen.item, seen.duration_s))
+    others = Item.objects.filter(call_id=seen.item.call_id, status__in=OPEN)
+    items_change(
+        [dismissal(item) for item in others if may_decide(item, seen.user)],
+        source=Source.PERSON,
+        user=seen.user,
+    )
+    return decision
+
+
+def may_decide(item: Item, user: User) -> bool:
+    return user.is_supervisor or not item.escalated_at
+
+
+def decisions_undoable(user: User) -> QuerySet[Decision]:
+    """This person's recent decisions that still stand, latest first."""
+    return (
+        Decision.objects.visible_to(user)
+        .filter(user=user, created_at__gt=timezone.now() - UNDO_WINDOW, item__version=F("version"))
+        .filter(action__in=(Action.SETTLE, Action.DISMISS, Action.ESCALATE))
+        .order_by("-created_at")
+    )
+
+
+@transaction.atomic
+def decision_undo(decision_pk: int, user: User) -> Item | None:
+    """Reopen what a decision closed, and lease it to `user`. None if the decision no longer stands."""
+    undoable = decisions_undoable(user).select_related("item")
+    if not (decision := undoable.filter(pk=decision_pk).first()):
+        return None
+    together = decision.action == Action.DISMISS
+    decisions = undoable.filter(call_id=decision.call_id, action=Action.DISMISS) if together else [decision]
+    items = sorted((each.item for each in decisions), key=lambda item: item.pk)
+    changes = [Change(item, Status.NEEDS_REVIEW, action=Action.UNDO) for item in items]
+    reopened = [undone.item for undone in items_change(changes, source=Source.PERSON, user=user)]
+    for item in reopened:
+        queue.item_take(item, user)
+    return reopened[0] if reopened else None
+
+
+def _decide(seen: Sighting, change: Change) -> Decision:
+    current = seen.item.version == seen.version and may_decide(seen.item, seen.user)
+    if current and (made := items_change([change], source=Source.PERSON, user=seen.user)):
+        return made[0]
+    latest = seen.item.decisions.select_related("text", "user").order_by("version").last()
+    repeated = latest is not None and (
+        (latest.user, latest.version, latest.action, latest.reason, latest.text.value)
+        == (seen.user, seen.version + 1, change.action, change.reason, change.value)
+    )
+    raise Stale(latest, repeated)
