@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -34,6 +35,7 @@ MAX_ATTEMPTS = 3
 SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
 
 logger = logging.getLogger(__name__)
+Found = TypeVar("Found")
 Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
 
 
@@ -77,7 +79,9 @@ def score_batch() -> int:
         fields[item.call_id][item.field] = engine.FieldValue(value=item.live_value)
     hopeful = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
     model = _model(version) or engine.Model.untrained(form)
-    verdicts = _check(lambda batch: model.check([c.for_engine(fields[c.pk]) for c in batch], form), hopeful)
+    verdicts = _despite_crashes(
+        lambda batch: model.check([c.for_engine(fields[c.pk]) for c in batch], form), hopeful
+    )
     _store(calls, claim, {(verdict.call, verdict.field): verdict for verdict in verdicts}, version, form)
     return len(calls)
 
@@ -115,26 +119,26 @@ def _model(version: int | None) -> "engine.Model | None":
         return None
 
 
-def _check(
-    check: Callable[[Sequence[Call]], list[engine.Verdict]], calls: Sequence[Call]
-) -> list[engine.Verdict]:
-    """A call that makes `check` raise is found by halving, and gets no verdicts."""
+def _despite_crashes(read: Callable[[Sequence[Call]], list[Found]], calls: Sequence[Call]) -> list[Found]:
+    """A call that makes `read` raise is found by halving, and left out."""
     if not calls:
         return []
     try:
-        return check(calls)
+        return read(calls)
     except Exception:
         if len(calls) == 1:
             logger.exception("Scoring failed on call %s, which goes to review", calls[0].pk)
             return []
     middle = len(calls) // 2
-    return _check(check, calls[:middle]) + _check(check, calls[middle:])
+    return _despite_crashes(read, calls[:middle]) + _despite_crashes(read, calls[middle:])
 
 
 def _add_asked_fields(calls: Sequence[Call], form: engine.Form) -> None:
-    if not calls:
+    def find(batch: Sequence[Call]) -> list[tuple[int, list[str]]]:
+        return [(call.pk, engine.asked_fields(call.for_engine({}), form)) for call in batch]
+
+    if not (asked := dict(_despite_crashes(find, calls))):
         return
-    asked = {call.pk: engine.asked_fields(call.for_engine({}), form) for call in calls}
     with transaction.atomic():
         locked = Call.objects.filter(pk__in=asked).lock()
         present = set(Item.objects.filter(call__in=locked).values_list("call_id", "field"))

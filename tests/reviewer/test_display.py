@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reviewer import engine
+from reviewer.display.candidates import candidates
+from reviewer.display.conversation import conversation
+from reviewer.display.differences import align_characters, mark_words
+from tests.reviewer.factories import FORM
+
+TEXTS = st.text("aAb1. -'ßİ", max_size=12)
+
+
+def drawn(runs):
+    return "".join({"differs": f"[{run.text}]", "gap": "_"}.get(run.kind, run.text) for run in runs)
+
+
+def verdict(**more):
+    plain = {"suggestions": (), "reasons": (), "questions": (0,), "attempts": ((1,),)}
+    return engine.Verdict("c1", "group_number", None, "flag", 0.5, **(plain | more))
+
+
+@pytest.mark.parametrize(
+    ("values", "rows"),
+    [
+        (["AD0156"], ["AD0156"]),
+        (["AD0156", "8D0156"], ["[A]D0156", "[8]D0156"]),
+        (["AD156", "AD0156", "ad157"], ["AD_156", "AD[0]156", "ad 15[7]"]),
+        (["AD0156", "AD015"], ["AD015[6]", "AD015_"]),
+    ],
+)
+def test_values_line_up_character_by_character(values, rows):
+    assert [drawn(row) for row in align_characters(values[0], values[1:])] == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "best", "marked"),
+    [
+        ("It is 8, D 0156.", "it is A D 0156", "It is [8], D 0156."),
+        ("8-5-0", "850", "8-5-0"),
+        ("fifteen ten dollars", "fifty two dollars", "[fifteen ten] dollars"),
+        ("it is covered", "it is not covered", "it is_ covered"),
+        ("25.00", "2500", "25[.]00"),
+        ("", "anything", "_"),
+    ],
+)
+def test_differing_words_are_marked(text, best, marked):
+    assert drawn(mark_words(text, best)) == marked
+
+
+@settings(derandomize=True, max_examples=200)
+@given(TEXTS, st.lists(TEXTS, max_size=3))
+def test_marking_never_alters_the_text(anchor, others):
+    rows = ["".join(run.text for run in row) for row in align_characters(anchor, others)]
+    assert len(set(map(len, rows))) == 1
+    assert [row.replace(" ", "") for row in rows] == [text.replace(" ", "") for text in (anchor, *others)]
+    for text in others:
+        assert "".join(run.text for run in mark_words(text, anchor)) == text
+
+
+@pytest.mark.parametrize(
+    "alternatives",
+    [
+        [
+            {
+                "text": "Eight, D",
+                "words": [{"word": "eight", "confidence": 0.2}, {"word": "D", "confidence": 1}],
+            }
+        ],
+        [{"text": "Eight, D"}, {"text": "A D"}, {"text": "H D"}],
+    ],
+)
+def test_words_are_shaded_by_confidence_or_else_by_disagreement(alternatives):
+    turns = [
+        engine.Turn(speaker="bot", text="Number?"),
+        engine.Turn(speaker="human", alternatives=alternatives),
+    ]
+    question, answer = conversation(turns, verdict())
+    assert not question.is_answer
+    assert [(word.text, word.doubt) for word in answer.words] == [("Eight,", "much"), ("D", "")]
+
+
+def test_the_live_value_comes_first_and_is_not_repeated_as_a_suggestion():
+    ranked = tuple(engine.Suggestion(value, 0.1) for value in ("8D0156", "ad-0156", "B1", "B2", "B3"))
+    shown = candidates("AD0156", verdict(suggestions=ranked), "group_number", FORM)
+    assert [each.value for each in shown] == ["AD0156", "8D0156", "B1", "B2"]
+    assert [each.is_best for each in shown] == [False, True, False, False]

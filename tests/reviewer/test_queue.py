@@ -1,0 +1,93 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from reviewer.models import Decision, Item, Reason
+from reviewer.services import reviewing
+from reviewer.services.queue import Scope, item_next, item_skip, item_take
+from tests.reviewer.factories import make_call, queue
+
+pytestmark = pytest.mark.usefixtures("form")
+TWO_FIELDS = {"agent_name": "Kim", "group_number": "AD0156"}
+
+
+def work_through(scope):
+    done = []
+    while item := item_next(scope):
+        reviewing.item_mark_not_given(reviewing.Sighting(item, item.version, scope.user), Reason.NOT_SAID)
+        done.append(item)
+    return done
+
+
+def test_the_order_is_priority_then_due_time_then_arrival_and_never_the_score(reviewer):
+    queue(
+        make_call("first"),
+        make_call("second"),
+        make_call("due later", due_at="2026-02-02T00:00:00Z"),
+        make_call("due sooner", due_at="2026-02-01T00:00:00Z"),
+        make_call("urgent", priority=1),
+    )
+    Item.objects.filter(call__external_id="second").update(probability=0.01)
+    order = [item.call.external_id for item in work_through(Scope(reviewer))]
+    assert order == ["urgent", "due sooner", "due later", "first", "second"]
+
+
+def test_a_calls_fields_stay_together(reviewer, supervisor):
+    name, number, other = queue(make_call("c1", TWO_FIELDS), make_call("c2"))
+    assert item_next(Scope(reviewer)) == name
+    assert item_next(Scope(supervisor)) == other
+    (urgent,) = queue(make_call("c3", priority=9))
+    assert work_through(Scope(reviewer)) == [name, number, urgent]
+
+
+def test_a_lease_runs_out(reviewer, supervisor):
+    (item,) = queue(make_call())
+    assert item_next(Scope(reviewer)) == item
+    assert item_next(Scope(supervisor)) is None
+    assert not item_take(item, supervisor)
+    Item.objects.update(leased_until=timezone.now())
+    assert item_next(Scope(supervisor)) == item
+    assert item_next(Scope(reviewer)) is None
+
+
+@pytest.mark.parametrize("only", [{"field": "agent_name"}, {"payer": "Summit"}, {"client": "Birch"}])
+def test_filtering_gives_back_the_fields_held_before(reviewer, supervisor, only):
+    plain, wanted = queue(make_call(), make_call("c2", {"agent_name": "Kim"}, payer="Summit", client="Birch"))
+    item_next(Scope(reviewer))
+    assert item_next(Scope(reviewer, **only)) == wanted
+    assert item_next(Scope(supervisor)) == plain
+
+
+def test_a_limited_reviewer_gets_only_their_clients_calls(make_user):
+    *_, theirs = queue(make_call(), make_call("c2", client=""), make_call("c3", client="Birch"))
+    limited = make_user("omar", clients=["Birch"])
+    assert item_next(Scope(limited, client="Alder")) is None
+    assert work_through(Scope(limited)) == [theirs]
+
+
+def test_a_skipped_field_goes_to_somebody_else(reviewer, supervisor):
+    (item,) = queue(make_call())
+    item_skip(item_next(Scope(reviewer)), reviewer)
+    assert item_next(Scope(reviewer)) is None
+    assert item_next(Scope(supervisor)) == item
+
+
+def test_reviewers_working_at_once_never_get_the_same_field(transactional_db, make_user):
+    items = queue(*(make_call(f"c{n}", TWO_FIELDS) for n in range(40)))
+    users = [make_user(f"user{n}") for n in range(8)]
+    start = Barrier(len(users))
+
+    def shift(user):
+        start.wait()
+        try:
+            return work_through(Scope(user))  # a field given out twice would raise Stale
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(users)) as pool:
+        shifts = list(pool.map(shift, users))
+    assert sorted(item.pk for done in shifts for item in done) == [item.pk for item in items]
+    assert Decision.objects.count() == len(items)
