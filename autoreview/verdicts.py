@@ -39,5 +39,5 @@ class Verdict:
                 {"value": suggestion.value, "probability": round(suggestion.probability, 4)}
                 for suggestion in self.suggestions
             ],
-            "reasons": [*self.reasons, *filter(None, [self.held_back])],
+            "reasons": [*dict.fromkeys(filter(None, [*self.reasons, self.held_back]))],
         }

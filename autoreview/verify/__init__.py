@@ -1,0 +1,1 @@
+"""Scoring candidates, and certifying which scores may be approved."""

@@ -1,0 +1,128 @@
+"""The `autoreview` command."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from autoreview.calls import Call
+from autoreview.certificates import Certificate
+from autoreview.errors import InputError
+from autoreview.fields import DEFAULT_PRECISION, Form, load_form
+from autoreview.formats import Problem, read_all
+from autoreview.formats.convert import convert
+from autoreview.model import Model
+
+# Tracebacks must not show locals, which hold transcripts.
+app = typer.Typer(
+    help="Verify the values that a voice bot wrote down.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(convert)
+
+Calls = Annotated[list[Path], typer.Argument(help="Files of calls, vendor transcripts or spreadsheets.")]
+
+
+@app.command()
+def train(
+    calls: Calls,
+    fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")],
+    out: Annotated[Path, typer.Option(help="The model file to write.")],
+    precision: Annotated[
+        float, typer.Option(help="Share of approved values that must be right.")
+    ] = DEFAULT_PRECISION,
+) -> None:
+    """Learn from reviewed calls and certify a threshold. The calls must be a fair sample of your traffic."""
+    from autoreview import training
+
+    console = Console(stderr=True)
+    with _reporting() as source, console.status("Starting") as status:
+        if out.is_dir():
+            raise InputError(f"{out}: is a folder; --out names the model file to write")
+        form = load_form(fields)
+        model = training.train(
+            source.read(calls, form),
+            form,
+            precision=precision,
+            progress=lambda stage, _: status.update(stage),
+        )
+        model.save(out)
+        status.stop()
+        assert model.certificate
+        Console().print(_table(model.certificate))
+        print(model.certificate.summary())
+        print(f"Learned from {model.label_count:,} gold values and saved {out}")
+
+
+@app.command()
+def check(
+    calls: Calls,
+    model: Annotated[Path | None, typer.Option(help="A model made by train.")] = None,
+    fields: Annotated[
+        Path | None, typer.Option(help="Without a model: suggestions only, all flagged.")
+    ] = None,
+) -> None:
+    """Print a decision for each field, one JSON object a line."""
+    with _reporting() as source:
+        form = load_form(fields) if fields else None
+        if model:
+            checker = Model.load(model)
+        elif form:
+            checker = Model.untrained(form)
+        else:
+            raise InputError("give --model, or --fields for suggestions without one")
+        for verdict in checker.check_each(source.read(calls, form or checker.form), form):
+            sys.stdout.write(json.dumps(verdict.line()) + "\n")
+
+
+class _Source:
+    """Reads calls, reporting the bad ones and going on with the rest."""
+
+    def __init__(self) -> None:
+        self.failed = False
+        self._undefined: set[str] = set()
+
+    def read(self, paths: list[Path], form: Form) -> Iterator[Call]:
+        for item in read_all(paths, form):
+            if isinstance(item, Problem):
+                self.failed = True
+                print(f"error: {item}", file=sys.stderr)
+                continue
+            for name in sorted(item.fields.keys() - form.fields.keys() - self._undefined):
+                self._undefined.add(name)
+                print(f"warning: the field {name!r} has no definition, so it is left out", file=sys.stderr)
+            yield item
+
+
+@contextmanager
+def _reporting() -> Iterator[_Source]:
+    """Bad input ends a command with a message and exit status 1."""
+    source = _Source()
+    try:
+        yield source
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        source.failed = True
+    if source.failed:
+        raise typer.Exit(1)
+
+
+def _table(certificate: Certificate) -> Table:
+    table = Table("Field", "Fair labels", "Approved", "Wrong", "Precision, 95% interval", "Recall", box=None)
+    for name, figures in certificate.fields.items():
+        if figures.threshold is None:
+            table.add_row(Text(name), f"{figures.labels:,}", "", "", figures.note)
+        else:
+            low, high = figures.interval
+            counts = (f"{count:,}" for count in (figures.labels, figures.approved, figures.errors))
+            table.add_row(Text(name), *counts, f"{low:.1%} to {high:.1%}", f"{figures.recall:.1%}")
+    return table

@@ -1,0 +1,100 @@
+"""Decodes codes and phone numbers. It can propose a value that no alternative holds."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from autoreview.correct.alignment import MAX_TARGET, Hearings, align
+from autoreview.correct.candidates import Candidate
+from autoreview.correct.channel import Channel
+from autoreview.correct.consensus import Rewrite, rewrites
+from autoreview.correct.history import Scope, shape_of
+from autoreview.evidence import Evidence
+from autoreview.plain import from_plain
+from autoreview.values import fits_pattern
+
+_READINGS = 5
+_MISFIT = -10.0
+_RUN = re.compile(r"(.)\1+")
+
+
+def decode_codes(
+    fields: Sequence[Evidence], hearings: Hearings, channel: Channel, scopes: Sequence[Scope]
+) -> list[list[Candidate]]:
+    costs = hearings.costs(channel)
+    seeds = [_seeds(evidence, scope) for evidence, scope in zip(fields, scopes, strict=True)]
+    profiles = [
+        scope.profile(shape_of(seed))[0] for field, scope in zip(seeds, scopes, strict=True) for seed in field
+    ]
+    rewritten = rewrites(hearings, costs, seeds, profiles)
+    pools = list(map(_pool, fields, scopes, rewritten))
+    alignment = align(hearings, costs, [list(pool) or [""] for pool in pools])
+    scores = zip(alignment.likelihood.tolist(), alignment.worst_attempt.tolist(), strict=True)
+    return [
+        _candidates(evidence, scope, pool, list(islice(scores, len(pool) or 1)), field[-1])
+        for evidence, scope, pool, field in zip(fields, scopes, pools, rewritten, strict=True)
+    ]
+
+
+def _seeds(evidence: Evidence, scope: Scope) -> list[str]:
+    """The best readings and the usual formats; last, the live value."""
+    readings = list(islice(evidence.plain, 2))
+    if not readings:
+        return [evidence.live_plain[:MAX_TARGET]]
+    templates = (scope if scope.size else scope.widest).templates(len(readings[0]))
+    if evidence.definition.kind == "phone" and not templates:
+        templates = ["#" * (10 if evidence.locale == "en-US" else 11)]
+    if len(readings) > 1 and shape_of(readings[0]) == shape_of(readings[1]):
+        readings.pop()
+    return [*readings, *templates, evidence.live_plain[:MAX_TARGET]]
+
+
+def _pool(evidence: Evidence, scope: Scope, rewritten: list[Rewrite]) -> dict[str, bool]:
+    """Candidates, each marked with whether it was found without the live value."""
+    found = list(islice(evidence.plain, _READINGS))
+    if found:
+        best = sorted(rewritten[:-1], key=lambda rewrite: -rewrite.likelihood)
+        found += [rewrite.texts[0] for rewrite in best] + [rewrite.texts[1] for rewrite in best[:2]]
+        found += scope.near(found[0]) + _recounted(found[0], scope)
+    pool = dict.fromkeys(filter(None, found), True)
+    if evidence.live_plain:
+        for value in (evidence.live_plain[:MAX_TARGET], *(rewritten[-1].texts if found else ())):
+            pool.setdefault(value, False)
+    return pool
+
+
+def _recounted(code: str, scope: Scope) -> list[str]:
+    """The code with a run of one character a step longer or shorter, where that is no odder a format."""
+    usual = scope.shape_chance(shape_of(code))
+    options = [
+        option
+        for run in islice(_RUN.finditer(code), 2)
+        for option in (
+            code[: run.start()] + code[run.start() + 1 :],
+            code[: run.end()] + code[run.end() - 1 :],
+        )
+    ]
+    return [option for option in options if scope.shape_chance(shape_of(option)) > usual / 4]
+
+
+def _candidates(
+    evidence: Evidence, scope: Scope, pool: dict[str, bool], scores: list[tuple[float, float]], live: Rewrite
+) -> list[Candidate]:
+    candidates = []
+    for (code, blind), (likelihood, worst) in zip(pool.items(), scores, strict=False):
+        log_shape, log_new = scope.code_chance(code)
+        if not fits(code, evidence):
+            log_shape, log_new = log_shape + _MISFIT, log_new + _MISFIT
+        candidate = Candidate(code, likelihood, scope.with_known(code, log_new), blind, log_shape, worst)
+        if code == evidence.live_plain:
+            candidate.weakest_place, candidate.weakest_vote = live.weakest_place, live.weakest_vote
+        candidates.append(candidate)
+    return candidates
+
+
+def fits(code: str, evidence: Evidence) -> bool:
+    definition = evidence.definition
+    if definition.kind == "code":
+        return fits_pattern(code, definition)
+    written = from_plain(code, definition, evidence.locale)
+    return written.startswith("+") and fits_pattern(written, definition)

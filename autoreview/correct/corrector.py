@@ -1,0 +1,50 @@
+"""Candidates for a batch of fields, from a channel and a history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from autoreview.correct.alignment import Hearings
+from autoreview.correct.candidates import Candidate
+from autoreview.correct.channel import Channel, Register
+from autoreview.correct.codes import decode_codes
+from autoreview.correct.history import History, Scope
+from autoreview.correct.labels import register_of
+from autoreview.correct.names import decode_names
+from autoreview.correct.wholes import decode_whole
+from autoreview.evidence import Evidence
+
+
+class Batch:
+    """Fields packed for decoding. Training decodes one batch with several correctors."""
+
+    def __init__(self, fields: Sequence[Evidence]) -> None:
+        self.fields = fields
+        self.spelled: dict[Register, tuple[list[int], Hearings]] = {}
+        for register in ("code", "name"):
+            if indexes := [i for i, evidence in enumerate(fields) if register_of(evidence) == register]:
+                self.spelled[register] = indexes, Hearings([fields[i] for i in indexes], register)
+
+
+@dataclass(frozen=True)
+class Corrector:
+    channel: Channel = field(default_factory=Channel)
+    history: History = field(default_factory=History)
+
+    def scope(self, evidence: Evidence, as_stranger: bool = False) -> Scope:
+        return self.history.scope(evidence.name, evidence.payer, evidence.client, as_stranger)
+
+    def decode(self, batch: Batch, scopes: Sequence[Scope]) -> list[list[Candidate]]:
+        """Each field's candidates, the live value among them. A value built from a name has none here."""
+        fields = batch.fields
+        decoded = [
+            [] if evidence.source or register_of(evidence) else decode_whole(evidence, scope)
+            for evidence, scope in zip(fields, scopes, strict=True)
+        ]
+        for register, (indexes, hearings) in batch.spelled.items():
+            decode = decode_names if register == "name" else decode_codes
+            results = decode(
+                [fields[i] for i in indexes], hearings, self.channel, [scopes[i] for i in indexes]
+            )
+            for index, candidates in zip(indexes, results, strict=True):
+                decoded[index] = candidates
+        return decoded

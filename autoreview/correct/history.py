@@ -1,0 +1,234 @@
+"""What people have found right before: each payer's formats, known values, names. Gold values only."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from string import ascii_uppercase, digits
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from autoreview.correct.channel import DIGITS, LETTERS, SIZE, Floats
+from autoreview.plain import identity
+from autoreview.spoken import census
+from autoreview.spoken.sounds import ALPHABET
+
+_SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)
+_SEARCHED = 2_000  # the commonest values, among which near misses are sought
+_TRUST_IN_OTHERS = 0.6  # how far one payer's formats say anything about the next payer's
+
+
+class Record(NamedTuple):
+    field: str
+    payer: str
+    client: str
+    value: str  # plain; for a value built from a name and a date, the date's layout after "="
+
+
+def shape_of(code: str) -> str:
+    return code.translate(_SHAPES)
+
+
+def name_shape(name: str) -> str:
+    return "".join(["I" if len(part) == 1 else "W" for part in name.split()])
+
+
+class Scope:
+    """The gold values of one field for one payer or client, backed by those of all the others."""
+
+    def __init__(self, counts: Counter[str], parent: "Scope | None" = None) -> None:
+        self.parent = parent
+        self.layouts = Counter({value[1:]: n for value, n in counts.items() if value.startswith("={")})
+        self.values = Counter({value: n for value, n in counts.items() if not value.startswith("={")})
+        self.known: Counter[str] = Counter()
+        for value, count in self.values.items():
+            self.known[identity(value)] += count
+        self.size = self.known.total()
+        # The chance that the next value was seen before, from how often values have repeated so far.
+        self.repeat_rate = (self.size - len(self.known) + 0.3) / (self.size + 1) if self.size else 0.0
+        self._profiles: dict[str, tuple[Floats, list[dict[str, float]]]] = {}
+        self._templates: dict[int, list[str]] = {}
+
+    def with_known(self, value: str, log_new: float) -> float:
+        """The log chance of `value`, given its log chance as a value never seen."""
+        if self.parent:
+            log_new = float(np.logaddexp(self.parent.with_known(value, log_new), log_new)) - math.log(2)
+        count = self.known.get(identity(value))
+        log_new += math.log1p(-self.repeat_rate)
+        return math.log(self.repeat_rate * count / self.size + math.exp(log_new)) if count else log_new
+
+    def near(self, value: str, most: int = 2) -> list[str]:
+        """Known values that `value` may be a mishearing of."""
+        if not self.size or not value:
+            return []
+        limit = max(1, min(3, len(value) // 3))
+        found = process.extract(
+            value, self._commonest, scorer=Levenshtein.distance, score_cutoff=limit, limit=most
+        )
+        return [known for known, _, _ in found]
+
+    @cached_property
+    def _commonest(self) -> list[str]:
+        return [value for value, _ in self.values.most_common(_SEARCHED if self.repeat_rate > 0.02 else 200)]
+
+    @cached_property
+    def _by_shape(self) -> dict[str, list[str]]:
+        by_shape = defaultdict(list)
+        for value in self.values:
+            by_shape[shape_of(value)].append(value)
+        return dict(by_shape)
+
+    def shape_chance(self, shape: str) -> float:
+        general = _general_shape_chance(shape)
+        if self.parent:
+            general += _TRUST_IN_OTHERS * (self.parent.shape_chance(shape) - general)
+        kinds = len(self._by_shape) + 0.5
+        return (len(self._by_shape.get(shape, ())) + kinds * general) / (len(self.values) + kinds)
+
+    def profile(self, shape: str) -> tuple[Floats, list[dict[str, float]]]:
+        """The log chance of each character at each place of a code of this shape, as array and as dicts."""
+        seen = self._by_shape.get(shape)
+        if not seen:
+            return _general_profile(shape)
+        if shape not in self._profiles:
+            chances = np.exp(_general_profile(shape)[0])
+            for position, column in enumerate(zip(*seen, strict=True)):
+                counts = Counter(column)
+                chances[position] *= len(counts) + 0.5
+                for char, count in counts.items():
+                    chances[position, ALPHABET.index(char)] += count
+                chances[position] /= chances[position].sum()
+            self._profiles[shape] = _as_profile(chances)
+        return self._profiles[shape]
+
+    def code_chance(self, code: str) -> tuple[float, float]:
+        """The log chance of the code's shape, and of the code as one never seen."""
+        shape = shape_of(code)
+        log_shape = math.log(self.shape_chance(shape))
+        return log_shape, log_shape + sum(map(dict.__getitem__, self.profile(shape)[1], code))
+
+    def templates(self, length: int) -> list[str]:
+        """The commonest formats of about this length: `#` a digit, `@` a letter, fixed characters as they are."""
+        if length not in self._templates:
+            rank = {s: len(seen) * 0.3 ** abs(len(s) - length) for s, seen in self._by_shape.items()}
+            shapes = sorted((s for s in rank if abs(len(s) - length) <= 3), key=lambda s: (-rank[s], s))[:3]
+            self._templates[length] = [
+                "".join(
+                    ALPHABET[row.argmax()] if row.max() > math.log(0.8) else symbol
+                    for symbol, row in zip(shape, self.profile(shape)[0], strict=True)
+                )
+                for shape in shapes
+                if rank[shape] > 0.05 * rank[shapes[0]]
+            ]
+        return self._templates[length]
+
+    @cached_property
+    def _name_shapes(self) -> Counter[str]:
+        return Counter(map(name_shape, self.values))
+
+    @cached_property
+    def _parts(self) -> tuple[Counter[str], Counter[str]]:
+        """Later parts and first parts of the distinct names."""
+        names = [name.split() for name in self.values]
+        return Counter(part for parts in names for part in parts[1:]), Counter(parts[0] for parts in names)
+
+    @cached_property
+    def _part_lists(self) -> tuple[list[str], ...]:
+        return tuple([part for part, _ in parts.most_common(_SEARCHED)] for parts in self._parts)
+
+    @cached_property
+    def _part_totals(self) -> tuple[int, ...]:
+        return tuple(parts.total() for parts in self._parts)
+
+    @property
+    def widest(self) -> "Scope":
+        return self.parent or self
+
+    def name_shape_chance(self, name: str) -> float:
+        shape, shapes = name_shape(name), self._name_shapes
+        general = {"W": 0.3, "WI": 0.3, "WW": 0.3, "WIW": 0.02, "WWW": 0.02}.get(shape, 0.003)
+        return (shapes.get(shape, 0) + 2 * general) / (len(self.values) + 2)
+
+    def part_count(self, part: str, first: bool) -> int:
+        return self._parts[first].get(part, 0)
+
+    def part_chance(self, part: str, first: bool) -> float:
+        if len(part) == 1:
+            return 1 / 26
+        seen = self._parts[first]
+        return (seen.get(part, 0) + (len(seen) + 1) * _general_part_chance(part, first)) / (
+            self._part_totals[first] + len(seen) + 1
+        )
+
+    def parts_near(self, part: str, first: bool) -> list[str]:
+        limit = 1 if len(part) < 5 else 2
+        found = process.extract(
+            part, self._part_lists[first], scorer=Levenshtein.distance, score_cutoff=limit, limit=2
+        )
+        return [known for known, _, _ in found]
+
+
+def _general_shape_chance(shape: str) -> float:
+    switches = shape.count("#@") + shape.count("@#")
+    return float(0.1 * 0.8 ** abs(len(shape) - 7) * 0.5 * 0.8 ** (len(shape) - switches) * 0.2**switches)
+
+
+@lru_cache(maxsize=2048)
+def _general_profile(shape: str) -> tuple[Floats, list[dict[str, float]]]:
+    chances = np.full((len(shape), SIZE), 1e-6, np.float32)
+    for row, symbol in zip(chances, shape, strict=True):
+        row[DIGITS], row[LETTERS] = (0.1, 1e-4) if symbol == "#" else (2e-4, 1 / 26)
+    return _as_profile(chances)
+
+
+def _as_profile(chances: Floats) -> tuple[Floats, list[dict[str, float]]]:
+    logs = np.log(chances)
+    return logs, [dict(zip(ALPHABET, row, strict=True)) for row in logs.tolist()]
+
+
+@lru_cache(maxsize=50_000)
+def _general_part_chance(part: str, first: bool) -> float:
+    listed = 0.8 * census.shares(first).get(part, 0.0) + 0.02 * census.shares(not first).get(part, 0.0)
+    return float(listed + 0.02 * 14.0 ** -min(len(part), 20))
+
+
+class History:
+    def __init__(self, records: Counter[Record] | None = None) -> None:
+        self.records = records or Counter()
+        self._values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for record, count in self.records.items():
+            for owner in {"*", _owner(record.payer, record.client)}:
+                self._values[record.field, owner][record.value] += count
+        self._scopes: dict[tuple[str, str], Scope] = {}
+
+    @classmethod
+    def merged(cls, parts: Iterable[Counter[Record]]) -> Self:
+        total: Counter[Record] = Counter()
+        for part in parts:
+            total.update(part)
+        return cls(total)
+
+    def to_json(self) -> list[Any]:
+        return [[*record, count] for record, count in self.records.items()]
+
+    @classmethod
+    def from_json(cls, rows: list[Any]) -> Self:
+        return cls(Counter({Record(*row[:4]): row[4] for row in rows}))
+
+    def scope(self, field: str, payer: str, client: str, as_stranger: bool = False) -> Scope:
+        """`as_stranger` gives what a payer never seen before would get."""
+        owner = _owner(payer, client)
+        if owner != "*" and (as_stranger or (field, owner) not in self._values):
+            owner = "?"
+        if (field, owner) not in self._scopes:
+            parent = None if owner == "*" else self.scope(field, "", "")
+            self._scopes[field, owner] = Scope(self._values.get((field, owner), Counter()), parent)
+        return self._scopes[field, owner]
+
+
+def _owner(payer: str, client: str) -> str:
+    """Formats are the payer's; on calls that name no payer, the client's."""
+    return f"payer {payer.casefold()}" if payer else f"client {client.casefold()}" if client else "*"

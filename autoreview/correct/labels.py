@@ -1,0 +1,67 @@
+"""Pseudo-labels: answers aligned with their gold values, so that nobody has to correct a transcript."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from autoreview.correct.alignment import MAX_TARGET, Hearings, align
+from autoreview.correct.channel import Channel, Register
+from autoreview.evidence import Evidence, Heard
+from autoreview.plain import SPELLED_KINDS
+from autoreview.spoken.readings import Sounds
+from autoreview.spoken.sounds import NOTHING
+from autoreview.spoken.tokens import offsets
+
+
+@dataclass
+class PseudoLabels:
+    """What a set of pseudo-labels teaches the channel."""
+
+    count: int = 0
+    heard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+
+
+def register_of(evidence: Evidence) -> Register | None:
+    if evidence.definition.kind not in SPELLED_KINDS or evidence.source:
+        return None
+    return "name" if evidence.definition.kind == "name" else "code"
+
+
+def pseudo_labels(labelled: Sequence[tuple[Evidence, str]]) -> PseudoLabels:
+    """Align each answer with its plain gold value. An answer unlike its gold value teaches nothing."""
+    labels, untrained = PseudoLabels(), Channel()
+    for register in ("code", "name"):
+        pairs = [
+            (e, gold) for e, gold in labelled if register_of(e) == register and 0 < len(gold) <= MAX_TARGET
+        ]
+        if not pairs:
+            continue
+        hearings = Hearings([evidence for evidence, _ in pairs], register)
+        alignment = align(hearings, hearings.costs(untrained), [[gold] for _, gold in pairs], trace=True)
+        credible = (alignment.score > -0.25 * hearings.lengths) & (hearings.lengths > 0)
+        labels.count += len(set(alignment.target[credible].tolist()))
+        for pair in credible.nonzero()[0].tolist():
+            gold = pairs[alignment.target[pair]][1]
+            for sound, char in _events(hearings.sounds[pair], gold, alignment.source[pair].tolist()):
+                labels.heard[register, sound, char] += float(hearings.weights[pair])  # type: ignore[assignment]
+    return labels
+
+
+def _events(sounds: Sounds, gold: str, source: list[int]) -> list[tuple[str, str]]:
+    meant, events = [NOTHING] * len(sounds), []
+    for position, (char, index) in enumerate(zip(gold, source, strict=False)):
+        place = "gap" if char == " " else "double" if gold[position - 1 : position] == char else "single"
+        if index >= 0:
+            meant[index] = char
+        if index >= -1:
+            events.append((f"{'=' if index >= 0 else '-'}{place}", char))
+    return [*events, *zip(sounds, meant, strict=True)]
+
+
+def rewrite(heard: Heard, value: str) -> str:
+    """The alternative with `value` in place of the words that gave its reading."""
+    start, end = heard.reading.span
+    if start >= end:
+        return f"{heard.text} {value}"
+    places = offsets(heard.text)
+    return heard.text[: places[start][0]] + value + heard.text[places[end - 1][1] :]

@@ -1,0 +1,249 @@
+"""Everything that a call says about one field, read without any model, gold value or reference."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from rapidfuzz.distance import Indel
+
+from autoreview import derived, dialogue
+from autoreview.answers import Answer, AnswerFinder, Attempt
+from autoreview.calls import Alternative, Call, Turn
+from autoreview.fields import FieldDefinition, Locale
+from autoreview.plain import SPELLED_KINDS, identity, to_plain
+from autoreview.spoken import read
+from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.tokens import PAUSE, tokenize
+from autoreview.spoken.words import FRAME
+
+MAX_ATTEMPTS = 6
+MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
+_MAX_SEARCHED = 3
+UNTIED = "The bot never asked for this field"
+FRAGMENT = "The speaker corrected only part of the value"
+
+
+@dataclass(slots=True)
+class Heard:
+    """One distinct alternative of an attempt."""
+
+    reading: Reading
+    weight: float  # the weights of an attempt sum to 1
+    rank: int
+    text: str
+
+
+@dataclass(slots=True)
+class Evidence:
+    call: str
+    name: str
+    definition: FieldDefinition
+    locale: Locale
+    payer: str
+    client: str
+    day: date | None
+    live: str | None
+    live_plain: str  # empty for a null value
+    position: int = 0  # among the fields of its call
+    questions: tuple[int, ...] = ()
+    turns: list[tuple[int, ...]] = field(default_factory=list)  # of each attempt in `attempts`
+    shown: tuple[tuple[int, ...], ...] = ()  # of every attempt, with those that gave nothing or were replaced
+    attempts: list[list[Heard]] = field(default_factory=list)
+    support: dict[str, list[float]] = field(default_factory=dict)  # identity to its share of each attempt
+    plain: dict[str, str] = field(default_factory=dict)  # identity to plain value, best supported first
+    taken_back: set[str] = field(default_factory=set)  # identities, like the next two
+    elsewhere: set[str] = field(default_factory=set)
+    confirmed: set[str] = field(default_factory=set)
+    doubt: str | None = None
+    confidences: tuple[float, float, float] = (
+        float("nan"),
+    ) * 3  # of the answer, its weakest word, its mean word
+    source: str | None = None  # the name field that this value is built from
+
+
+def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
+    """Evidence for each defined field of the call; a call without fields gets one for each trigger."""
+    form = finder.form
+    names = [name for name in call.fields if name in form.fields] if call.fields else finder.asked(call)
+    payer, client, day = call.tag("payer"), call.tag("client"), derived.call_day(call.started_at, form.locale)
+    gathered: list[Evidence] = []
+    for name, answer in finder.find(call, names).items():
+        definition = form.fields[name]
+        live = call.fields[name].value if call.fields else None
+        plain = to_plain(live, definition, form.locale) if live else ""
+        evidence = Evidence(
+            call.id, name, definition, form.locale, payer, client, day, live, plain, len(gathered)
+        )
+        _listen(evidence, answer, call.turns, finder)
+        if definition.kind == "code" and _is_name_and_date(answer, call.turns, evidence):
+            evidence.source = derived.source_field(form, names)
+        gathered.append(evidence)
+    return gathered
+
+
+def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: AnswerFinder) -> None:
+    def asking(question: str) -> Asking:
+        return Asking(
+            evidence.definition, evidence.locale, finder.wanted[evidence.name], question, evidence.day
+        )
+
+    attempts = (
+        _closest(answer.attempts, turns, asking(""), evidence.live_plain)
+        if answer.untied
+        else answer.attempts
+    )
+    evidence.questions = tuple(answer.questions)
+    evidence.shown = tuple(tuple(attempt.turns) for attempt in attempts)
+    for attempt in attempts:
+        _add(evidence, attempt, _hear(attempt, turns, asking(attempt.question)), turns)
+    del evidence.attempts[:-MAX_ATTEMPTS], evidence.turns[:-MAX_ATTEMPTS]
+    _tally(evidence)
+    for index in answer.confirmed:
+        evidence.confirmed.update(map(identity, read(turns[index].best, asking("")).values))
+    for index in answer.denied:
+        evidence.taken_back.add(identity(read(turns[index].best, asking("")).best or ""))
+    if evidence.attempts:
+        evidence.confidences = _confidences(turns[evidence.turns[-1][-1]])
+        doubts = [heard[0].reading.doubt for heard in evidence.attempts]
+        evidence.doubt = UNTIED if answer.untied else evidence.doubt or (doubts[-1] if all(doubts) else None)
+        # What the speaker settles on in the end stands, even if it was once denied or given for a sibling too.
+        final = identity(evidence.attempts[-1][0].reading.best or "")
+        if final not in map(identity, evidence.attempts[-1][0].reading.taken_back) or _repeats(
+            evidence, final
+        ):
+            evidence.taken_back.discard(final)
+        evidence.elsewhere -= {
+            identity(value) for heard in evidence.attempts for value in heard[0].reading.values
+        }
+
+
+def _repeats(evidence: Evidence, value: str) -> bool:
+    return evidence.support.get(value, [0.0])[-1] > 0.5
+
+
+def _add(evidence: Evidence, attempt: Attempt, heard: list[Heard], turns: list[Turn]) -> None:
+    gives_value = any(entry.reading.values for entry in heard)
+    if attempt.denies or (attempt.replaces and gives_value):
+        earlier = [entry.reading.best or "" for entries in evidence.attempts for entry in entries[:1]]
+        evidence.taken_back.update(map(identity, earlier))
+        evidence.attempts, evidence.turns, evidence.doubt = [], [], None
+        if gives_value and earlier and evidence.definition.kind in SPELLED_KINDS:
+            _note_fragment(evidence, earlier[-1], heard[0].reading)
+    if heard:
+        lead = heard[0].reading
+        evidence.taken_back.update(map(identity, lead.taken_back))
+        evidence.elsewhere.update(map(identity, lead.elsewhere))
+        if lead.taken_back and evidence.definition.kind in SPELLED_KINDS:
+            _note_fragment(evidence, lead.taken_back[0], lead)
+    if gives_value:
+        evidence.attempts.append(heard)
+        evidence.turns.append(tuple(attempt.turns))
+
+
+def _note_fragment(evidence: Evidence, earlier: str, later: Reading) -> None:
+    """After "…7 3 1 6, sorry, 1 8" the whole value is a guess, and the fragment is not it."""
+    fragment = later.best or ""
+    if fragment and len(fragment) <= len(earlier) / 2:
+        evidence.doubt = FRAGMENT
+        if evidence.definition.kind != "name":
+            whole = earlier[: -len(fragment)] + fragment
+            later.values, later.sounds = {whole: 0.7, fragment: 0.3}, ((tuple(whole), 1.0),)
+
+
+def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
+    """Read each distinct alternative once. Those that differ only in punctuation pool their weight."""
+    ignore_pauses = asking.definition.kind in SPELLED_KINDS
+    distinct: dict[tuple[str, ...], Heard] = {}
+    alternatives = _alternatives(attempt, turns, asking)
+    for rank, (text, weight) in enumerate(alternatives):
+        tokens = tokenize(text)
+        key = tuple([token for token in tokens if token != PAUSE]) if ignore_pauses else tokens
+        if key in distinct:
+            distinct[key].weight += weight
+        else:
+            distinct[key] = Heard(read(text, asking, tokens), weight, rank, text)
+    total = sum(weight for _, weight in alternatives)
+    for heard in distinct.values():
+        heard.weight /= total
+    return list(distinct.values())
+
+
+def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[tuple[str, float]]:
+    """An answer split over turns is joined rank by rank; a shorter list starts over from its best."""
+    indexes = attempt.turns
+    if len(indexes) > 1:
+        indexes = [i for i in indexes if not _is_chatter(turns[i].best, asking)] or indexes[-1:]
+    joined = _weighted(turns[indexes[0]].heard)
+    for previous, index in zip(indexes, indexes[1:], strict=False):
+        more = _weighted(turns[index].heard)
+        between = " ".join(turn.best for turn in turns[previous + 1 : index] if turn.speaker == "bot").lower()
+        link = ", last initial " if "initial" in between else ", last name " if "name" in between else ", "
+        joined = [
+            (joined[rank % len(joined)][0] + link + more[rank % len(more)][0], _by_rank(rank))
+            for rank in range(max(len(joined), len(more)))
+        ]
+    return joined
+
+
+def _is_chatter(text: str, asking: Asking) -> bool:
+    if not dialogue.is_hold(text):
+        return False
+    return not read(text, asking).values or (asking.definition.kind == "name" and " is " not in text)
+
+
+def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float]]:
+    best = alternatives[0].confidence
+    weighted = []
+    for rank, alternative in enumerate(alternatives[:MAX_ALTERNATIVES]):
+        weight = _by_rank(rank)
+        if best and alternative.confidence:
+            weight *= min(alternative.confidence / best, 1.0) ** 2
+        if alternative.lexical:  # the words as spoken, before the vendor's formatting could spoil them
+            weighted += [(alternative.lexical, weight * 0.8), (alternative.text, weight * 0.2)]
+        else:
+            weighted.append((alternative.text, weight))
+    return weighted
+
+
+def _by_rank(rank: int) -> float:
+    return float((rank + 1) ** -0.8)
+
+
+def _tally(evidence: Evidence) -> None:
+    support, plain = evidence.support, {}
+    for index, attempt in enumerate(evidence.attempts):
+        for heard in attempt:
+            for value, share in heard.reading.values.items():
+                key = identity(value)
+                if key not in support:
+                    support[key], plain[key] = [0.0] * len(evidence.attempts), value
+                support[key][index] += share * heard.weight
+    evidence.plain = {key: plain[key] for key in sorted(support, key=lambda key: -sum(support[key]))}
+
+
+def _closest(attempts: list[Attempt], turns: list[Turn], asking: Asking, live: str) -> list[Attempt]:
+    """Of all that the human said, the few turns with a value most like the live one."""
+    found = [(attempt, read(turns[attempt.turns[0]].best, asking).best) for attempt in attempts]
+    likeness = [(Indel.normalized_similarity(value, live), attempt) for attempt, value in found if value]
+    likeness.sort(key=lambda entry: -entry[0])
+    return [attempt for score, attempt in likeness[:_MAX_SEARCHED] if score >= likeness[0][0] - 0.1]
+
+
+def _confidences(turn: Turn) -> tuple[float, float, float]:
+    nan = float("nan")
+    if not turn.alternatives:
+        return nan, nan, nan
+    best = turn.alternatives[0]
+    words = [
+        word.confidence
+        for word in best.words or ()
+        if word.confidence is not None and word.word.strip(" .,?").lower() not in FRAME
+    ]
+    overall = nan if best.confidence is None else best.confidence
+    return (overall, min(words), sum(words) / len(words)) if words else (overall, nan, nan)
+
+
+def _is_name_and_date(answer: Answer, turns: list[Turn], evidence: Evidence) -> bool:
+    if answer.untied or any(sum(map(str.isdigit, value)) > 2 for value in list(evidence.plain)[:1]):
+        return False
+    spoken = [turns[index] for attempt in answer.attempts for index in attempt.turns]
+    return any(derived.says_name_and_date(option.text) for turn in spoken for option in turn.heard[:3])

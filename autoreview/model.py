@@ -1,0 +1,196 @@
+"""A frozen model: field definitions, channel, history, verifier and certificate."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Self
+
+from autoreview.answers import finder_for
+from autoreview.calls import Call
+from autoreview.certificates import Certificate
+from autoreview.correct.channel import Channel
+from autoreview.correct.corrector import Batch, Corrector
+from autoreview.correct.history import History
+from autoreview.correct.labels import rewrite
+from autoreview.errors import InputError
+from autoreview.evidence import Evidence, gather
+from autoreview.fields import Form
+from autoreview.plain import from_plain, identity
+from autoreview.verdicts import Suggestion, Verdict
+from autoreview.verify.reasons import FACTS, evidence_for
+from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
+from autoreview.verify.verifier import Verifier
+
+FORMAT_VERSION = 1
+SUGGESTIONS = 3
+BATCH_CALLS = 200
+
+
+@dataclass(frozen=True)
+class Model:
+    form: Form
+    corrector: Corrector = field(default_factory=Corrector)
+    verifier: Verifier = field(default_factory=Verifier)
+    certificate: Certificate | None = None
+    label_count: int = 0
+    pseudo_label_count: int = 0
+
+    @classmethod
+    def untrained(cls, form: Form) -> Self:
+        """Gives suggestions, and flags everything."""
+        return cls(form)
+
+    def check(self, calls: Sequence[Call], form: Form | None = None) -> list[Verdict]:
+        """A verdict for each defined field of each call. Gold values and references are never looked at.
+
+        `form` holds today's definitions. A field that no longer reads as it did in training is flagged.
+        """
+        return list(self.check_each(calls, form))
+
+    def check_each(self, calls: Iterable[Call], form: Form | None = None) -> Iterator[Verdict]:
+        """As `check`, in constant memory."""
+        form = form or self.form
+        thresholds = self._thresholds(form)
+        for entry in self.scores(calls, form):
+            yield self._verdict(entry, thresholds)
+
+    def scores(self, calls: Iterable[Call], form: Form | None = None) -> Iterator[Score]:
+        finder, stream = finder_for(form or self.form), iter(calls)
+        while batch := [gather(call, finder) for call in islice(stream, BATCH_CALLS)]:
+            yield from score(
+                decode(Batch([e for call in batch for e in call]), self.corrector), self.verifier
+            )
+
+    def _thresholds(self, form: Form) -> dict[str, float | str]:
+        """Each field's threshold, or why it has none."""
+        return {name: self._threshold(name, form) for name in form.fields}
+
+    def _threshold(self, name: str, form: Form) -> float | str:
+        if self.certificate is None:
+            return "No model has been trained yet"
+        frozen = self.form.fields.get(name)
+        if frozen is None or form.locale != self.form.locale or not form.fields[name].reads_like(frozen):
+            return "The field's definition is newer than the model"
+        figures = self.certificate.fields[name]
+        return (
+            f"This field is not certified. {figures.note}" if figures.threshold is None else figures.threshold
+        )
+
+    def _verdict(self, entry: Score, thresholds: dict[str, float | str]) -> Verdict:
+        evidence, held_back = entry.evidence, _held_back(entry, thresholds)
+        scope, live = self.corrector.scope(evidence), identity(evidence.live_plain)
+        suggestions = tuple(
+            Suggestion(_written(plain, evidence), p, evidence_for(plain, evidence, scope))
+            for plain, p in entry.ranked[:SUGGESTIONS]
+            if evidence.attempts or evidence.source
+        )
+        reasons = evidence_for(evidence.live_plain, evidence, scope) if live else ()
+        if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
+            reasons += suggestions[0].evidence[:1]
+        if entry.veto and (entry.veto in FACTS or entry.veto == evidence.doubt):
+            reasons = (entry.veto, *reasons)
+        return Verdict(
+            call=evidence.call,
+            field=evidence.name,
+            value=evidence.live,
+            decision="flag" if held_back else "approve",
+            probability=entry.probability,
+            suggestions=suggestions,
+            reasons=tuple(dict.fromkeys(reasons)),
+            held_back=held_back,
+            certified=not isinstance(thresholds[evidence.name], str),
+            questions=evidence.questions,
+            attempts=evidence.shown,
+            corrected=_corrected(evidence, entry.ranked[0][0], suggestions[0].value) if suggestions else {},
+            derives_from=(evidence.source,) if evidence.source else (),
+        )
+
+    def save(self, path: Path) -> None:
+        """Replaces the file whole or not at all. Only its owner may read it, since it holds gold values."""
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.", delete=False) as file:
+                file.write(self.dumps())
+            Path(file.name).replace(path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.loads(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def dumps(self) -> str:
+        return json.dumps(
+            {
+                "format_version": FORMAT_VERSION,
+                "form": self.form.model_dump(mode="json"),
+                "certificate": self.certificate and self.certificate.model_dump(mode="json"),
+                "label_count": self.label_count,
+                "pseudo_label_count": self.pseudo_label_count,
+                "channel": self.corrector.channel.to_json(),
+                "history": self.corrector.history.to_json(),
+                "verifier": self.verifier.to_json(),
+            },
+            separators=(",", ":"),
+        )
+
+    @classmethod
+    def loads(cls, text: str | bytes) -> Self:
+        """Raises `InputError` for anything but a whole model of a format that this version knows."""
+        try:
+            saved = json.loads(text)
+            version = saved["format_version"]
+            if version == FORMAT_VERSION:
+                return cls(
+                    Form.model_validate(saved["form"]),
+                    Corrector(Channel.from_json(saved["channel"]), History.from_json(saved["history"])),
+                    Verifier.from_json(saved["verifier"]),
+                    saved["certificate"] and Certificate.model_validate(saved["certificate"]),
+                    saved["label_count"],
+                    saved["pseudo_label_count"],
+                )
+        except (ValueError, KeyError, TypeError, IndexError):
+            raise InputError("not an Auto Review model, or a damaged one") from None
+        raise InputError(
+            f"the model has format {version}, and this version reads {FORMAT_VERSION}; upgrade Auto Review"
+        )
+
+
+def _held_back(entry: Score, thresholds: dict[str, float | str]) -> str | None:
+    threshold = thresholds[entry.evidence.name]
+    if entry.veto:
+        return entry.veto
+    if isinstance(threshold, str):
+        return threshold
+    if entry.probability < threshold:
+        return "The evidence is too weak for the certified precision"
+    return SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
+
+
+def _written(plain: str, evidence: Evidence) -> str:
+    """The live value keeps its own dashes, accents and capitals."""
+    if evidence.source:
+        return plain
+    if (
+        evidence.live
+        and evidence.definition.kind in ("code", "name", "text")
+        and identity(plain) == identity(evidence.live_plain)
+    ):
+        return evidence.live
+    return from_plain(plain, evidence.definition, evidence.locale)
+
+
+def _corrected(evidence: Evidence, plain: str, written: str) -> dict[int, str]:
+    """The last answer with the best suggestion in place, where its best alternative reads otherwise."""
+    if evidence.source or identity(evidence.attempts[-1][0].reading.best or "") == identity(plain):
+        return {}
+    heard = next((heard for heard in evidence.attempts[-1] if heard.reading.values), evidence.attempts[-1][0])
+    return {evidence.turns[-1][-1]: rewrite(heard, written)}

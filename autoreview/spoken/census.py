@@ -1,0 +1,57 @@
+"""How common a name is, from the 1990 US census lists that the `names` package carries."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+
+import names
+from jellyfish import metaphone
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+_RAREST = 2e-6  # the lists round smaller shares to zero
+_SEARCHED = 5_000  # the commonest names, among which near misses are sought
+
+
+@cache
+def shares(first: bool) -> dict[str, float]:
+    """Upper-case first names or surnames, commonest first, with their share of people."""
+    files = ("first:male", "first:female") if first else ("last",)
+    found: dict[str, float] = {}
+    for file in files:
+        cells = Path(names.FILES[file]).read_text().split()
+        for name, percent in zip(cells[::4], cells[1::4], strict=True):
+            found[name] = found.get(name, 0.0) + (float(percent) / 100 / len(files) or _RAREST)
+    return dict(sorted(found.items(), key=lambda item: -item[1])) if first else found
+
+
+def is_name(word: str) -> bool:
+    return word in shares(True) or shares(False).get(word, 0) > _RAREST
+
+
+@lru_cache(maxsize=50_000)
+def sound_of(word: str) -> str:
+    return metaphone(word)
+
+
+@cache
+def _index(first: bool) -> tuple[dict[int, list[str]], dict[str, list[str]]]:
+    by_length: dict[int, list[str]] = {}
+    by_sound: dict[str, list[str]] = {}
+    for name in list(shares(first))[:_SEARCHED]:
+        by_sound.setdefault(metaphone(name), []).append(name)
+        for length in (len(name) - 1, len(name), len(name) + 1):
+            by_length.setdefault(length, []).append(name)
+    return by_length, by_sound
+
+
+@lru_cache(maxsize=50_000)
+def names_like(word: str, first: bool) -> tuple[str, ...]:
+    """Common names one letter from `word`, or that sound like it."""
+    by_length, by_sound = _index(first)
+    alike = [name for name in by_sound.get(sound_of(word), ()) if Levenshtein.distance(name, word) <= 3]
+    if word in shares(first):
+        return tuple(alike[:2])
+    near = process.extract(
+        word, by_length.get(len(word), []), scorer=Levenshtein.distance, score_cutoff=1, limit=2
+    )
+    return (*(name for name, _, _ in near), *alike[:2])

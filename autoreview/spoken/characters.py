@@ -1,0 +1,182 @@
+"""Tokens into spoken characters: digits, letters, "double four", "T as in Tango"."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jellyfish import metaphone
+
+from autoreview.spoken.numbers import cardinal
+from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.words import (
+    CUE_WORDS,
+    FRAME,
+    HESITATIONS,
+    HOMOPHONES,
+    LETTER_NAMES,
+    NATO,
+    NUMBER_WORDS,
+    REPEATS,
+    UNITS,
+)
+
+# "As in", the ways that recognisers write it, and the weaker links that need a fitting word after them.
+_LINKS = frozenset(
+    {("as", "in"), ("like", "in"), ("as", "an"), ("is", "in"), ("has", "in"), ("has", "an"), ("is", "for")}
+)
+_WEAK_LINKS = frozenset({"for", "like", "as", "4", "four", "from", "in", "an", "and", "light", "is"})
+_NOT_A_DIGIT = frozenset({"moment", "second", "sec", "minute", "more", "thing"})
+_PLURALS = {"zeros": "0", "zeroes": "0", "ohs": "0", "sixes": "6"} | {
+    f"{w}s": str(n) for w, n in UNITS.items()
+}
+
+
+@dataclass(slots=True)
+class Item:
+    """Characters that were certainly spoken as such (`sounds`), or else a word."""
+
+    start: int
+    end: int
+    sounds: list[str]
+    word: str = ""  # also set for a word of the spelling alphabet, which may be a name
+
+
+def items(tokens: Tokens) -> list[Item]:
+    """Pauses and hesitations are left out."""
+    found: list[Item] = []
+    index, count = 0, len(tokens)
+    while index < count:
+        token = tokens[index]
+        if token == PAUSE or token in HESITATIONS or token in "$%@":
+            index += 1
+        elif token in _WEAK_LINKS or token == "has":
+            index = _cue(tokens, index, found) or _plain(tokens, index, found)
+        elif token in CUE_WORDS and _confirms(token, found, index):
+            index += 1
+        else:
+            index = _repeat(tokens, index, found) or _plain(tokens, index, found)
+    return found
+
+
+def _plain(tokens: Tokens, index: int, found: list[Item]) -> int:
+    token, end = tokens[index], index + 1
+    following = tokens[end] if end < len(tokens) else ""
+    if (token in NUMBER_WORDS or token == "a") and (number := cardinal(tokens, index)):
+        value, end = number
+        if following in _PLURALS and 1 < value < 10:  # "three zeros"
+            found.append(Item(index, end + 1, [_PLURALS[following]] * value))
+            return end + 1
+        spoken = token != "one" or following not in _NOT_A_DIGIT
+        found.append(Item(index, end, list(str(value))) if spoken else Item(index, end, [], "one's"))
+    else:
+        sounds, word = _token_sounds(token)
+        if token == "i" and len(following) > 1 and following in FRAME and following not in _WEAK_LINKS:
+            sounds, word = (), "i'm"
+        found.append(Item(index, end, list(sounds), word))
+    return end
+
+
+@lru_cache(maxsize=50_000)
+def _token_sounds(token: str) -> tuple[tuple[str, ...], str]:
+    if token[0].isdigit():
+        return tuple(re.sub(r"[^0-9]", "", token)), ""
+    if not token.isascii():
+        return (), token.lower()
+    if token.isupper():
+        return tuple(f"{letter}~" for letter in token), ""
+    if len(token) == 1:
+        return (token.upper(),), ""
+    if token in LETTER_NAMES:
+        return (LETTER_NAMES[token],), token
+    if token in NATO:
+        return (f"{token[0].upper()}!",), token
+    return (), token
+
+
+def _repeat(tokens: Tokens, index: int, found: list[Item]) -> int | None:
+    times = _times(tokens[index])
+    after = index + 1 + (tokens[index + 1 : index + 2] == (PAUSE,))
+    if not times or after >= len(tokens):
+        return None
+    if times == 2 and tokens[after] in ("you", "u"):
+        found.append(Item(index, after + 1, ["W"] if tokens[after] == "you" else ["U/W"]))
+        return after + 1
+    repeated: list[Item] = []
+    end = _plain(tokens, after, repeated)
+    sounds = repeated[0].sounds or ([f"?{repeated[0].word}"] if repeated[0].word in HOMOPHONES else [])
+    if not sounds:
+        return None
+    # A counted repeat is no stutter, so it is as sure as a cued letter.
+    first = f"{sounds[0][0]}!" if len(sounds[0]) < 3 and sounds[0][0] != "O" else sounds[0]
+    found.append(Item(index, end, [first] * times + sounds[1:]))
+    return end
+
+
+@lru_cache(maxsize=50_000)
+def _times(token: str) -> int:
+    if token in REPEATS:
+        return REPEATS[token]
+    return 3 if token.startswith("tr") and re.fullmatch("TR[BPKF]L", metaphone(token)) else 0
+
+
+def _cue(tokens: Tokens, index: int, found: list[Item]) -> int | None:
+    """Apply "as in Tango" to the letter before it; None where these words are no cue."""
+    strong = tokens[index : index + 2] in _LINKS
+    after = index + 1 + strong
+    while after < len(tokens) - 1 and tokens[after] in (PAUSE, "a", "the", "in", "for"):
+        after += 1
+    if after >= len(tokens):
+        return None
+    word = tokens[after].lower()
+    previous = found[-1] if found else None
+    letter = _letter(previous)
+    if len(word) < 3 or not word.isascii() or not word[0].isalpha() or word in REPEATS:
+        return None
+    initial = word[0].upper()
+    agrees = letter == initial and word not in FRAME and (strong or word not in NUMBER_WORDS)
+    familiar = word in CUE_WORDS and tokens[index] in ("for", "like", "as") and _takes_cue(previous, word)
+    if not (agrees or familiar or (strong and word not in FRAME and word not in NUMBER_WORDS)):
+        return None
+    sound = f"{initial}!" if agrees or word in CUE_WORDS else f"{letter}/{initial}" if letter else f"?{word}"
+    _replace_letter(found, sound, index, after + 1)
+    return after + 1
+
+
+def _takes_cue(previous: Item | None, word: str) -> bool:
+    """In "Delta for Romeo" and "9 for Delta" the "for" is a four."""
+    if previous is None or word not in NATO:
+        return True
+    return not previous.sounds or (previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!")
+
+
+def _letter(item: Item | None) -> str:
+    if item is None:
+        return ""
+    char = item.sounds[-1][0] if item.sounds else next(iter(HOMOPHONES.get(item.word, [""])))
+    return "O" if item.word == "oh" else char if char.isalpha() else ""
+
+
+def _replace_letter(found: list[Item], sound: str, start: int, end: int) -> None:
+    """Put a cued letter in place of what was heard for the letter itself."""
+    previous = found[-1] if found else None
+    if previous and previous.sounds and previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!":
+        previous.sounds[-1], previous.end, previous.word = sound, end, ""
+    elif previous and not previous.sounds and (previous.word in HOMOPHONES or previous.word not in FRAME):
+        found[-1] = Item(previous.start, end, [sound])
+    else:
+        found.append(Item(start, end, [sound]))
+
+
+def _confirms(word: str, found: list[Item], index: int) -> bool:
+    """Take a cue word whose link was misheard ("H were Henry") as confirming its letter."""
+    for back in range(len(found) - 1, max(len(found) - 4, -1), -1):
+        item = found[back]
+        if not item.sounds:
+            continue
+        adjacent_nato = back == len(found) - 1 and word in NATO and item.word
+        if item.sounds[-1] not in (word[0].upper(), f"{word[0].upper()}~") or adjacent_nato:
+            return False
+        item.sounds[-1], item.end = f"{word[0].upper()}!", index + 1
+        del found[back + 1 :]
+        return True
+    return False

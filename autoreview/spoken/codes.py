@@ -1,0 +1,147 @@
+"""Codes and phone numbers: runs of spoken characters."""
+
+import re
+from string import digits
+
+from autoreview.spoken.characters import Item, items
+from autoreview.spoken.owners import settle
+from autoreview.spoken.readings import Asking, Mention, Reading, Sounds
+from autoreview.spoken.sounds import ALPHABET, mark_repeats, spellings, word_sounds
+from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.words import FRAME, HOMOPHONES, word_set
+
+MAX_SOUNDS = 48
+RUNAWAY = "The recogniser repeated itself, so the transcript cannot be trusted here"
+BROKEN_OFF = "The spelling breaks off"
+
+_LOOP = re.compile(r"(.{1,4}?)\1{9}")
+_BREAKS = word_set(
+    "sorry wait weight actually no not mean meant correction rather oops scratch instead extension ext fax "
+    "group member reference confirmation id number again"
+)
+_CONTINUES = word_set("then followed by and letter number the digit capital slash space dot point")
+_INTRODUCES = word_set("is it's its that's be was number code use as")
+
+
+def read_code(tokens: Tokens, asking: Asking) -> Reading:
+    return settle(_mentions(tokens, ALPHABET), tokens, asking)
+
+
+def read_phone(tokens: Tokens, asking: Asking) -> Reading:
+    mentions = _mentions(tokens, digits)
+    for mention in mentions:
+        mention.values = {national(value, asking): p for value, p in mention.values.items()}
+    return settle(mentions, tokens, asking)
+
+
+def national(number: str, asking: Asking) -> str:
+    """Digits as people say them at home: no country code, and in Britain the leading zero."""
+    if asking.locale == "en-US":
+        return number[1:] if len(number) == 11 and number[0] == "1" else number
+    return "0" + number[2:].removeprefix("0") if number.startswith("44") and len(number) > 10 else number
+
+
+def breaks_off(tokens: Tokens) -> bool:
+    return [token for token in tokens[-4:] if token != PAUSE][-2:] == ["as", "in"]
+
+
+def is_runaway(sounds: Sounds) -> bool:
+    return len(sounds) > MAX_SOUNDS or (len(sounds) > 9 and bool(_LOOP.search("".join(s[0] for s in sounds))))
+
+
+def _mentions(tokens: Tokens, alphabet: str) -> list[Mention]:
+    found = items(tuple(token.lower() if token == "ID" and _is_noun(tokens, i) else token
+                        for i, token in enumerate(tokens)) if "ID" in tokens else tokens)  # fmt: skip
+    mentions = [_mention(found, first, last, tokens, alphabet) for first, last in _runs(found)]
+    if mentions and breaks_off(tokens):
+        mentions[-1].doubt = BROKEN_OFF
+    return [mention for mention in mentions if mention.values]
+
+
+def _is_noun(tokens: Tokens, index: int) -> bool:
+    """The "ID" of "the member ID is", rather than two letters of the code."""
+    before, after = tokens[index - 1] if index else "", tokens[index + 1 : index + 2]
+    return after in (("is",), ("number",)) or (
+        len(before) > 2 and before.isalpha() and before not in _INTRODUCES
+    )
+
+
+def _runs(found: list[Item]) -> list[tuple[int, int]]:
+    """First and last index of each stretch of characters that no real talk interrupts."""
+    runs: list[tuple[int, int]] = []
+    for index, item in enumerate(found):
+        if not item.sounds:
+            continue
+        if runs and (
+            runs[-1][1] == index - 1 or _is_bridge([i.word for i in found[runs[-1][1] + 1 : index]])
+        ):
+            runs[-1] = (runs[-1][0], index)
+        else:
+            runs.append((index, index))
+    return runs
+
+
+def _is_bridge(words: list[str]) -> bool:
+    if all(word in _CONTINUES for word in words):
+        return True
+    talk = sum(word not in HOMOPHONES and word not in _CONTINUES for word in words)
+    return talk <= 2 and _BREAKS.isdisjoint(words) and not (talk == 2 and words[-1] in _INTRODUCES)
+
+
+def _mention(found: list[Item], first: int, last: int, tokens: Tokens, alphabet: str) -> Mention:
+    run = found[first : last + 1]
+    sounds = [
+        sound
+        for item in run
+        for sound in item.sounds
+        or (() if item.word in _CONTINUES and item.word not in HOMOPHONES else word_sounds(item.word))
+    ]
+    solid = sum(len(item.sounds) for item in run)
+    if sounds[0] == "A" and first and found[first - 1].word in _INTRODUCES:
+        sounds[0] = "<a"
+    leading = _rim(found[max(first - 4, 0) : first][::-1], run[0], tokens, leading=True)
+    trailing = _rim(found[last + 1 : last + 5], run[-1], tokens, leading=False)
+    heard = mark_repeats([sound for sound, _ in leading[::-1]] + sounds + [sound for sound, _ in trailing])
+    doubt = RUNAWAY if is_runaway(heard) else None
+    variants = _variants(heard[:MAX_SOUNDS])
+    values: dict[str, float] = {}
+    for variant, weight in variants:
+        for value, p in spellings(variant, alphabet).items():
+            values[value] = values.get(value, 0.0) + p * weight
+    start = min([run[0].start, *(item.start for sound, item in leading if sound[0] == "<")])
+    end = max([run[-1].end, *(item.end for sound, item in trailing if sound[0] == "<")])
+    return Mention(start, end, values, min(solid, 4) ** 3 / 64, variants, doubt=doubt)
+
+
+def _rim(outward: list[Item], edge: Item, tokens: Tokens, leading: bool) -> list[tuple[str, Item]]:
+    """The words next to a run, nearest first, as sounds: each may be one more character or just talk."""
+    rim: list[Item] = []
+    for item in outward:
+        if item.sounds or item.word in _BREAKS or (item.word in FRAME and item.word not in HOMOPHONES):
+            break
+        rim.append(item)
+    beyond = outward[len(rim)] if len(rim) < len(outward) else None
+    if rim and beyond and (beyond.word, rim[-1].word) in (("would", "be"), ("will", "be"), ("should", "be")):
+        rim.pop()
+    if not rim:
+        return []
+    far = rim[-1]
+    if leading:
+        closed = (
+            beyond is None or beyond.word in _INTRODUCES | {"would", "so"} or tokens[far.start - 1] == PAUSE
+        )
+        closed = closed and not (far.word in ("oh", "okay") and tokens[far.end] == PAUSE and beyond is None)
+    else:
+        closed = beyond is None or tokens[far.end] == PAUSE or beyond.word == "anything"
+    # "…seven for records": only when nothing but sound-alikes follow are they likely to be characters.
+    likely = closed and (len(rim) == 1 or all(item.word in HOMOPHONES for item in rim))
+    return [(f"{'<' if likely else '>'}{item.word}", item) for item in rim[:3]]
+
+
+def _variants(sounds: Sounds) -> tuple[tuple[Sounds, float], ...]:
+    """A value said twice over is more likely that value than one twice as long."""
+    half, odd = divmod(len(sounds), 2)
+    if half >= 3 and not odd and all(a[0] == b[0] for a, b in zip(sounds[:half], sounds[half:], strict=True)):
+        weight = 0.85 if half > 3 else 0.4
+        return (sounds[:half], weight), (sounds, 1 - weight)
+    return ((sounds, 1.0),)

@@ -1,0 +1,63 @@
+"""Email addresses, written out by the recogniser or dictated with "at" and "dot"."""
+
+import re
+
+from autoreview.spoken.characters import items
+from autoreview.spoken.owners import REPAIR
+from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.tokens import tokenize
+from autoreview.spoken.words import FRAME, word_set
+
+RUN_ON = "The address may have run into the words before it"
+
+_WRITTEN = re.compile(r"(?<![\w.+\-])[\w.+\-]{1,64}@[\w\-]{1,63}(?:\.[\w\-]{1,63}){1,4}")
+_MARKS = {"dot": ".", "period": ".", "point": ".", "underscore": "_", "minus": "-", "plus": "+"}
+_LEAD_IN = (FRAME - {"help", "hello"}) | word_set("email mail address write send reach contact try us them")
+_NO_ADDRESS = re.compile(
+    r"\b(?:(?:no|don't have an?|do not have an?) e ?-?mail|online at|website|portal at)\b"
+)
+_GLUED = re.compile(r"^(?:you|its|itis|my|our|the|email|write|send|please).*(?:to|is|at|us).{3}")
+_REPAIR = re.compile(rf"\b(?:{REPAIR})\b", re.IGNORECASE)
+
+
+def read_email(text: str, asking: Asking) -> Reading:
+    found = [address for part in _REPAIR.split(text)[-4:] if (address := _addresses(part))]
+    if not found:
+        return Reading()
+    values = {address: 1 / len(found[-1]) for address in found[-1]}
+    reading = Reading(values, span=(0, len(tokenize(text))))
+    reading.taken_back = tuple(address for part in found[:-1] for address in part)
+    if any(_GLUED.match(address.partition("@")[0]) for address in values):
+        reading.doubt = RUN_ON
+    return reading
+
+
+def _addresses(text: str) -> list[str]:
+    written = [address.lower().strip(".") for address in _WRITTEN.findall(text)]
+    if written or _NO_ADDRESS.search(text.lower()):
+        return written[:4]
+    text = re.sub(r"(?<=\w\w)\.(?=\w\w)", " dot ", text)
+    text = re.sub(r"\b(dash|hyphen)\b", "minus", text, flags=re.IGNORECASE)
+    # Mike and Victor are more often names than letters here.
+    words = [
+        item.word or "".join(sound[-1] if len(sound) == 3 else sound[0] for sound in item.sounds).lower()
+        for item in items(tokenize(text))
+    ]
+    at_signs = [index for index, word in enumerate(words) if word == "at"]
+    return [address for at in at_signs[-8:] if (address := _dictated(words[:at], words[at + 1 :]))][:4]
+
+
+def _dictated(before: list[str], after: list[str]) -> str | None:
+    local: list[str] = []
+    for word in reversed(before):
+        if word in _LEAD_IN and not (local and local[0] in _MARKS.values()):
+            break
+        local.insert(0, _MARKS.get(word, word))
+    domain: list[str] = []
+    for word in after:
+        finished = "." in domain and domain[-1] != "." and len(domain[-1]) > 1
+        if word == "at" or (finished and word not in _MARKS):
+            break
+        domain.append(_MARKS.get(word, word))
+    address = f"{''.join(local)}@{''.join(domain)}".strip(".")
+    return address if _WRITTEN.fullmatch(address) else None

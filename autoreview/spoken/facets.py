@@ -1,0 +1,191 @@
+"""The words that say whose a value is: "family", "out of network", "met", "terminates".
+
+A facet is written `axis=side`. Two sides of one axis exclude each other. Besides the axes of benefit
+talk, a form makes its own: `field`, from the triggers, and `own`, from qualifiers that no axis knows.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autoreview.fields import FieldDefinition, Form
+
+_AMOUNTS = ("money", "percent", "number")
+_CODES = ("code", "phone", "email")
+_GENERAL = {
+    "network=out": r"out(?:side)? (?:of )?(?:the )?network|non ?(?:network|par\w*)|oon",
+    "network=in": r"in(?:side)? (?:the )?network|participating",
+    "who=individual": r"individuals?|per person|single|self only|employee only",
+    "who=family": r"famil(?:y|ies)|household",
+}
+_BENEFITS = {
+    "state=remaining": r"remain\w*|left|to go|outstanding",
+    "state=met": r"met|accumulat\w+|satisfied|used|applied|spent",
+    "state=total": r"total",
+    "visit=primary": r"primary|pcp|gp",
+    "visit=specialist": r"specialists?|specialty",
+    "visit=urgent": r"urgent",
+    "visit=emergency": r"emergency",
+    "visit=virtual": r"tele\w+|virtual",
+    "setting=inpatient": r"inpatient",
+    "setting=outpatient": r"outpatient",
+    "drug=generic": r"generics?",
+    "drug=brand": r"brand",
+    "cost=deductible": r"deductibles?",
+    "cost=maximum": r"out of pocket|oop",
+    "cost=copay": r"co ?pay\w*",
+    "cost=coinsurance": r"co ?insurance",
+}
+_SHARES = {
+    "share=plan": r"(?:plan|we|insurance|it) (?:will )?(?:pays?|covers?)|plan'?s? share|cover(?:ed|age)|paid at",
+    "share=member": r"(?:member|patient|they|you)(?:'?s)? (?:\w+ )?(?:pays?|owes?|share|portion|responsib\w+)",
+}
+_DATES = {
+    "day=end": r"term(?:s|ed|inat\w+)?|end(?:s|ed|ing)?|expir\w+|through|thru|until|till|renew\w*|laps\w+",
+    "day=start": r"effective|start\w*|since|beg[aiu]n\w*|commenc\w+",
+    "day=birth": r"born|birth\w*|dob",
+}
+_IDENTIFIERS = {
+    "id=group": r"group",
+    "id=member": r"(?:member|subscriber|policy) (?:id|number)",
+    "id=reference": r"reference|confirmation|ref",
+    "id=authorization": r"auth\w* number",
+    "id=claim": r"claim number",
+    "id=payer": r"payer id",
+    "id=fax": r"fax",
+    "id=phone": r"(?:tele)?phone",
+    "id=extension": r"extension|ext",
+}
+# "After the deductible has been met" is a condition, and says nothing of whose the next value is.
+_CONDITION = re.compile(
+    r"\b(?:after|once|until|before|towards?|subject to) (?:\w+ ){0,3}?deductible(?: (?:is|has been|was) \w+)?"
+)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The facets of one field, and how to find facets in words."""
+
+    facets: frozenset[str]
+    names: tuple[str, ...]  # the facet of each group in `pattern`
+    pattern: re.Pattern[str]
+    siblings: tuple[frozenset[str], ...] = ()  # facets of the fields that share a trigger with it
+
+    def found_in(self, words: str) -> frozenset[str]:
+        return _find(words, self.pattern, self.names)
+
+    def excluded_by(self, found: frozenset[str]) -> bool:
+        return differ(self.facets, found)
+
+    def shared_with_sibling(self, found: frozenset[str]) -> bool:
+        """Whether nothing in `found` tells this field from one of its siblings."""
+        mine = len(self.facets & found)
+        return any(
+            other != self.facets and not differ(other, found) and _has_claim(other, self.facets, found, mine)
+            for other in self.siblings
+        )
+
+    def narrowed_by(self, question: str) -> "Wanted":
+        """With the question's own facets, on axes that the definition leaves open."""
+        return _narrowed(self, question)
+
+
+def _has_claim(other: frozenset[str], own: frozenset[str], found: frozenset[str], matched: int) -> bool:
+    theirs = len(other & found)
+    # An unqualified field takes an unqualified value; a deductible is its total unless said otherwise.
+    return theirs > matched or (theirs == matched and bool(own - other - found - {"state=total"}))
+
+
+def differ(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Whether both speak of some axis and share no side of it."""
+    return bool(a and b and (axes(a) & axes(b)) - axes(a & b))
+
+
+@lru_cache(maxsize=4096)
+def axes(facets: frozenset[str]) -> frozenset[str]:
+    return frozenset(facet.partition("=")[0] for facet in facets)
+
+
+def plain_words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)?", text.lower().replace("’", "'")))
+
+
+def wanted_by(form: Form) -> dict[str, Wanted]:
+    """Each field's facets, in the vocabulary of its kind and its siblings."""
+    result = {}
+    for name, definition in form.fields.items():
+        triggers = set(map(plain_words, definition.triggers))
+        family = {
+            other: sibling
+            for other, sibling in form.fields.items()
+            if other == name
+            or (sibling.kind == definition.kind and triggers & set(map(plain_words, sibling.triggers)))
+        }
+        vocabulary = _vocabulary(definition, family, form)
+        pattern = re.compile("|".join(rf"\b({words})\b" for words in vocabulary.values()))
+        facets = {other: _own_facets(other, family[other], pattern, tuple(vocabulary)) for other in family}
+        result[name] = Wanted(facets.pop(name), tuple(vocabulary), pattern, tuple(facets.values()))
+    return result
+
+
+def _vocabulary(
+    definition: FieldDefinition, family: dict[str, FieldDefinition], form: Form
+) -> dict[str, str]:
+    known = dict(_GENERAL)
+    known |= _BENEFITS if definition.kind in _AMOUNTS else {}
+    known |= _SHARES if definition.kind == "percent" else {}
+    known |= _DATES if definition.kind == "date" else {}
+    known |= _IDENTIFIERS if definition.kind in _CODES else {}
+    any_known = re.compile(rf"\b(?:{'|'.join(known.values())})\b")
+
+    def unknown(phrases: set[str]) -> list[str]:
+        return sorted(
+            (p for p in map(plain_words, phrases) if not any_known.search(p)), key=lambda p: (-len(p), p)
+        )
+
+    # Qualifiers that some field holds together cannot be sides of one axis.
+    held = [set(map(plain_words, sibling.qualifiers)) for sibling in family.values()]
+    own_axes: list[set[str]] = []
+    for phrase in unknown(set().union(*held)):
+        beside = set().union(*(phrases for phrases in held if phrase in phrases))
+        axis = next((axis for axis in own_axes if not axis & beside), None)
+        if axis is None:
+            own_axes.append(axis := set())
+        axis.add(phrase)
+        known[f"own{own_axes.index(axis)}={phrase}"] = re.escape(phrase) + "s?"
+    same_kind = {t for other in form.fields.values() if other.kind == definition.kind for t in other.triggers}
+    subject = {"code": "id", "phone": "id", "email": "id", "date": "day"}.get(definition.kind, "cost")
+    for phrase in unknown(same_kind):
+        known[f"{subject}={phrase}"] = re.escape(phrase)
+    return known
+
+
+def _own_facets(
+    name: str, definition: FieldDefinition, pattern: re.Pattern[str], names: tuple[str, ...]
+) -> frozenset[str]:
+    """Qualifiers speak first, then triggers, then the label and the name."""
+    facets: frozenset[str] = frozenset()
+    for source in (definition.qualifiers, definition.triggers, (definition.label, name)):
+        found = _find(" , ".join(map(plain_words, source)), pattern, names)
+        facets |= {facet for facet in found if facet.partition("=")[0] not in axes(facets)}
+    if definition.kind in _AMOUNTS and "state" not in axes(facets):
+        facets |= {"state=total"}
+    return facets
+
+
+@lru_cache(maxsize=20_000)
+def _find(words: str, pattern: re.Pattern[str], names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(
+        names[(match.lastindex or 1) - 1] for match in pattern.finditer(_CONDITION.sub("", words))
+    )
+
+
+@lru_cache(maxsize=4096)
+def _narrowed(wanted: Wanted, question: str) -> Wanted:
+    found = wanted.found_in(plain_words(question))
+    sides = [facet.partition("=")[0] for facet in found]
+    added = frozenset(
+        facet for facet, axis in zip(found, sides, strict=True)
+        if sides.count(axis) == 1 and axis not in axes(wanted.facets)
+    )  # fmt: skip
+    return Wanted(wanted.facets | added, wanted.names, wanted.pattern, wanted.siblings)

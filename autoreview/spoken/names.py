@@ -1,0 +1,284 @@
+"""Names: spoken, spelled or both. A spelling beats the spoken name."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from string import ascii_uppercase
+
+from rapidfuzz.distance import Indel
+
+from autoreview.spoken.census import is_name, shares, sound_of
+from autoreview.spoken.characters import Item, items
+from autoreview.spoken.codes import BROKEN_OFF, MAX_SOUNDS, RUNAWAY, breaks_off, is_runaway
+from autoreview.spoken.owners import REPAIR
+from autoreview.spoken.readings import Asking, Reading, Sounds
+from autoreview.spoken.sounds import GAP, mark_repeats, spellings, word_sounds
+from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
+
+LETTERS = ascii_uppercase + " "
+MAX_PARTS = 5
+
+_REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
+_HINT = re.compile(
+    r"\b(?:spelled |spelt )?(with(?:out| no)?) (?:an? )?(two |double |one )?([a-z])(?:'?s)?\b( (?:, )?not (?:an? )?[a-z]\b)?"
+)
+_DIVIDERS = word_set("surname lastname space")
+_TALK = FRAME | word_set("mr mrs ms miss dr doctor middle letter letters capital family given goes by with")
+_ALSO_NAMES = word_set("will may")
+_STOPS = word_set("from with how at")
+
+
+def read_name(tokens: Tokens, asking: Asking) -> Reading:
+    words = " ".join(tokens)
+    for repair in reversed(list(_REPAIR.finditer(words))[-3:]):
+        cut = words.count(" ", 0, repair.end()) + 1
+        reading, earlier = (
+            _read(tokens[cut:], asking, cut),
+            _read(tokens[: words.count(" ", 0, repair.start())], asking),
+        )
+        if reading.values:
+            return _repaired(earlier, reading)
+    return _read(tokens, asking)
+
+
+def _repaired(earlier: Reading, later: Reading) -> Reading:
+    old, new = (earlier.best or "").split(), (later.best or "").split()
+    if len(new) == 1 and len(old) > 1:  # only one part was corrected
+        index = (
+            len(old) - 1 if len(new[0]) == 1 else max(range(len(old)), key=lambda i: likeness(old[i], new[0]))
+        )
+        parts = (*old[:index], new[0], *old[index + 1 :])
+        later = Reading({" ".join(parts): 1.0}, said=parts, span=later.span)
+    later.taken_back = tuple(value for value in earlier.values if value not in later.values)
+    return later
+
+
+def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
+    tokens, hint = _take_hint(tokens)
+    said: list[str] = []
+    sounds: list[str] = []
+    used: list[Item] = []
+    for is_initial, segment in _segments(items(tokens)):
+        words, letters, kept = _initial(segment) if is_initial else _part(segment, "spell" in asking.question)
+        if (letters and (said or sounds or is_initial) and not (sounds and sounds[-1] == GAP)) or (
+            len(letters) == 1 and words
+        ):
+            sounds.append(GAP)
+        said += words
+        sounds += letters
+        used += kept
+    if not used:
+        return Reading()
+    heard = mark_repeats(sounds)
+    doubt = RUNAWAY if is_runaway(heard) else BROKEN_OFF if breaks_off(tokens) else None
+    heard, spoken = heard[:MAX_SOUNDS], tuple(said[:MAX_PARTS])
+    reading = Reading(doubt=doubt, span=(offset + used[0].start, offset + used[-1].end))
+    if hint and spoken:
+        spoken, wrong = _apply_hint(spoken, hint)
+        reading.taken_back = tuple(" ".join(assemble(old, pieces(heard))) for old in wrong)
+    reading.said, reading.spelled = spoken, pieces(heard)
+    reading.sounds = ((heard, 1.0),) if heard else ()
+    parts = assemble(spoken, () if doubt and spoken else reading.spelled)
+    reading.values = {" ".join(parts): 1.0} if parts else {}
+    return reading
+
+
+def pieces(sounds: Sounds) -> tuple[str, ...]:
+    """The likeliest letters of each spelled part."""
+    return tuple(next(iter(spellings(sounds, LETTERS)), "").split()[:MAX_PARTS])
+
+
+@lru_cache(maxsize=50_000)
+def likeness(a: str, b: str) -> float:
+    """From 0 to 1, by letters and by sound."""
+    return (Indel.normalized_similarity(a, b) + Indel.normalized_similarity(sound_of(a), sound_of(b))) / 2
+
+
+@lru_cache(maxsize=20_000)
+def assemble(said: tuple[str, ...], spelled: tuple[str, ...]) -> tuple[str, ...]:
+    """The name's parts, with each spelled piece in place of the spoken words that it spells."""
+    parts, free = list(said), list(range(len(said)))
+    for piece in spelled:
+        if len(piece) == 1:
+            if not (len(parts) > 1 and parts[-1][0] == piece):
+                parts.append(piece)
+            continue
+        if not free:
+            parts.append(piece)
+            continue
+        index = max(free, key=lambda i: likeness(said[i], piece))
+        whole = "".join(said[i] for i in free)
+        if len(free) > 1 and likeness(whole, piece) > max(likeness(said[index], piece), 0.55):
+            for i, letters in zip(free, _divide(piece, [said[i] for i in free]), strict=True):
+                parts[i] = letters
+            free = []
+        else:
+            parts[index] = piece
+            free.remove(index)
+    return tuple(filter(None, parts))
+
+
+def _divide(letters: str, words: Sequence[str]) -> list[str]:
+    """Cut letters spelled without a break where the spoken words meet."""
+    if len(words) == 1:
+        return [letters]
+    rest = "".join(words[1:])
+    cut = max(
+        range(1, max(len(letters), 2)),
+        key=lambda n: Indel.similarity(letters[:n], words[0]) + Indel.similarity(letters[n:], rest)
+        - Indel.distance(letters[:n], words[0]) / 100,
+    )  # fmt: skip
+    return [letters[:cut], *_divide(letters[cut:], words[1:])]
+
+
+def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
+    """Split at "last name" and "last initial", and where a second name starts to be spelled."""
+    segments: list[tuple[bool, list[Item]]] = [(False, [])]
+    for index, item in enumerate(found):
+        current = segments[-1][1]
+        following = found[index + 1] if index + 1 < len(found) else None
+        if item.word.startswith("initial"):
+            while current and not current[-1].sounds and _leads_to_initial(current):
+                current.pop()
+            segments.append((True, []))
+        elif item.word in _DIVIDERS or (
+            item.word == "last" and following and following.word.startswith("name")
+        ):
+            while current and current[-1].word in ("and", "my", "the"):
+                current.pop()
+            segments.append((False, []))
+        elif _starts_second_name(item, following, current, found[index + 1 : index + 12]):
+            segments.append((False, [item]))
+        else:
+            current.append(item)
+    return segments[: 2 * MAX_PARTS]
+
+
+def _leads_to_initial(items_before: list[Item]) -> bool:
+    word = items_before[-1].word
+    after_letters = len(items_before) > 1 and bool(items_before[-2].sounds)
+    if word == "and":
+        return not after_letters  # straight after a spelling it may be a last N
+    return (word in _TALK and word not in HOMOPHONES) or word == "the" or sound_of(word) in ("LST", "LFT")
+
+
+def _starts_second_name(item: Item, following: Item | None, current: list[Item], ahead: list[Item]) -> bool:
+    if (
+        len(item.word) < 3
+        or item.word in _TALK
+        or item.word in NATO
+        or sum(len(i.sounds) for i in current) < 2
+    ):
+        return False
+    letters = "".join(sound[0] for i in ahead for sound in i.sounds)
+    word = item.word.upper()
+    if not letters:
+        return item.word not in CUE_WORDS and item.word not in HOMOPHONES and len(word) > 3 and is_name(word)
+    return len(letters) > 2 and likeness(word, letters[: len(word) + 1]) > 0.7
+
+
+def _initial(segment: list[Item]) -> tuple[list[str], list[str], list[Item]]:
+    """The letter after "last initial", and any sounds around it that could be that letter instead."""
+    sure = next((item for item in segment if item.sounds and item.sounds[-1][-1] == "!"), None)
+    letter = sure or next((item for item in segment[:4] if item.sounds), None)
+    if letter:
+        return [], letter.sounds[-1:], [letter]
+    words = [item for item in segment[:3] if item.word not in ("is", "it's", "would")]
+    return [], [f"?{item.word}" for item in words[:2]], words[:2]
+
+
+def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[str], list[Item]]:
+    """The words spoken and the letters spelled in a stretch that holds at most one spelling."""
+    solid = [i for i, item in enumerate(segment) if item.sounds and not _is_spoken(segment, i)]
+    first, last = (solid[0], solid[-1]) if solid else (len(segment), len(segment) - 1)
+    spoken = _spoken_words(segment[:first])
+    run = segment[first : last + 1]
+    if len(solid) > 1 or (solid and len(run[0].sounds) > 1):
+        for item in segment[last + 1 : last + 3]:
+            if item.word in _TALK and item.word not in HOMOPHONES:
+                break
+            run.append(item)
+        letters = "".join(sound[0] for item in run for sound in item.sounds)
+        # "Jos e Phi n e": a leading word that the letters do not repeat is the start of the spelling.
+        before = segment[first - 1] if first else None
+        if before and before.word in HOMOPHONES and before.word not in ("and", "the", "okay"):
+            run.insert(0, before)
+            spoken = [item for item in spoken if item is not before]
+        elif asked_to_spell and len(spoken) == 1 and spoken[0] is before and _is_chunk(before.word, letters):
+            run.insert(0, spoken.pop())
+    elif not spoken:
+        spoken = _spoken_words(segment[last + 1 :])
+        if spoken and run and run[0].sounds == ["A"]:
+            run = []
+    sounds = [sound for item in run for sound in item.sounds or _letter_sounds(item.word, asked_to_spell)]
+    words = [re.sub(r"'S$|[^A-Z]", "", item.word.upper()) for item in spoken]
+    return list(filter(None, words)), sounds, sorted(spoken + run, key=lambda item: item.start)
+
+
+def _is_chunk(word: str, letters: str) -> bool:
+    return len(word) <= 4 and likeness(word.upper(), letters[: len(word) + 1]) < 0.4
+
+
+def _is_spoken(segment: list[Item], index: int) -> bool:
+    """Mike, Victor and Kay are names unless more of the spelling alphabet stands beside them."""
+    item = segment[index]
+    if item.sounds[0][0].isdigit():
+        return not any(other.sounds and other.sounds[0][0].isalpha() for other in segment[:index])
+    if not item.word or not is_name(item.word.upper()):
+        return False
+    near = segment[max(index - 2, 0) : index + 3]
+    spelling = sum(other.word in CUE_WORDS or other.sounds == [other.word] for other in near) >= 3
+    return not spelling and not any(other.sounds and not other.word for other in segment[:index])
+
+
+def _spoken_words(segment: list[Item]) -> list[Item]:
+    words: list[Item] = []
+    for item in segment:
+        if words and item.word in _STOPS:
+            break
+        if item.word in ("is", "it's", "i'm", "name's") and not any(
+            w.word.upper() in shares(True) for w in words
+        ):
+            words = []  # what led up to "this is" was a greeting
+        if item.word and item.word not in _TALK:
+            words.append(item)
+    return words or [item for item in segment[-1:] if item.word in _ALSO_NAMES]
+
+
+def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:
+    if word in _TALK and word not in HOMOPHONES and len(word) > 2:
+        return ()
+    if asked_to_spell and 3 < len(word) < 7 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
+        return tuple(f":{word}{position}" for position in range(len(word)))
+    return word_sounds(word)
+
+
+def _take_hint(tokens: Tokens) -> tuple[Tokens, re.Match[str] | None]:
+    """Blank out "with a K" or "with two Ns", and return it."""
+    if "with" not in tokens and "without" not in tokens:
+        return tokens, None
+    words = " ".join(tokens).lower()
+    hint = _HINT.search(words)
+    if hint is None or (
+        words[hint.end() :].startswith((" as ", " for ", " like ")) and not hint[2] and " a" not in hint[0]
+    ):
+        return tokens, None
+    start, length = words.count(" ", 0, hint.start()), hint[0].count(" ") + 1
+    return (*tokens[:start], *[PAUSE] * length, *tokens[start + length :]), hint
+
+
+def _apply_hint(said: tuple[str, ...], hint: re.Match[str]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """The name respelled to obey the hint, and the name as heard if that disobeys it."""
+    letter, count = hint[3].upper(), (hint[2] or "").strip()
+
+    def obeys(word: str) -> bool:
+        if hint[1] != "with":
+            return letter not in word
+        return word.count(letter) == 1 if count == "one" else word.count(letter) >= (2 if count else 1)
+
+    if obeys(said[0]) or (hint[1] == "with" and obeys(said[-1])):
+        return said, []
+    alike = [name for name in shares(True) if obeys(name) and Indel.distance(name, said[0]) <= 3]
+    respelled = max(alike, key=lambda name: likeness(name, said[0]), default=said[0])
+    return (respelled, *said[1:]), [said]

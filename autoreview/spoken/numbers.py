@@ -1,0 +1,52 @@
+"""Number words into figures."""
+
+from collections.abc import Sequence
+
+from autoreview.spoken.words import NUMBER_WORDS, SCALES, TEENS, TENS, UNITS
+
+
+def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
+    """The one number that begins at `start`, and the index after it.
+
+    "four eighty two" is two numbers, 4 and 82; what they make together is the caller's business.
+    """
+    first = _below_hundred(tokens, start)
+    if first is None and tokens[start] == "a" and _at(tokens, start + 1) in SCALES:
+        first = 1, start + 1
+    if first is None:
+        return None
+    total, (part, end), largest = 0, first, 10**9
+    while (scale := SCALES.get(_at(tokens, end), 0)) and part and scale < largest:
+        if scale == 100:
+            if part >= 100:
+                break
+            part *= 100
+        else:
+            total, part, largest = total + part * scale, 0, scale
+        end += 1
+        joined = _at(tokens, end) == "and"
+        rest = _below_hundred(tokens, end + joined)
+        # In "eight hundred five five five" the fives start a new group.
+        if rest is None or (not joined and rest[0] < 10 and _at(tokens, rest[1]) in NUMBER_WORDS):
+            break
+        part, end = part + rest[0], rest[1]
+    return total + part, end
+
+
+def _below_hundred(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
+    word = _at(tokens, start)
+    if word in TENS:
+        unit = UNITS.get(_at(tokens, start + 1))
+        return (TENS[word] + unit, start + 2) if unit else (TENS[word], start + 1)
+    value = UNITS.get(word, TEENS.get(word))
+    return None if value is None else (value, start + 1)
+
+
+def _at(tokens: Sequence[str], index: int) -> str:
+    return tokens[index] if index < len(tokens) else ""
+
+
+def sound_alike(a: int, b: int) -> bool:
+    """Fifteen and fifty, and the like."""
+    low, high = sorted((a, b))
+    return 13 <= low <= 19 and high == (low - 10) * 10

@@ -1,0 +1,169 @@
+"""Of the values in one answer, which is the field's: not taken back, and not given for something else."""
+
+import re
+from itertools import pairwise
+
+from autoreview.spoken.facets import axes, differ, plain_words
+from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.tokens import PAUSE, Tokens
+
+MAX_MENTIONS = 24
+MAX_VALUES = 8
+
+RETRACTION = (
+    r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)|misspoke"
+    r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))|wrong (?:one|\w+)"
+    r"|start (?:again|over)|take that back|misread"
+)
+REPAIR = (
+    rf"{RETRACTION}|sorry|wait|actually|i meant?|correction|make that|rather|oops|apolog\w+|excuse me|pardon"
+)
+_RETRACTION = re.compile(rf"\b(?:{RETRACTION})\b")
+_REPAIR = re.compile(rf"\b(?:{REPAIR}|no|nope|changed? to|went (?:up|down) to|(?:is|it's) now|now it's)\b")
+_DENIAL = re.compile(
+    r"(?:\bnot|n't|\binstead of|\brather than|\bused to be|\bno longer)(?: (?:the|a|an|be))?$"
+)
+_HEDGE = re.compile(
+    r"\b(?:not (?:sure|certain)|i guess|maybe|probably|might be|either|approximately|roughly)\b"
+)
+_JOINS = frozenset({"and", "but", "while", "whereas", "with", "plus"})
+_CARRIED = frozenset({"network", "cost", "who"})
+
+AMBIGUOUS = "Nothing in the question or the answer tells this field from its siblings"
+HEDGED = "The speaker was unsure"
+
+
+def settle(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
+    """Weigh the mentions that can be the field's into one reading, and note the others."""
+    if not mentions:
+        return Reading()
+    crowded, mentions = len(mentions) > MAX_MENTIONS, mentions[-MAX_MENTIONS:]
+    edges = [0, *(index for mention in mentions for index in (mention.start, mention.end)), len(tokens)]
+    gaps = [tokens[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    words = [" ".join(gap).lower() for gap in gaps]
+    facets = _facets(mentions, gaps, asking)
+    dropped = _taken_back(mentions, words, facets)
+    wanted = asking.wanted.narrowed_by(asking.question)
+
+    own: list[tuple[Mention, float, frozenset[str]]] = []
+    elsewhere: list[str] = []
+    for index, (mention, found) in enumerate(zip(mentions, facets, strict=True)):
+        if wanted.excluded_by(found):
+            elsewhere.extend(mention.values)
+        elif index not in dropped:
+            own.append((mention, mention.weight * 6 ** len(wanted.facets & found), found))
+    reading = _merge([(mention, weight) for mention, weight, _ in own])
+    reading.elsewhere = tuple(elsewhere)
+    reading.taken_back = tuple(value for index in sorted(dropped) for value in mentions[index].values)
+    if own:
+        found = max(own, key=lambda entry: entry[1])[2]
+        if wanted.siblings and asking.wanted.shared_with_sibling(found | _asked(asking)):
+            reading.doubt = AMBIGUOUS
+        elif crowded or _HEDGE.search(" ".join(words)):
+            reading.doubt = HEDGED
+    return reading
+
+
+def _asked(asking: Asking) -> frozenset[str]:
+    """The question's facets, less the axes on which it asks for several sides at once."""
+    found = asking.wanted.found_in(plain_words(asking.question))
+    return frozenset(f for f in found if not any(differ(frozenset({f}), frozenset({g})) for g in found))
+
+
+def _merge(weighted: list[tuple[Mention, float]]) -> Reading:
+    if not weighted:
+        return Reading()
+    weighted.sort(key=lambda entry: -entry[1])
+    lead, total = weighted[0][0], sum(weight for _, weight in weighted)
+    values: dict[str, float] = {}
+    for mention, weight in weighted:
+        for value, share in mention.values.items():
+            values[value] = values.get(value, 0.0) + share * weight / total
+    if len(values) > MAX_VALUES:
+        values = dict(sorted(values.items(), key=lambda item: -item[1])[:MAX_VALUES])
+    sounds = tuple(
+        (s, share * weight / total) for mention, weight in weighted[:3] for s, share in mention.sounds
+    )
+    return Reading(values, sounds, doubt=lead.doubt, span=(lead.start, lead.end))
+
+
+def _taken_back(mentions: list[Mention], words: list[str], facets: list[frozenset[str]]) -> set[int]:
+    dropped = set()
+    for index in range(len(mentions)):
+        before = words[index]
+        if _DENIAL.search(before):
+            dropped.add(index)
+        elif index and mentions[index].weight >= mentions[index - 1].weight / 4 and _REPAIR.search(before):
+            dropped.update(
+                earlier
+                for earlier in range(index)
+                if not differ(facets[earlier], facets[index])
+                and (earlier == index - 1 or facets[index] or not facets[earlier])
+            )
+    if _RETRACTION.search(words[-1]):
+        dropped.add(len(mentions) - 1)
+    return dropped
+
+
+def _facets(mentions: list[Mention], gaps: list[Tokens], asking: Asking) -> list[frozenset[str]]:
+    """Share out the words between mentions, and find each mention's facets in its share."""
+
+    def find(tokens: Tokens) -> frozenset[str]:
+        return asking.wanted.found_in(" ".join(tokens).lower()) if tokens else frozenset()
+
+    if len(mentions) == 1:
+        return [mentions[0].facets or _nearest(gaps[0], gaps[1], asking)]
+    labels_lead = not find(_clause(gaps[-1]))
+    cuts = [0, *(_cut(gap, labels_lead) for gap in gaps[1:-1]), len(_clause(gaps[-1]))]
+    result: list[frozenset[str]] = []
+    carried: frozenset[str] = frozenset()
+    for mention, (before, after), (start, end) in zip(mentions, pairwise(gaps), pairwise(cuts), strict=True):
+        leading = find(before[start:])
+        found = _overlay(leading | find(after[:end]), mention.facets)
+        if not found and result and not before:
+            found = result[-1]
+        # "In network it's 500 individual and 1,000 family": the network holds until another is named.
+        carried = _overlay(carried, frozenset(f for f in leading if f.partition("=")[0] in _CARRIED))
+        result.append(_overlay(carried, found))
+    return _share_within_pairs(mentions, result)
+
+
+def _share_within_pairs(mentions: list[Mention], facets: list[frozenset[str]]) -> list[frozenset[str]]:
+    """Both halves of "eighty twenty" belong to whatever stands before or after the pair."""
+    for index, (first, second) in enumerate(pairwise(mentions)):
+        if first.facets and second.facets and first.end >= second.start:
+            common = facets[index] | facets[index + 1]
+            facets[index], facets[index + 1] = _overlay(common, first.facets), _overlay(common, second.facets)
+    return facets
+
+
+def _nearest(before: Tokens, after: Tokens, asking: Asking) -> frozenset[str]:
+    """A lone value's facets: those of its own clause overrule those further back."""
+    start = max((i for i, token in enumerate(before) if token == PAUSE or token in _JOINS), default=0)
+    found = asking.wanted.found_in
+    near = found(" ".join((*before[start:], PAUSE, *_clause(after))).lower())
+    return _overlay(found(" ".join(before[:start]).lower()), near) if start else near
+
+
+def _overlay(base: frozenset[str], top: frozenset[str]) -> frozenset[str]:
+    if not base or not top:
+        return base or top
+    return top | {facet for facet in base if facet.partition("=")[0] not in axes(top)}
+
+
+def _clause(tokens: Tokens) -> Tokens:
+    """Up to the first break that follows a word."""
+    for index, token in enumerate(tokens):
+        if token in _JOINS or (index and token == PAUSE):
+            return tokens[:index]
+    return tokens
+
+
+def _cut(gap: Tokens, labels_lead: bool) -> int:
+    """How many of the tokens between two mentions belong to the first."""
+    breaks = [i for i, token in enumerate(gap) if token in _JOINS] or [
+        i for i, token in enumerate(gap) if token == PAUSE
+    ]
+    if breaks:
+        return breaks[0] if labels_lead else breaks[-1]
+    return 0 if labels_lead else len(gap)

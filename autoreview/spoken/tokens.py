@@ -1,0 +1,49 @@
+"""Text into the tokens that every reader works on.
+
+A token is a lower-case word, an UPPER-CASE chunk of letters, a figure, a symbol, or a pause (",").
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from autoreview.spoken.words import CUE_WORDS, FRAME, MONTHS, NUMBER_WORDS, REPEATS
+
+PAUSE = ","
+MAX_TOKENS = 400  # of one answer; the rest of a longer one is not read, and its field is not approved
+
+_TOKEN = re.compile(
+    r"[Xx][- ]?[Rr][Aa][Yy]\b|[^\W\d_]+(?:'[^\W\d_]+)?|[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?|[,.?!;$£%@&+]"
+)
+_MARKS = {".": PAUSE, "?": PAUSE, "!": PAUSE, ";": PAUSE, "&": "and", "+": "and", "£": "$"}
+_KNOWN = FRAME | CUE_WORDS | NUMBER_WORDS | frozenset(REPEATS) | frozenset(MONTHS)
+_SHOUTED = re.compile(r"\b(IS|THE|IT'S|THAT|YES|MY|ONE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|ZERO)\b ")
+
+Tokens = tuple[str, ...]
+
+
+def tokenize(text: str) -> Tokens:
+    if text.isupper() and _SHOUTED.search(text):
+        text = text.lower()  # some recognisers write everything in capitals
+    return tuple(map(_token, _TOKEN.findall(text.replace("’", "'"))))
+
+
+def offsets(text: str) -> list[tuple[int, int]]:
+    """Where each of `tokenize(text)` lies in `text`."""
+    return [match.span() for match in _TOKEN.finditer(text.replace("’", "'"))]
+
+
+def fold(text: str) -> str:
+    """Without accents, which speech does not carry."""
+    if text.isascii():
+        return text
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+
+
+@lru_cache(maxsize=50_000)
+def _token(raw: str) -> str:
+    word = fold(raw).lower()
+    if word in ("x-ray", "x ray", "xray"):
+        return "xray"
+    is_chunk = len(raw) > 1 and raw.isupper() and raw.isalpha() and (len(raw) <= 3 or word not in _KNOWN)
+    return word.upper() if is_chunk and word != "ok" else _MARKS.get(word, word)

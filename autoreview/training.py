@@ -1,0 +1,253 @@
+"""From reviewed calls to a certified model.
+
+The calls are cut into blocks by time. Each block is scored by a channel, history and verifier that never
+saw it, and those scores set the thresholds. The model that is returned learns from every block.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import accumulate
+
+import numpy as np
+
+from autoreview import derived, values
+from autoreview.answers import finder_for
+from autoreview.calls import Call
+from autoreview.correct.channel import Channel
+from autoreview.correct.corrector import Batch, Corrector
+from autoreview.correct.history import History, Record
+from autoreview.correct.labels import pseudo_labels
+from autoreview.errors import InputError
+from autoreview.evidence import Evidence, gather
+from autoreview.fields import DEFAULT_PRECISION, Form
+from autoreview.model import BATCH_CALLS, Model
+from autoreview.plain import identity, to_plain
+from autoreview.verify.certify import VETOED, Trials, certify
+from autoreview.verify.scoring import Decoded, Score, decode, score
+from autoreview.verify.verifier import Verifier
+
+Progress = Callable[[str, float], None]
+
+BLOCKS = 5
+RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
+_UNSETTLED_COST = 20
+_STRANGER_SHARE = 0.2
+
+
+@dataclass(eq=False)
+class Example:
+    """A call reduced to what training needs."""
+
+    id: str
+    time: datetime | None
+    fair: bool
+    fields: list[Evidence]
+    gold: dict[str, str | None]  # settled fields only
+    certifies: bool = False
+
+    def is_right(self, evidence: Evidence) -> bool:
+        gold = self.gold.get(evidence.name)
+        return gold is not None and values.same(evidence.live, gold, evidence.definition, evidence.locale)
+
+    def plain_gold(self, evidence: Evidence) -> str:
+        return to_plain(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
+
+
+@dataclass
+class Block:
+    examples: list[Example]
+    heard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    records: Counter[Record] = field(default_factory=Counter)
+    pseudo_label_count: int = 0
+
+    def __post_init__(self) -> None:
+        labelled = [(x, e) for x in self.examples for e in x.fields if x.gold.get(e.name)]
+        labels = pseudo_labels([(e, x.plain_gold(e)) for x, e in labelled])
+        self.heard, self.pseudo_label_count = labels.heard, labels.count
+        self.records = Counter(filter(lambda record: record.value, (_record(x, e) for x, e in labelled)))
+
+
+def train(
+    calls: Iterable[Call],
+    form: Form,
+    *,
+    precision: float = DEFAULT_PRECISION,
+    fair: Container[str] | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """`calls` come in order of arrival; `fair` holds the ids of those that may certify (None: all).
+
+    Too few labels give a model without approvals. No gold value at all raises `InputError`.
+    """
+    return cross_fit(calls, form, precision, fair, progress or (lambda stage, done: None))[0]
+
+
+def cross_fit(
+    calls: Iterable[Call], form: Form, precision: float, fair: Container[str] | None, progress: Progress
+) -> tuple[Model, list[tuple[Example, Score]]]:
+    """The model, and the held-out scores that certify it."""
+    if not 0.5 <= precision < 1:
+        raise InputError("The precision target must be at least 0.5 and below 1, such as 0.99.")
+    progress("Reading the calls", 0.0)
+    examples = _examples(calls, form, fair)
+    window = _window(examples)
+    progress("Building pseudo-labels", 0.2)
+    older, blocks = _blocks(examples)
+    held_out, verifier = _verify_blocks(older, blocks, progress)
+    progress("Certifying", 0.97)
+    targets = {name: (d.precision or precision) if d.critical else None for name, d in form.fields.items()}
+    certificate = certify(_trials(held_out), precision, targets)
+    certificate = certificate.model_copy(update={"window": (window[0].id, window[-1].id) if window else None})
+    everything = [older, *blocks]
+    labels = sum(len(example.gold) for example in examples)
+    pseudo = sum(block.pseudo_label_count for block in everything)
+    return Model(form, _corrector(everything), verifier, certificate, labels, pseudo), held_out
+
+
+def _examples(calls: Iterable[Call], form: Form, fair: Container[str] | None) -> list[Example]:
+    finder = finder_for(form)
+    examples: dict[str, Example] = {}  # a call given twice is still one trial
+    for call in calls:
+        gold = {
+            name: given.gold for name, given in call.fields.items() if given.reviewed and name in form.fields
+        }
+        is_fair = fair is None or call.id in fair
+        if gold or (is_fair and call.id not in examples):
+            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
+    if not any(example.gold for example in examples.values()):
+        raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
+    return list(examples.values())
+
+
+def _window(examples: list[Example]) -> list[Example]:
+    """The stretch of fair arrivals that certifies, chosen by what is settled and never by what is right.
+
+    A backlog that reviewers have not reached lies outside it; stragglers inside it count as wrong.
+    """
+    fair = [example for example in examples if example.fair]
+    best, start, total = (0.0, 0, 0), 0, 0.0
+    for index, example in enumerate(fair):
+        if total < 0:
+            start, total = index, 0.0
+        waiting = sum(e.live is not None and e.name not in example.gold for e in example.fields)
+        total += len(example.gold) - _UNSETTLED_COST * waiting
+        if total >= best[0]:
+            best = (total, start, index + 1)
+    window = _latest(_by_time(fair[best[1] : best[2]]))
+    for example in window:
+        example.certifies = True
+    return window
+
+
+def _by_time(examples: list[Example]) -> list[Example]:
+    timed = all(example.time for example in examples)
+    return sorted(examples, key=lambda example: example.time or 0) if timed else examples
+
+
+def _latest(examples: list[Example]) -> list[Example]:
+    sizes = accumulate(len(example.fields) for example in reversed(examples))
+    return examples[len(examples) - sum(size <= RECENT_FIELDS for size in sizes) :]
+
+
+def _blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
+    """Calls that only feed the history and the channel, and the recent ones in blocks of like size."""
+    ordered = _by_time([example for example in examples if example.gold or example.certifies])
+    latest = set(_latest([example for example in ordered if example.gold]))
+    recent = [example for example in ordered if example.certifies or example in latest]
+    older = Block([example for example in ordered if not example.certifies and example not in latest])
+    cuts = [len(recent) * index // BLOCKS for index in range(BLOCKS + 1)]
+    return older, [
+        Block(recent[start:end]) for start, end in zip(cuts, cuts[1:], strict=False) if end > start
+    ]
+
+
+def _record(example: Example, evidence: Evidence) -> Record:
+    value = example.plain_gold(evidence)
+    if evidence.source:
+        gold = example.gold[evidence.name] or ""
+        built = evidence.day and derived.layout_of(gold, evidence.day, evidence.locale)
+        value = f"={built[1] if built else derived.OTHER}"
+    return Record(evidence.name, evidence.payer, evidence.client, value[:100])
+
+
+def _corrector(blocks: Sequence[Block]) -> Corrector:
+    return Corrector(Channel.merged(b.heard for b in blocks), History.merged(b.records for b in blocks))
+
+
+@dataclass
+class _Lessons:
+    """Rows for fitting one verifier."""
+
+    rows: list[np.ndarray] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)
+
+    def add(self, decoded: Decoded, owners: list[Example]) -> None:
+        settled: list[bool] = []
+        for example, evidence, candidates in zip(owners, decoded.fields, decoded.candidates, strict=True):
+            is_settled = evidence.name in example.gold
+            settled += [is_settled] * len(candidates)
+            if is_settled and candidates:
+                gold, live = identity(example.plain_gold(evidence)), identity(evidence.live_plain)
+                keys = [identity(candidate.plain) for candidate in candidates]
+                self.right += [example.is_right(evidence) if key == live else key == gold for key in keys]
+        self.rows.append(decoded.rows[np.array(settled, bool)])
+
+    def fit(self) -> Verifier:
+        return Verifier.fit(np.concatenate(self.rows), self.right) if self.rows else Verifier()
+
+
+def _verify_blocks(
+    older: Block, blocks: list[Block], progress: Progress
+) -> tuple[list[tuple[Example, Score]], Verifier]:
+    """Held-out scores for the calls that certify, and the verifier that learns from every block."""
+    count = len(blocks)
+    correctors = {
+        frozenset({a, b}): _corrector([older, *(block for i, block in enumerate(blocks) if i not in (a, b))])
+        for a in range(count)
+        for b in range(a, count)
+    }
+    # The verifier that judges block k learns from the others, decoded without their own labels or k's.
+    # Lessons for k = own are the final verifier's.
+    lessons, final = [_Lessons() for _ in blocks], _Lessons()
+    tests: list[list[tuple[list[Example], Decoded]]] = [[] for _ in blocks]
+    for own, block in enumerate(blocks):
+        progress("Correcting the answers", 0.25 + 0.45 * own / count)
+        for start in range(0, len(block.examples), BATCH_CALLS):
+            chunk = block.examples[start : start + BATCH_CALLS]
+            owners = [example for example in chunk for _ in example.fields]
+            batch = Batch([evidence for example in chunk for evidence in example.fields])
+            strangers = [_is_stranger(example) for example in owners]
+            for judged in range(count):
+                decoded = decode(batch, correctors[frozenset({own, judged})], strangers)
+                (final if judged == own else lessons[judged]).add(decoded, owners)
+            tests[own].append((owners, decode(batch, correctors[frozenset({own})])))
+    held_out = []
+    for judged in range(count):
+        progress("Training the verifier", 0.7 + 0.27 * judged / (count + 1))
+        verifier = lessons[judged].fit()
+        for owners, decoded in tests[judged]:
+            held_out += [
+                pair for pair in zip(owners, score(decoded, verifier), strict=True) if pair[0].certifies
+            ]
+    return held_out, final.fit()
+
+
+def _is_stranger(example: Example) -> bool:
+    """Some calls are learned from as if their payer were new, so that the verifier knows that case too."""
+    return zlib.crc32(example.id.encode()) % 100 < 100 * _STRANGER_SHARE
+
+
+def _trials(held_out: list[tuple[Example, Score]]) -> Trials:
+    place = {id(entry): index for index, (_, entry) in enumerate(held_out)}
+    numbers: dict[str, int] = {}
+    return Trials(
+        field=np.array([entry.evidence.name for _, entry in held_out], str),
+        call=np.array([numbers.setdefault(example.id, len(numbers)) for example, _ in held_out], np.intp),
+        score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
+        right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
+        settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),
+        source=np.array([place[id(entry.source or entry)] for _, entry in held_out], np.intp),
+    )

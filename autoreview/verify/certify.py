@@ -1,0 +1,234 @@
+"""Chooses thresholds that keep the precision promise, by Learn-then-Test (Angelopoulos et al., 2021).
+
+Thresholds are tested from strict to lax with exact binomial tests, stopping at the first failure. Which
+thresholds are tested, and in what order, depends on the scores alone and never on the labels.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betainc, betaincinv
+
+from autoreview.certificates import CONFIDENCE, Certificate, CurvePoint, FieldFigures
+
+FEWEST_LABELS = 50
+LOWEST_THRESHOLD = 0.75  # a doubtful value is not approved just because the others leave room for it
+VETOED = -1.0
+_RISK = 1 - CONFIDENCE
+_CLEARLY = 0.01
+_EARLY_SHARE = 0.2  # of the risk, spent on a second and stricter start in case the scores are too hopeful
+_CURVE = (0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999)
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Fair fields, each scored by a model that did not train on its call."""
+
+    field: NDArray[np.str_]
+    call: NDArray[np.intp]
+    score: NDArray[np.float64]  # `VETOED` where no threshold would approve it
+    right: Mask  # False while unsettled
+    settled: Mask
+    source: NDArray[np.intp]  # the trial that must be approved too; its own index where there is none
+
+
+def certify(trials: Trials, target: float, fields: Mapping[str, float | None]) -> Certificate:
+    """`fields` maps each critical field to its own target, and each ordinary one to None."""
+    thresholds, notes = _thresholds(trials, target, fields)
+    approved = _approved(trials, thresholds)
+    figures = {
+        name: _figures(
+            trials, trials.field == name, approved, own or target, thresholds.get(name), notes.get(name, "")
+        )
+        for name, own in fields.items()
+    }
+    ordinary = {name: None for name, own in fields.items() if own is None}
+    curve = tuple(_curve_point(trials, level, ordinary) for level in sorted({*_CURVE, target}))
+    needed = None if thresholds else _reviews_needed(trials, target)
+    return Certificate(target=target, fields=figures, curve=curve, reviews_needed=needed)
+
+
+def _thresholds(
+    trials: Trials, target: float, fields: Mapping[str, float | None]
+) -> tuple[dict[str, float], dict[str, str]]:
+    notes = {}
+    for name in fields:
+        labels = int((trials.settled & (trials.field == name)).sum())
+        if labels < FEWEST_LABELS:
+            notes[name] = f"It has {labels} fair labels, and joins at {FEWEST_LABELS}"
+    while True:
+        thresholds: dict[str, float] = {}
+        pool = [name for name, own in fields.items() if own is None and name not in notes]
+        alone = [([name], own) for name, own in fields.items() if own is not None and name not in notes]
+        failing = None
+        for names, level in [(pool, target), *alone]:
+            found, passed = _certify_group(trials, names, level)
+            failing = failing or (_clearly_below(trials, found, level) if len(names) > 1 else None)
+            thresholds |= found if passed else {}
+        # A value whose source is not approved is not approved either, so it must not count.
+        passing = _passing(trials, thresholds)
+        orphans = passing & ~passing[trials.source]
+        if failing:
+            notes[failing] = "Its own precision is clearly below the target"
+        elif orphans.any():
+            trials = replace(trials, score=np.where(orphans, VETOED, trials.score))
+        else:
+            break
+    unproven = "The fair labels do not yet prove the target"
+    return thresholds, {name: notes.get(name, unproven) for name in fields if name not in thresholds}
+
+
+def _passing(trials: Trials, thresholds: Mapping[str, float]) -> Mask:
+    passing = np.zeros(len(trials.score), bool)
+    for name, threshold in thresholds.items():
+        passing |= (trials.field == name) & (trials.score >= threshold)
+    return passing
+
+
+def _approved(trials: Trials, thresholds: Mapping[str, float]) -> Mask:
+    passing = _passing(trials, thresholds)
+    return passing & passing[trials.source]
+
+
+def _certify_group(trials: Trials, names: list[str], target: float) -> tuple[dict[str, float], bool]:
+    """Thresholds for fields that share one promise, and whether they passed (else they are the best try)."""
+    floors = {name: _floor(trials.score[trials.field == name], target) for name in names}
+    eligible = _passing(trials, floors)
+    if not eligible.any():
+        return {}, False
+    levels, counts, errors, expected = _ladder(trials, eligible)
+    members = np.isin(trials.field, names) & trials.settled
+    spread = _design_effect(trials, members)
+    start = _most_promising(counts, expected, target, spread)
+    spread = max(spread, _design_effect(trials, eligible & trials.settled))
+    p_values = _p_value(counts / spread, errors / spread, target)
+    early = int(np.searchsorted(counts, counts[start] / 2))
+    shares = {start: 1.0}
+    if early < start and counts[early] >= 3 * _perfect_run(target):
+        shares = {early: _EARLY_SHARE, start: 1 - _EARLY_SHARE}
+    # The fallback procedure (Wiens, 2003): a test that passes hands its risk on to the next.
+    risk, last = 0.0, None
+    for step in range(min(shares), len(levels)):
+        risk += _RISK * shares.get(step, 0.0)
+        if p_values[step] <= risk and risk:
+            last = step
+        else:
+            risk = 0.0
+    level = float(levels[start if last is None else last])
+    return {name: max(level, floor) for name, floor in floors.items() if floor <= 1}, last is not None
+
+
+def _floor(scores: NDArray[np.float64], target: float) -> float:
+    """The lowest score at which this field, by the model's own forecast, would still be about on target."""
+    ranked = np.sort(scores[scores >= LOWEST_THRESHOLD])[::-1]
+    forecast = np.cumsum(1 - ranked) / np.arange(1, len(ranked) + 1)
+    within = ranked[forecast <= 1.3 * (1 - target)]
+    return float(within[-1]) if len(within) else math.inf
+
+
+def _ladder(trials: Trials, eligible: Mask) -> tuple[NDArray[np.float64], ...]:
+    """Each distinct score, highest first, with the values, errors and forecast errors at or above it."""
+    order = np.flatnonzero(eligible)[np.argsort(-trials.score[eligible], kind="stable")]
+    scores = trials.score[order]
+    last = np.flatnonzero(np.append(scores[1:] != scores[:-1], True))
+    return scores[last], last + 1.0, np.cumsum(~trials.right[order])[last] * 1.0, np.cumsum(1 - scores)[last]
+
+
+def _most_promising(
+    counts: NDArray[np.float64], expected: NDArray[np.float64], target: float, spread: float
+) -> int:
+    """Where the forecast gives the test most room: past the fewest values that could pass at all."""
+    allowed = counts * (1 - target)
+    room = (allowed - 1.3 * expected) / np.sqrt(allowed)
+    enough = counts >= _perfect_run(target) * spread
+    if not enough.any():
+        return len(counts) - 1
+    best = room[enough].max()
+    return int(np.flatnonzero(enough & (room >= best - 0.05 * abs(best)))[0])
+
+
+def _design_effect(trials: Trials, among: Mask) -> float:
+    """How many times fewer these labels count for, because errors come together in calls (Kish)."""
+    wrong, calls = ~trials.right[among], trials.call[among]
+    rate = wrong.mean() if len(wrong) else 0.0
+    if rate in (0.0, 1.0):
+        return 1.0
+    by_call = np.bincount(calls, weights=wrong - rate)
+    return max(1.0, float((by_call**2).sum() / (len(wrong) * rate * (1 - rate))))
+
+
+def _p_value(counts: NDArray[np.float64], errors: NDArray[np.float64], target: float) -> NDArray[np.float64]:
+    """The chance of so few errors if precision were only `target`."""
+    return np.where(errors < counts, betainc(np.maximum(counts - errors, 1e-9), errors + 1, target), 1.0)
+
+
+def _perfect_run(target: float) -> int:
+    return math.ceil(math.log(_RISK) / math.log(target))
+
+
+def _clearly_below(trials: Trials, thresholds: Mapping[str, float], target: float) -> str | None:
+    chances = {}
+    for name, threshold in thresholds.items():
+        own = _passing(trials, {name: threshold}) & trials.settled
+        count, errors = int(own.sum()), int((own & ~trials.right).sum())
+        chances[name] = betainc(errors, count - errors + 1, 1 - target) if errors else 1.0
+    worst = min(chances, key=chances.__getitem__, default=None)
+    return worst if worst and chances[worst] < _CLEARLY else None
+
+
+def interval(right: int, count: int) -> tuple[float, float]:
+    """The two-sided Clopper-Pearson interval for a share."""
+    low = betaincinv(right, count - right + 1, _RISK / 2) if right else 0.0
+    high = betaincinv(right + 1, count - right, 1 - _RISK / 2) if right < count else 1.0
+    return float(low), float(high)
+
+
+def _figures(
+    trials: Trials, own: Mask, approved: Mask, target: float, threshold: float | None, note: str
+) -> FieldFigures:
+    count, right = int((own & approved).sum()), int((own & approved & trials.right).sum())
+    return FieldFigures(
+        target=target,
+        threshold=threshold,
+        note=note,
+        labels=int((own & trials.settled).sum()),
+        right=int((own & trials.right).sum()),
+        approved=count,
+        errors=count - right,
+        interval=interval(right, count),
+    )
+
+
+def _curve_point(trials: Trials, target: float, fields: Mapping[str, None]) -> CurvePoint:
+    approved = _approved(trials, _thresholds(trials, target, fields)[0])
+    precision = float(trials.right[approved].mean()) if approved.any() else None
+    return CurvePoint(
+        target=target, automation=int(approved.sum()) / max(len(approved), 1), precision=precision
+    )
+
+
+def _reviews_needed(trials: Trials, target: float) -> int | None:
+    """How many more fair labels would prove the target, if they are like those so far."""
+    labels, run = int(trials.settled.sum()), _perfect_run(target)
+    eligible = (trials.score >= LOWEST_THRESHOLD) & trials.settled
+    fewest = FEWEST_LABELS * len(set(trials.field.tolist()))
+    growths = []
+    if eligible.sum() >= FEWEST_LABELS:
+        _, counts, errors, _ = _ladder(trials, eligible)
+        usable = counts >= min(counts[-1], max(counts[-1] / 3, run))
+        spread = _design_effect(trials, trials.settled)
+        for growth in np.geomspace(1.1, 2000, 120):
+            if (_p_value(counts * growth / spread, errors * growth / spread, target)[usable] <= _RISK).any():
+                growths.append(growth)
+    if growths:
+        needed = max(labels * growths[0], fewest)
+    elif labels < 3 * run:  # too early to tell: suppose that two in three labels will be approvable
+        needed = max(1.5 * run, fewest, 2 * labels)
+    else:
+        return None
+    return int(math.ceil((needed - labels) / 10) * 10)

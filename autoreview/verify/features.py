@@ -1,0 +1,161 @@
+"""Numbers that describe the evidence for a candidate. They name no field, so a new field gains from the rest."""
+
+import math
+from typing import get_args
+
+from rapidfuzz.distance import Levenshtein
+
+from autoreview.correct.candidates import NAN, Candidate
+from autoreview.correct.history import Scope
+from autoreview.evidence import Evidence
+from autoreview.fields import Kind
+from autoreview.plain import identity
+from autoreview.spoken.sounds import is_clean
+
+SHORTLIST = 5
+_KINDS = {kind: index for index, kind in enumerate(get_args(Kind))} | {"phone": 0, "percent": 4, "number": 4}
+_TEMPERATURE = 0.7  # the decoder treats places and attempts as independent, and so is too sure
+_LIVE_BONUS = 1.0
+
+# Each feature, with the only way that it may move the probability: up (1), down (-1) or either (0).
+FEATURES = {
+    # the field
+    "kind": 0,
+    "attempts": 0,
+    "alternatives": 0,
+    "agreement": 0,
+    "garbled": 0,
+    "answer_confidence": 0,
+    "least_word_confidence": 0,
+    "mean_word_confidence": 0,
+    "history_size": 0,
+    "live_odds": 0,
+    "live_is_first_reading": 0,
+    # the candidate
+    "is_live": 1,
+    "odds": 1,
+    "lead": 1,
+    "likelihood_gap": 1,
+    "likelihood_per_character": 1,
+    "worst_attempt_gap": 1,
+    "prior_gap": 1,
+    "format": 1,
+    "format_gap": 1,
+    "known_here": 1,
+    "known_anywhere": 1,
+    "mean_support": 1,
+    "most_support": 1,
+    "least_support": 1,
+    "rival_support": -1,
+    "attempts_led": 1,
+    "is_first_reading": 0,
+    "edits_from_reading": 0,
+    "edits_from_live": -1,
+    "longer_than_reading": 0,
+    "length": 0,
+    "spoken": 1,
+    "spoken_gap": 1,
+    "spelled_gap": 1,
+    "rarest_part": 1,
+    "weakest_place": 1,
+    "weakest_vote": 1,
+    "confirmed": 1,
+    "ruled_out": -1,
+}
+ODDS = list(FEATURES).index("odds")
+
+
+def shortlist(evidence: Evidence, candidates: list[Candidate]) -> list[Candidate]:
+    """The decoder's best few, best first, and the live value."""
+    ranked = sorted(candidates, key=lambda c: -c.likelihood - c.prior)
+    live = identity(evidence.live_plain)
+    return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.plain) == live]
+
+
+def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> list[tuple[float, ...]]:
+    """One row of `FEATURES` for each of a field's shortlisted candidates."""
+    if not candidates:
+        return []
+    live, support = identity(evidence.live_plain), evidence.support
+    keys = [identity(c.plain) for c in candidates]
+    scores = [c.likelihood + c.prior for c in candidates]
+    ruled_out = [key in evidence.taken_back or key in evidence.elsewhere for key in keys]
+    odds = _odds(scores, keys, live, ruled_out, bool(evidence.attempts))
+    attempts = len(evidence.attempts)
+    leads = [identity(attempt[0].reading.best or "") for attempt in evidence.attempts] or [""]
+    readings = list(support)[:4] or [""]
+    totals = [sum(support.get(key, ())) / (attempts or 1) for key in readings]
+    shared = (
+        *_about_answer(evidence, totals[0]),
+        math.log1p(scope.size),
+        odds[keys.index(live)] if live in keys else NAN,
+        live == leads[0],
+    )
+    top = candidates[0]
+    likeliest, fittest = max([c.likelihood for c in candidates]), max([c.worst_attempt for c in candidates])
+    best_spoken, best_spelled = (
+        max([c.spoken for c in candidates]),
+        max([c.likelihood - c.spoken for c in candidates]),
+    )
+    known, known_anywhere, unheard = scope.known, scope.widest.known, [0.0]
+    rows = []
+    for index, (c, key) in enumerate(zip(candidates, keys, strict=True)):
+        shares = support.get(key, unheard)
+        rival = totals[0] if key != readings[0] else totals[1] if len(totals) > 1 else 0.0
+        rows.append((
+            *shared,
+            key == live,
+            odds[index],
+            scores[index] - (scores[0] if index else scores[1] if len(scores) > 1 else scores[0] - 20),
+            c.likelihood - likeliest,
+            c.likelihood / (len(key) or 1),
+            c.worst_attempt - fittest,
+            c.prior - top.prior,
+            c.format,
+            c.format - top.format,
+            known.get(key, 0),
+            known_anywhere.get(key, 0),
+            sum(shares) / len(shares),
+            max(shares),
+            min(shares),
+            rival,
+            leads.count(key),
+            key == leads[0],
+            0 if key in support else min([Levenshtein.distance(key, reading) for reading in readings]),
+            Levenshtein.distance(key, live) if live else NAN,
+            len(key) - len(readings[0]),
+            len(key),
+            c.spoken,
+            c.spoken - best_spoken,
+            c.likelihood - c.spoken - best_spelled,
+            c.rarest_part,
+            c.weakest_place,
+            c.weakest_vote,
+            key in evidence.confirmed,
+            ruled_out[index],
+        ))  # fmt: skip
+    return rows
+
+
+def _about_answer(evidence: Evidence, agreement: float) -> tuple[float, ...]:
+    sounds = [
+        s for attempt in evidence.attempts for sounds, _ in attempt[0].reading.sounds[:1] for s in sounds
+    ]
+    return (
+        _KINDS[evidence.definition.kind],
+        len(evidence.attempts),
+        len(evidence.support),
+        agreement,
+        1 - sum(map(is_clean, sounds)) / len(sounds) if sounds else NAN,
+        *evidence.confidences,
+    )
+
+
+def _odds(scores: list[float], keys: list[str], live: str, ruled_out: list[bool], heard: bool) -> list[float]:
+    """Log odds by the decoder alone. They are the verifier's starting point, and all there is without one."""
+    weights = [
+        math.exp(max(_TEMPERATURE * (score - scores[0]), -20) + _LIVE_BONUS * (key == live) - 8 * out)
+        for score, key, out in zip(scores, keys, ruled_out, strict=True)
+    ]
+    total = sum(weights) + (0.03 if heard else 3.0)  # for a value that is not on the list
+    return [math.log(weight / (total - weight)) for weight in weights]

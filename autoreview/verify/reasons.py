@@ -1,0 +1,60 @@
+"""Evidence put into words for a reviewer. It never tells of scores or routing."""
+
+from rapidfuzz.distance import Levenshtein
+
+from autoreview.correct.history import Scope, shape_of
+from autoreview.evidence import Evidence
+from autoreview.plain import from_plain, identity
+from autoreview.spoken.census import is_name
+from autoreview.verify import vetoes
+
+# Vetoes that are facts about the call, rather than rules about approval.
+FACTS = frozenset(
+    {vetoes.TAKEN_BACK, vetoes.ELSEWHERE, vetoes.SPELLED_OTHERWISE, vetoes.INCOMPLETE, vetoes.MALFORMED}
+)
+
+
+def evidence_for(plain: str, evidence: Evidence, scope: Scope) -> tuple[str, ...]:
+    if evidence.source:
+        return ("The speaker's name and the date of the call",)
+    key = identity(plain)
+    lines = [_where_heard(plain, evidence)]
+    if key in evidence.confirmed:
+        lines.append("The speaker agreed when the bot read it back")
+    return (*lines, *_from_history(plain, evidence, scope))
+
+
+def _where_heard(plain: str, evidence: Evidence) -> str:
+    key, shown = identity(plain), from_plain(plain, evidence.definition, evidence.locale)
+    shares = evidence.support.get(key)
+    if shares is None:
+        nearest = min(
+            evidence.plain.values(), key=lambda value: Levenshtein.distance(value, plain), default=None
+        )
+        if nearest is None:
+            return "No answer was heard"
+        return f"No alternative reads {shown}; the nearest is {from_plain(nearest, evidence.definition, evidence.locale)}"
+    attempts = [index for index, share in enumerate(shares) if share]
+    if len(attempts) > 1:
+        return f"Heard in {len(attempts)} of {len(shares)} attempts"
+    everything = evidence.attempts[attempts[0]]
+    ranks = [heard.rank for heard in everything if key in map(identity, heard.reading.values)]
+    which = f" of attempt {attempts[0] + 1}" if len(shares) > 1 else ""
+    if len(ranks) == len(everything):
+        return f"{'Every alternative' + which if len(ranks) > 1 or which else 'The answer'} reads {shown}"
+    return f"Alternative {ranks[0] + 1}{which} reads {shown}"
+
+
+def _from_history(plain: str, evidence: Evidence, scope: Scope) -> list[str]:
+    kind, key = evidence.definition.kind, identity(plain)
+    if kind not in ("code", "name", "phone", "email"):
+        return []
+    whose = "this payer" if evidence.payer else "this client" if evidence.client else "this field"
+    if count := scope.known.get(key):
+        return [f"Confirmed {'once' if count == 1 else f'{count} times'} before for {whose}"]
+    if kind == "name":
+        return [] if is_name(plain.split()[0]) else ["An uncommon first name"]
+    if kind == "code" and scope.size >= 10:
+        chance = scope.shape_chance(shape_of(plain))
+        return [f"Fits {whose}'s format"] if chance > 0.05 else [f"Unlike {whose}'s usual formats"]
+    return []

@@ -1,0 +1,129 @@
+"""Scores fields: the one path that checking, training and certifying all take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+import numpy as np
+
+from autoreview import derived
+from autoreview.correct.candidates import Candidate
+from autoreview.correct.channel import Floats
+from autoreview.correct.corrector import Batch, Corrector
+from autoreview.correct.history import Scope
+from autoreview.evidence import Evidence
+from autoreview.plain import from_plain, identity, to_plain
+from autoreview.verify.features import FEATURES, describe, shortlist
+from autoreview.verify.verifier import Verifier
+from autoreview.verify.vetoes import ELSEWHERE, TAKEN_BACK, veto
+
+NOT_EXTRACTED = "A critical field must match the value that is read without it"
+NOT_DERIVED = "The value is not the speaker's name and the date of the call"
+SOURCE_IN_DOUBT = "The name that it is built from needs review"
+
+
+@dataclass(slots=True)
+class Score:
+    evidence: Evidence
+    ranked: list[tuple[str, float]] = field(
+        default_factory=list
+    )  # plain values and probabilities, best first
+    probability: float = 0.0  # of the live value
+    extracted: str | None = None  # the plain value read without sight of the live value
+    veto: str | None = None
+    source: "Score | None" = None
+    date_text: str = ""  # what follows the name, in a value built from one
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A batch's shortlisted candidates, and a row of features for each, in order."""
+
+    fields: Sequence[Evidence]
+    scopes: list[Scope]
+    candidates: list[list[Candidate]]
+    rows: Floats
+
+
+def decode(batch: Batch, corrector: Corrector, strangers: Sequence[bool] | None = None) -> Decoded:
+    """`strangers` marks fields to be treated as if their payer had never been seen."""
+    scopes = list(map(corrector.scope, batch.fields, strangers or [False] * len(batch.fields)))
+    candidates = list(map(shortlist, batch.fields, corrector.decode(batch, scopes)))
+    cells = chain.from_iterable(chain.from_iterable(map(describe, batch.fields, candidates, scopes)))
+    return Decoded(
+        batch.fields, scopes, candidates, np.fromiter(cells, np.float32).reshape(-1, len(FEATURES))
+    )
+
+
+def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
+    """The fields of one call must be next to each other."""
+    probabilities = iter(verifier.probabilities(decoded.rows).tolist())
+    scores = [
+        _score(evidence, candidates, list(islice(probabilities, len(candidates))))
+        for evidence, candidates in zip(decoded.fields, decoded.candidates, strict=True)
+    ]
+    for index, entry in enumerate(scores):
+        if entry.evidence.source:
+            _derive(entry, _source(scores, index), decoded.scopes[index])
+    return scores
+
+
+def _score(evidence: Evidence, candidates: list[Candidate], probabilities: list[float]) -> Score:
+    result, live = Score(evidence, veto=veto(evidence)), identity(evidence.live_plain)
+    keys = [identity(candidate.plain) for candidate in candidates]
+    if result.veto in (TAKEN_BACK, ELSEWHERE) and live in keys:
+        probabilities[keys.index(live)] *= 0.05
+    total = max(1.0, sum(probabilities))  # at most one of them is right
+    result.ranked = sorted(
+        [(candidate.plain, p / total) for candidate, p in zip(candidates, probabilities, strict=True)],
+        key=lambda entry: -entry[1],
+    )
+    result.probability = probabilities[keys.index(live)] / total if live in keys else 0.0
+    result.extracted = next((candidate.plain for candidate in candidates if candidate.blind), None)
+    if evidence.definition.critical and not evidence.source and identity(result.extracted or "") != live:
+        result.veto = result.veto or NOT_EXTRACTED
+    return result
+
+
+def _source(scores: list[Score], index: int) -> Score:
+    own = scores[index].evidence
+    return next(s for s in scores[index - own.position :] if s.evidence.name == own.source)
+
+
+def _derive(entry: Score, source: Score, scope: Scope) -> None:
+    """Score "my name and today's date" from the name's own scores."""
+    evidence, name_field = entry.evidence, source.evidence
+    entry.source = source
+    if evidence.day is None:
+        entry.veto = entry.veto or NOT_DERIVED
+        return
+    dates = derived.written_dates(evidence.day, evidence.locale)
+    shares = _layout_shares(list(dates), scope)
+    usual = max(shares, key=shares.__getitem__)
+    entry.date_text = dates[usual]
+
+    def written(name: str) -> str:
+        return f"{from_plain(name, name_field.definition, evidence.locale)} {entry.date_text}"
+
+    entry.ranked = [(written(name), p * shares[usual]) for name, p in source.ranked]
+    entry.extracted = source.extracted and written(source.extracted)
+    name, layout = derived.layout_of(evidence.live or "", evidence.day, evidence.locale) or ("", usual)
+    name = identity(to_plain(name, name_field.definition, evidence.locale))
+    entry.probability = (
+        next((p for plain, p in source.ranked if identity(plain) == name), 0.0) * shares[layout]
+    )
+    if not name or name != identity(name_field.live_plain):
+        entry.veto = entry.veto or NOT_DERIVED
+    elif source.veto:
+        entry.veto = entry.veto or SOURCE_IN_DOUBT
+    elif evidence.definition.critical and identity(source.extracted or "") != name:
+        entry.veto = entry.veto or NOT_EXTRACTED
+
+
+def _layout_shares(layouts: list[str], scope: Scope) -> dict[str, float]:
+    """How often such a reference has each layout of the date. `derived.OTHER` counts those with none."""
+    shares = {layout: 0.6 if layout == layouts[0] else 0.05 for layout in layouts}
+    for level in (scope.widest, scope) if scope.parent else (scope,):
+        total = level.layouts.total() + 1
+        shares = {layout: (level.layouts[layout] + share) / total for layout, share in shares.items()}
+    return shares

@@ -1,0 +1,175 @@
+"""Values that are never approved, however often their like was right in training."""
+
+import re
+
+from rapidfuzz.distance import Levenshtein
+
+from autoreview import values
+from autoreview.errors import InputError
+from autoreview.evidence import Evidence, Heard
+from autoreview.plain import SPELLED_KINDS, identity
+from autoreview.spoken.census import is_name, sound_of
+from autoreview.spoken.names import likeness
+from autoreview.spoken.sounds import is_clean
+
+NULL = "The bot wrote down no value"
+MALFORMED = "The value does not fit the field's kind or pattern"
+UNHEARD = "Nothing in the answer resembles the value"
+TAKEN_BACK = "The speaker took this value back"
+ELSEWHERE = "The speaker gave this value for something else"
+SPELLED_OTHERWISE = "The speaker spelled it otherwise"
+CONTRADICTED = "The answer plainly reads otherwise"
+TOSS_UP = "The answer could as well be another value"
+INCOMPLETE = "Part of the value was never said"
+
+
+def veto(evidence: Evidence) -> str | None:
+    """Why the live value may not be approved, if there is such a reason. No learned thing enters here."""
+    if evidence.live is None:
+        return NULL
+    if not _is_well_formed(evidence.live, evidence):
+        return MALFORMED
+    if evidence.source:
+        return None  # it stands or falls with its source
+    live = identity(evidence.live_plain)
+    if live in evidence.taken_back:
+        return TAKEN_BACK
+    if live in evidence.elsewhere:
+        return ELSEWHERE
+    if not evidence.attempts or not live:
+        return UNHEARD
+    if evidence.doubt:
+        return evidence.doubt
+    kind = evidence.definition.kind
+    check = _against_name if kind == "name" else _against_code if kind in SPELLED_KINDS else _against_whole
+    return check(evidence, live) or (TOSS_UP if kind != "name" and _is_toss_up(evidence, live) else None)
+
+
+def _is_well_formed(live: str, evidence: Evidence) -> bool:
+    try:
+        values.normalize(live, evidence.definition, evidence.locale)
+    except InputError:
+        return False
+    if evidence.definition.kind != "code" or evidence.source:
+        return True
+    # Dots and slashes are part of a code but not of its plain form, so they have to be in the transcript.
+    unspoken = re.search(r"[^A-Za-z0-9\s\-]", live)
+    return not unspoken or any(live.lower() in attempt[0].text.lower() for attempt in evidence.attempts)
+
+
+def _is_toss_up(evidence: Evidence, live: str) -> bool:
+    """Heard once, with a rival of the same form about as likely: $16 or $60."""
+    if len(evidence.attempts) > 1:
+        return False
+    own = evidence.support.get(live, [0.0])[0]
+    is_code = evidence.definition.kind in SPELLED_KINDS
+    return any(
+        key != live and share > max(0.33, own / 2) and (not is_code or _is_digit_swap(key, live, own))
+        for key, (share,) in evidence.support.items()
+    )
+
+
+def _is_digit_swap(rival: str, live: str, own: float) -> bool:
+    return (
+        own > 0
+        and len(rival) == len(live)
+        and all(a == b or (a + b).isdigit() for a, b in zip(rival, live, strict=True))
+    )
+
+
+def _against_whole(evidence: Evidence, live: str) -> str | None:
+    if live in evidence.support:
+        return None
+    if evidence.definition.kind != "date":
+        return UNHEARD
+    heard = list(zip(*(value.split("-") for value in evidence.support), strict=True))
+    missing = [column for part, column in zip(live.split("-"), heard, strict=False) if part not in column]
+    if not missing:
+        return None if len(evidence.attempts) > 1 else UNHEARD
+    return INCOMPLETE if all("?" in part for part in missing[0]) else UNHEARD
+
+
+def _against_code(evidence: Evidence, live: str) -> str | None:
+    if live in evidence.support:
+        return None
+    leads = [attempt[0] for attempt in evidence.attempts]
+    if len(leads) > 1 and all(
+        _is_clean(heard) and heard.reading.best == leads[0].reading.best for heard in leads
+    ):
+        return CONTRADICTED
+    if all(key.startswith("0") and key.lstrip("0") == live for key in evidence.support):
+        return CONTRADICTED
+    for attempt in evidence.attempts:
+        for heard in attempt:
+            allowed = min(_allowed_edits(heard, len(leads)), max(1, len(live) // 2))
+            if any(Levenshtein.distance(live, value) <= allowed for value in heard.reading.values):
+                return None
+    nearest = min(Levenshtein.normalized_distance(live, key) for key in evidence.support)
+    return CONTRADICTED if nearest <= 0.6 else UNHEARD
+
+
+def _allowed_edits(heard: Heard, attempts: int) -> int:
+    """One slip of the recogniser, one more for each garbled word, and one where other attempts can fill in."""
+    garbled = sum(not is_clean(sound) for sounds, _ in heard.reading.sounds[:1] for sound in sounds)
+    return 1 + garbled + (attempts > 1)
+
+
+def _is_clean(heard: Heard) -> bool:
+    return all(is_clean(sound) for sounds, _ in heard.reading.sounds for sound in sounds)
+
+
+def _against_name(evidence: Evidence, live: str) -> str | None:
+    parts = evidence.live_plain.split()
+    everything = [heard for attempt in evidence.attempts for heard in attempt]
+    if _is_spelled_otherwise(parts, evidence):
+        return SPELLED_OTHERWISE
+    if any(_is_cut_short(part, evidence.attempts[-1][0]) for part in parts):
+        return INCOMPLETE
+    if live in evidence.support:
+        return None
+    words = {word for heard in everything for word in (*heard.reading.said, *heard.reading.spelled)}
+    words |= {part for value in evidence.plain.values() for part in value.split()}
+    if not all(
+        len(part) == 1 or any(likeness(part, word) >= 0.5 or part in word for word in words) for part in parts
+    ):
+        return UNHEARD
+    cued = {
+        sounds[-1] for heard in everything for sounds, _ in heard.reading.sounds if sounds[-2:-1] == ("_",)
+    }
+    if len(parts[-1]) == 1 and cued and all(sound[1:] == "!" and sound[0] != parts[-1] for sound in cued):
+        return SPELLED_OTHERWISE
+    if len(parts[-1]) == 1 and not any(heard.reading.sounds for heard in everything) and len(words) < 2:
+        return INCOMPLETE
+    return None
+
+
+def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
+    """A part was spelled out as another plausible name, and no alternative spells it the bot's way."""
+    spelled = [heard for attempt in evidence.attempts for heard in attempt if heard.reading.spelled]
+    leads = [attempt[0] for attempt in evidence.attempts if attempt[0].reading.spelled]
+    if not leads or not _is_clean(leads[-1]) or leads[-1].reading.doubt:
+        return False
+    ours = [part for part in parts if len(part) > 1]
+    for piece in (leads[-1].reading.best or "").split():
+        if (
+            len(piece) < 3
+            or piece in ours
+            or not any(piece in letters for letters in leads[-1].reading.spelled)
+        ):
+            continue
+        part = max(ours, key=lambda part: likeness(part, piece), default="")
+        if any(part in (heard.reading.best or "").split() for heard in spelled):
+            continue
+        lengthened = piece.startswith(part) and len(piece) > len(part) + 1
+        if is_name(piece) or sound_of(piece) == sound_of(part) or lengthened:
+            return True
+    return False
+
+
+def _is_cut_short(part: str, heard: Heard) -> bool:
+    """ "Dorran, D O R" was interrupted; the name is not Dor."""
+    return (
+        len(part) > 1
+        and part not in heard.reading.said
+        and any(word.startswith(part) and len(word) >= len(part) + 3 for word in heard.reading.said)
+    )
