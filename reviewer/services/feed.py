@@ -14,7 +14,7 @@ from reviewer.bulk import insert_rows
 from reviewer.models import Decision, FeedEntry
 from reviewer.services.results import Result, outcome, result
 
-PLACING_LOCK = (6, 0)
+PLACING_LOCK = (3, 0)
 MAX_PAGE = 5_000
 
 # Positions come from the ids' own sequence, which never goes back, even when the latest rows are erased.
