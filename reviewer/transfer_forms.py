@@ -14,7 +14,7 @@ STATUSES = [(value, label) for value, label in Status.choices if value != Status
 class ExportForm(forms.Form):
     format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines")])
     status = forms.MultipleChoiceField(choices=STATUSES, required=False, widget=forms.CheckboxSelectMultiple)
-    field = forms.CharField(required=False)
+    field = forms.CharField(required=False, widget=forms.TextInput({"list": "field-names"}))
     payer = forms.CharField(required=False)
     client = forms.CharField(required=False)
     since = forms.DateTimeField(

@@ -20,6 +20,11 @@ class Stored:
     outcome: importing.Outcome
 
     @property
+    def fields(self) -> list[tuple[str, engine.FieldValue]]:
+        """For templates, where `fields.items` would find a field named "items"."""
+        return list(self.entry.call.fields.items())
+
+    @property
     def problem(self) -> engine.Problem | None:
         if not self.outcome.problem:
             return None

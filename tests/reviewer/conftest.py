@@ -3,6 +3,7 @@ import pytest
 from reviewer.models import Installation, Role, User
 from reviewer.services import fields
 from tests.reviewer.factories import FORM, PASSWORD
+from tests.reviewer.outside import api, serve  # noqa: F401
 
 
 @pytest.fixture

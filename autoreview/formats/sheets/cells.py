@@ -131,7 +131,7 @@ class CellReader:
             # Two defaults show whether a part of the date was missing.
             first, second = (
                 date_parser.parse(
-                    cell, datetime(year, year - 2000, year - 2000), dayfirst=day_first, tzinfos=_zone
+                    cell, default=datetime(year, year - 2000, year - 2000), dayfirst=day_first, tzinfos=_zone
                 )
                 for year in (2001, 2003)
             )

@@ -1,0 +1,103 @@
+"""Vendors' files and spreadsheets, through the command and the upload page."""
+
+import io
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError, call_command
+
+from reviewer.management.commands import import_calls
+from reviewer.models import Call, Item
+from reviewer.services import scoring
+from tests.autoreview.formats import vendor_documents as vendors
+from tests.reviewer.outside import WAV, call_json
+
+pytestmark = pytest.mark.usefixtures("form")
+TRANSCRIPT = json.dumps(vendors.amazon_speakers())
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Imports files given as `name_suffix=content`; returns what was said, and whether it failed."""
+
+    def run(*options, **files):
+        paths = [tmp_path / name.replace("_", ".") for name in files]
+        for path, content in zip(paths, files.values(), strict=True):
+            path.write_text(content, encoding="utf-8")
+        said = io.StringIO()
+        try:
+            call_command("import_calls", *paths, *options, stdout=said, stderr=said)
+        except CommandError:
+            return said.getvalue(), True
+        return said.getvalue(), False
+
+    return run
+
+
+def items():
+    return list(Item.objects.values_list("field", "live_value", "status", "value"))
+
+
+def test_a_transcript_and_its_spreadsheets_may_come_together(run):
+    said, failed = run(live_csv="id,payer,group_number\njob-1,Harborline,00156\n", job_json=TRANSCRIPT)
+    assert (said, failed) == ("Calls: 1 created.\n", False)
+    assert (Call.objects.get().payer, items()) == ("Harborline", [("group_number", "00156", "pending", None)])
+
+
+def test_spreadsheets_may_come_after_their_call_has_been_scored(run):
+    run("--bot", "spk_1", job_json=TRANSCRIPT)
+    scoring.score_all()
+    assert items() == [("group_number", None, "needs_review", None)]
+    said, _ = run(live_csv="id,payer,group_number\njob-1,Harborline,8D0156\n")
+    assert "import both files together" in said
+    run("--gold", gold_csv="id,group_number\njob-1,AD0156\n")
+    assert items() == [("group_number", "8D0156", "corrected", "AD0156")]
+
+
+def test_refused_rows_are_named_and_fail_the_command_while_others_load(run):
+    run(calls_jsonl="\n".join(json.dumps(call_json(id)) for id in "ab"))
+    said, failed = run(values_csv="id,group_number,gold_group_number\nnobody,X1,\na,other,\nb,,AD0156\n")
+    assert failed
+    assert "values.csv, line 2: call nobody: no call has this id" in said
+    assert "values.csv, line 3: call a: fields.group_number" in said
+    assert "Calls: 1 updated." in said
+
+
+def test_a_warning_does_not_fail_the_command(run):
+    said, failed = run(talk_json='{"text": "Hello", "language": "english"}')
+    assert ("Warning: " in said, failed, Call.objects.get().external_id) == (True, False, "talk")
+
+
+def test_a_long_import_reports_progress(run, monkeypatch):
+    monkeypatch.setattr(import_calls, "LOG_EVERY_S", 0)
+    said, _ = run(calls_jsonl="\n".join(json.dumps(call_json(f"c{number}")) for number in range(200)))
+    assert "200 calls so far; 100% of the input read" in said
+
+
+@pytest.mark.parametrize(("audio", "kept"), [("a.wav", True), ("calls.jsonl", False), ("../b.wav", False)])
+def test_only_audio_beside_the_file_becomes_a_recording(run, tmp_path, audio, kept):
+    for path in (tmp_path / "a.wav", tmp_path.parent / "b.wav"):
+        path.write_bytes(WAV)
+    said, _ = run(calls_jsonl=json.dumps(call_json(audio=audio)))
+    assert bool(Call.objects.get().recording) == kept == ("without its recording" not in said)
+
+
+def upload(client, content=TRANSCRIPT, **more):
+    return client.post("/import/", {"files": SimpleUploadedFile("job.json", content.encode()), **more})
+
+
+def test_a_preview_stores_nothing_and_a_repeated_import_changes_nothing(admin_client):
+    assert "Import 1 call" in upload(admin_client).text
+    assert not Call.objects.exists()
+    assert "1 created" in upload(admin_client, store="1", fair="on").text
+    assert "1 unchanged" in upload(admin_client, store="1", fair="on").text
+    assert Call.objects.get().fairness == "imported"
+
+
+def test_uploading_is_for_admins_and_has_a_limit(client, supervisor, admin_user):
+    client.force_login(supervisor)
+    assert upload(client, store="1").status_code == 403
+    client.force_login(admin_user)
+    assert "exceed 32 MB" in upload(client, TRANSCRIPT + " " * (32 << 20), store="1").text
+    assert not Call.objects.exists()
