@@ -1,7 +1,7 @@
 """The app's one door to the engine."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autoreview.calls import (
     MAX_CALL_BYTES,
@@ -67,17 +67,23 @@ __all__ = [
     "same",
 ]
 
-_LATER = {
-    "FORMAT_VERSION": "model",
-    "Model": "model",
-    "asked_fields": "answers",
-    "find_answers": "answers",
-    "train": "training",
-}
+# Only workers need these, and importing them would add half a second to every command.
+if TYPE_CHECKING:
+    from autoreview.answers import asked_fields as asked_fields
+    from autoreview.answers import find_answers as find_answers
+    from autoreview.model import FORMAT_VERSION as FORMAT_VERSION
+    from autoreview.model import Model as Model
+    from autoreview.training import train as train
+else:
+    _ON_FIRST_USE = {
+        "FORMAT_VERSION": "model",
+        "Model": "model",
+        "asked_fields": "answers",
+        "find_answers": "answers",
+        "train": "training",
+    }
 
-
-def __getattr__(name: str) -> Any:
-    """Import the heavier parts on first use."""
-    if name not in _LATER:
-        raise AttributeError(name)
-    return getattr(import_module(f"autoreview.{_LATER[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _ON_FIRST_USE:
+            raise AttributeError(name)
+        return getattr(import_module(f"autoreview.{_ON_FIRST_USE[name]}"), name)
