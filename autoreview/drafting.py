@@ -209,7 +209,7 @@ def _from_questions(questions: Sequence[_Question], call_count: int) -> dict[str
     calls: dict[Words, set[int]] = {}
     kinds: dict[Words, Kind] = {}
     for question in questions:
-        sentences = re.findall(r"[^.?!]+\?", question.text)
+        sentences = [part for part in re.split(r"[.!,;]|(?<=\?)", question.text) if part.endswith("?")]
         if question.reply and sentences and (topic := _topic(words := _words(sentences[-1]))):
             calls.setdefault(topic, set()).add(question.call)
             kinds[topic] = "boolean" if words[0] in YES_OR_NO_OPENERS else _kind_by_words(words) or "text"

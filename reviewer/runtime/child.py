@@ -42,7 +42,7 @@ class WebServer(BaseApplication):
             "graceful_timeout": GRACE_S - 2,
             "control_socket_disable": True,
             # Through our formatter, and no access log: addresses hold call ids and searched values.
-            "logconfig_dict": {**settings.LOGGING, "loggers": {"gunicorn.error": {"level": "WARNING"}}},
+            "logconfig_dict": {**settings.LOGGING, "loggers": {"gunicorn": {"level": "ERROR"}}},
         }
         super().__init__()
 

@@ -18,6 +18,9 @@ class Worker(SimpleWorker):
     max_connection_wait_time = 5
     _traceback = ""
 
+    def subscribe(self) -> None:
+        """We send workers no remote commands, and the thread that listens can delay an exit by a minute."""
+
     def execute_job(self, job: Job, queue: Queue) -> None:
         close_old_connections()  # Postgres may have restarted since the last job
         job.failure_ttl = FAILURE_TTL_S

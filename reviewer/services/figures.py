@@ -147,6 +147,7 @@ class Figures:
 
 def names_seen(user: User) -> dict[str, list[str]]:
     """The fields, payers and clients that `user` can choose from."""
+    tallies.tallies_for_viewing()
     rows = Tally.objects.visible_to(user)
     keyed = rows if user.is_limited else rows.filter(client=None)
     names = {by.value: keyed.filter(by=by).values_list("key", flat=True) for by in (By.FIELD, By.PAYER)}

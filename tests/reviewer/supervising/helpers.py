@@ -1,0 +1,90 @@
+"""A stand-in for a trained model, so that a test decides what gets approved."""
+
+from itertools import count
+
+from django.utils import timezone
+
+from autoreview.certificates import CurvePoint, FieldFigures
+from reviewer import engine
+from reviewer.models import Installation, Item, ModelVersion, Source
+from reviewer.services import scoring, training
+from reviewer.services.decisions import Change, gold_status, items_change
+from tests.reviewer.factories import FORM, make_call, store
+
+GOOD, DOUBTFUL = "AD0156", "ZZ9999"
+_ids = count()
+
+
+class Judge:
+    """Approves every live value but `DOUBTFUL`, and finds the question in calls that hold its trigger."""
+
+    def check(self, calls, form):
+        return [self.judge(call, name, form) for call in calls for name in call.fields]
+
+    def judge(self, call, name, form):
+        value = call.fields[name].value
+        return engine.Verdict(
+            call=call.id,
+            field=name,
+            value=value,
+            decision="flag" if value in (None, DOUBTFUL) else "approve",
+            probability=0.5,
+            suggestions=(engine.Suggestion(GOOD, 0.5),),
+            reasons=(),
+            certified=True,
+            questions=(0,) if name in engine.asked_fields(call, form) else (),
+        )
+
+
+def install_judge(monkeypatch):
+    monkeypatch.setattr(scoring, "_model", lambda version: Judge())
+    return activate_model()
+
+
+def activate_model(certified=True, form=FORM, reviews_needed=None):
+    figures = {
+        name: FieldFigures(
+            target=definition.precision or 0.99,
+            threshold=0.9 if certified else None,
+            note="" if certified else "too few labels",
+            labels=500,
+            right=450,
+            approved=400 * certified,
+            errors=1 * certified,
+            interval=(0.986, 0.9999),
+        )
+        for name, definition in form.fields.items()
+    }
+    curve = [CurvePoint(target=t, automation=a, precision=0.997) for t, a in [(0.98, 0.85), (0.99, 0.8)]]
+    certificate = engine.Certificate(target=0.99, fields=figures, curve=curve, reviews_needed=reviews_needed)
+    version = ModelVersion.objects.create(
+        state="ready",
+        precision=0.99,
+        started_at=timezone.now(),
+        finished_at=timezone.now(),
+        certified=certified,
+        certificate_json=certificate.model_dump(mode="json"),
+        form_json=form.model_dump(mode="json"),
+    )
+    training.model_activate(version)
+    return version
+
+
+def arrive(number=1, value=GOOD, *, audit=False, fields=None, **more):
+    """Import and score calls, all drawn by the lottery or none. Returns their items."""
+    Installation.objects.update(audit_rate=int(audit))
+    fields = {"group_number": value} if fields is None else fields
+    items = store(*(make_call(f"call-{next(_ids)}", fields, **more) for _ in range(number)))
+    scoring.score_all()
+    return list(Item.objects.filter(pk__in=[item.pk for item in items]).order_by("pk"))
+
+
+def review(items, user, gold=None, duration_s=None):
+    """A person settles these as `gold`, or by default as their live values."""
+    golds = [(item, gold or item.live_value) for item in items]
+    changes = [Change(i, gold_status(i, value, FORM), value, duration_s=duration_s) for i, value in golds]
+    items_change(changes, source=Source.PERSON, user=user)
+
+
+def statuses(items):
+    return [item.status for item in items]
