@@ -4,7 +4,15 @@ import math
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from autoreview.errors import InputError
 
@@ -116,6 +124,11 @@ class Call(BaseModel):
     due_at: Time | None = None
     priority: Annotated[int, Field(ge=-(10**9), le=10**9)] = 0
     audio: Annotated[str, Field(max_length=4_000)] | None = None
+
+    @field_validator("fields", "metadata", "priority", mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any, info: ValidationInfo) -> Any:
+        return (0 if info.field_name == "priority" else {}) if given is None else given
 
     @field_validator("metadata")
     @classmethod

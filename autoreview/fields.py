@@ -32,6 +32,16 @@ class FieldDefinition(BaseModel, frozen=True, extra="forbid"):
     precision: Precision | None = None
     optional: bool = False
 
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _in_any_case(cls, kind: object) -> object:
+        return kind.strip().lower() if isinstance(kind, str) else kind
+
+    @field_validator("triggers", "qualifiers", mode="before")
+    @classmethod
+    def _one_or_many(cls, phrases: object) -> object:
+        return [phrases] if isinstance(phrases, str) else phrases
+
     @field_validator("pattern")
     @classmethod
     def _compiles(cls, pattern: str | None) -> str | None:
@@ -61,6 +71,11 @@ class Form(BaseModel, frozen=True, extra="forbid"):
     locale: Locale = "en-US"
     fields: dict[Id, FieldDefinition]
 
+    @field_validator("locale", mode="before")
+    @classmethod
+    def _in_any_case(cls, locale: object) -> object:
+        return {"en-us": "en-US", "en-gb": "en-GB"}.get(str(locale).lower().replace("_", "-"), locale)
+
     def label(self, name: str) -> str:
         return self.fields[name].label or name.replace("_", " ").capitalize()
 
@@ -72,7 +87,9 @@ def parse_form(content: bytes, source: str = "fields") -> Form:
     except UnicodeDecodeError:
         raise InputError(f"{source}: not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{source}: not valid TOML: {error}") from None
+        pasted = any(mark.encode() in content for mark in "“”\xa0")
+        hint = "; look for curly quotes or no-break spaces" if pasted else ""
+        raise InputError(f"{source}: not valid TOML: {error}{hint}") from None
     except ValidationError as error:
         raise InputError(f"{source}: {describe(error)}") from None
 

@@ -51,7 +51,8 @@ class FilesField(forms.FileField):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
+    uploads = FilesField(
+        label="Files",
         allow_empty_file=True,
         help_text="Choose transcripts and their spreadsheets of values together, and they are joined by id.",
     )

@@ -60,7 +60,7 @@ def read_stream(
 
 
 def _decompressed(file: IO[bytes], most_bytes: int | None) -> io.BufferedReader:
-    buffered = io.BufferedReader(_Metered(file, None), CHUNK_CHARS)
+    buffered: io.BufferedReader = io.BufferedReader(_Metered(file, None), CHUNK_CHARS)
     if not buffered.peek(2).startswith(GZIP_MAGIC):
         return buffered
     return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=buffered), most_bytes), CHUNK_CHARS)

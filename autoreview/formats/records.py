@@ -43,7 +43,7 @@ class Remark:
     cause: str
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.source, self.line and f"line {self.line}"]))
+        place = ", ".join(filter(None, [self.source, f"line {self.line}" if self.line else ""]))
         return f"{place}: {self.cause}" if place else self.cause
 
 

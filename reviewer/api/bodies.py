@@ -81,7 +81,9 @@ def read_entries(
         Installation.load().form(), bot, name_ids=bool(call_id), most_bytes=engine.MAX_CALL_BYTES
     )
     is_json = "json" in (request.content_type or "")
-    entries, problems, warnings = [], [], []
+    entries: list[engine.Entry] = []
+    problems: list[str] = []
+    warnings: list[str] = []
     for record in engine.read_stream(
         io.BytesIO(read_body(request)), "", options, name=call_id or "", is_json=is_json
     ):

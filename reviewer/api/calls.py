@@ -38,8 +38,8 @@ class Gold(BaseModel, extra="forbid"):
 )
 def send_calls(
     request: Request,
-    id: str | None = Query(None, description="The id for a vendor's transcript"),  # type: ignore[type-arg]
-    bot: str | None = Query(None, description=engine.OPTION_HELP["bot"]),  # type: ignore[type-arg]
+    id: str | None = Query(None, description="The id for a vendor's transcript"),
+    bot: str | None = Query(None, description=engine.OPTION_HELP["bot"]),
 ) -> Any:
     """One call, a list, JSON Lines, a vendor's transcript or report, or a spreadsheet; gzipped or not.
 

@@ -31,8 +31,8 @@ class Page(BaseModel):
 @router.get("/results", response={200: Page, **errors(422)})
 def follow_results(
     request: Request,
-    after: str = Query("", pattern="^[0-9]{0,18}$", description="The last page's `next`"),  # type: ignore[type-arg]
-    limit: int = Query(1000, ge=1, le=feed.MAX_PAGE),  # type: ignore[type-arg]
+    after: str = Query("", pattern="^[0-9]{0,18}$", description="The last page's `next`"),
+    limit: int = Query(1000, ge=1, le=feed.MAX_PAGE),
 ) -> HttpResponse:
     """Each settling, change and reopening, once and in order. An empty page means that you are up to date."""
     results, cursor = feed.feed_read(int(after or 0), limit)

@@ -1,10 +1,10 @@
 """Taking recordings in: uploaded, beside an imported file, or copied from a listed host."""
 
-import hashlib
 import re
 import tempfile
 from collections.abc import Iterable
 from http.client import HTTPResponse
+from itertools import zip_longest
 from typing import IO, Protocol
 from urllib.parse import urljoin
 
@@ -84,9 +84,9 @@ def _is_stored(call: Call, content: IO[bytes]) -> bool:
     stored = Call.objects.filter(pk=call.pk).exclude(recording="").first()
     if stored is None:
         return False
-    content.seek(0)
     with stored.recording.open("rb") as old:
-        return hashlib.file_digest(old, "sha256").digest() == hashlib.file_digest(content, "sha256").digest()
+        pairs = zip_longest(old.chunks(), File(content).chunks())
+        return all(stored_part == sent_part for stored_part, sent_part in pairs)
 
 
 def copies_request(calls: Iterable[Call]) -> None:

@@ -31,7 +31,9 @@ def upload(request: Request) -> HttpResponse:
         options = engine.Options(
             Installation.load().form(), given["bot"] or None, given["gold"], given["name_ids"]
         )
-        context["report"] = uploads.files_import(given["files"], options, fair=given["fair"], dry_run=dry_run)
+        context["report"] = uploads.files_import(
+            given["uploads"], options, fair=given["fair"], dry_run=dry_run
+        )
     return render(request, "reviewer/upload.html" + ("#report" if request.htmx else ""), context)
 
 

@@ -84,7 +84,7 @@ def test_only_audio_beside_the_file_becomes_a_recording(run, tmp_path, audio, ke
 
 
 def upload(client, content=TRANSCRIPT, **more):
-    return client.post("/import/", {"files": SimpleUploadedFile("job.json", content.encode()), **more})
+    return client.post("/import/", {"uploads": SimpleUploadedFile("job.json", content.encode()), **more})
 
 
 def test_a_preview_stores_nothing_and_a_repeated_import_changes_nothing(admin_client):

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from decimal import Decimal
 
 from dateutil import parser as date_parser
 
 from autoreview.errors import InputError
 from autoreview.fields import FieldDefinition, Form, Locale
-from autoreview.values import normalize
+from autoreview.values import normalize, plain_number
 
 EMPTY = {"", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "<NA>"}
 DOUBTFUL = {"n/a", "na", "none", "-", "--", "–", "—", "?"}
 NUMERIC_KINDS = {"money", "percent", "number"}
 
+_UNSEEN = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff\u2060")  # from text copied off web pages
 _NUMERIC_DATE = re.compile(r"(\d\d?) ?[/.\-] ?(\d\d?) ?[/.\-] ?(\d{4}|\d\d)(?!\d)")
 _SHORT_YEAR = re.compile(r"\d\d?[/.\- ]+(\d\d?|[A-Za-z]{3,9})[/.\- ]+\d\d(?![\d:])")
 _MIDNIGHT = re.compile(r"[T ]+(0?0:00(:00(\.0+)?)?|12:00(:00)? ?AM)(Z|\+00:?00)?$", re.IGNORECASE)
@@ -25,6 +27,8 @@ _FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{2,
 
 def unwrap(cell: str) -> str:
     """The text without the `="…"` or apostrophe that kept a spreadsheet from taking it for a number."""
+    if not cell.isascii():
+        cell = cell.translate(_UNSEEN).strip()
     if cell in EMPTY:
         return ""
     if cell.startswith('="') and cell.endswith('"'):
@@ -94,6 +98,8 @@ class CellReader:
         return self._figure(cell, is_money=definition.kind == "money"), "en-US"
 
     def _figure(self, cell: str, *, is_money: bool) -> str:
+        if re.fullmatch(r"\d([.,]\d+)?E[+-]0?[0-3]", cell, re.IGNORECASE) and _is_exact(cell):
+            return plain_number(Decimal(cell.replace(",", ".")))
         figure = re.sub(r"[\s'’$£%]|USD|GBP", "", identifier(cell))
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", figure) and (
             self.comma_decimals or (is_money and "." in figure)
@@ -140,6 +146,11 @@ class CellReader:
         if first is None or first != second:
             raise InputError("not a date and time; write it as 2026-01-31T15:04:00-05:00")
         return first
+
+
+def _is_exact(scientific: str) -> bool:
+    """Whether the figure shows its units digit, and so cannot have been rounded to tens."""
+    return int(Decimal(scientific.replace(",", ".")).as_tuple().exponent) <= 0
 
 
 def _zone(name: str | None, offset_s: int | None) -> int | None:

@@ -75,6 +75,8 @@ def read_header(headings: list[str], options: Options) -> Columns:
             _claim(columns, columns.values, _field_and_part(heading, options), index)
         else:
             columns.ignored.append(heading)
+    order = {name: place for place, name in enumerate(options.form.fields if options.form else ())}
+    columns.values = dict(sorted(columns.values.items(), key=lambda pair: order.get(pair[0][0], len(order))))
     if layout is ABOUT_FIELD and not {"value", "gold"} & columns.roles.keys():
         raise InputError("a sheet with a field column needs a value or a gold column")
     if "speaker" in columns.roles and "text" not in columns.roles:

@@ -42,9 +42,13 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
         return
     if columns.ignored:
         yield Notice(source, header.line, f"columns not used: {', '.join(columns.ignored)}")
+    if undefined := [name for name, _ in columns.values if options.form and name not in options.form.fields]:
+        yield Notice(source, header.line, f"columns that match no defined field: {', '.join(undefined)}")
     table = _Table(source, columns, CellReader(options.form, sheet.comma_decimals), options)
     with closing(Spool()) as spool:
         yield from table.gather(sheet.rows, spool)
+        if not any(spool):
+            yield Notice(source, None, "it has a header but no calls")
         for call_id in spool:
             yield from table.read_call(call_id, [Row(*row) for row in spool.get(call_id)])
     if table.cells.assumed_order and options.form:
@@ -119,6 +123,8 @@ class _Table:
         for (name, part), index in self._value_columns(cells).items():
             if cells[index] or part == "value":
                 self._read_value(cells, index, content["fields"].setdefault(name, {}), name, part)
+        if "field" in roles and not squash(cells[roles["field"]]):
+            raise InputError("the row names no field")
         if "text" in roles:
             speech.append(self._speech(cells))
 
@@ -147,6 +153,8 @@ class _Table:
             for role in ("start", "end", "confidence", "turn", "rank")
         )
         speaker, text, reference = (self._cell(cells, role) for role in ("speaker", "text", "reference"))
+        if not (speaker or text):
+            raise InputError("the row has neither a speaker nor text")
         label = squash(speaker) if squash(speaker) in turns.ROLES else speaker
         stretch = Stretch(label or None, turns.heard(text, confidence), start, end, reference or None)
         return turns.Speech(stretch, turn, rank)

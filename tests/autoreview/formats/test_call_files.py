@@ -78,6 +78,11 @@ def test_a_bad_line_is_named_and_the_rest_load(read, bad, cause, line):
     assert SECRET not in message
 
 
+def test_null_stands_for_an_absent_part(read):
+    [given] = read(lines(call(fields=None, metadata=None, priority=None, audio=None)))
+    assert (given.fields, given.metadata, given.priority) == ({}, {}, 0)
+
+
 def test_a_line_past_the_limit_is_skipped(read):
     problem, good = read(lines(call(metadata={"a": "x" * (33 << 20)}), call("b")))
     assert "32 MB" in problem.cause

@@ -45,6 +45,7 @@ def workbook(*sheets, formats=None):
         CLEAN.replace("00156,2026-01-31,1025.50,yes", '="00156","Jan 31, 2026","$1,025.5" ,Y'),
         CLEAN.replace("00156,2026-01-31", "'00156,1/31/2026 0:00"),
         "id,field,value\n" + "".join(f"c1,{name.title()},{value}\n" for name, value in VALUES.items()),
+        CLEAN.replace("00156", "\u200b00156\xa0").replace("1025.50", "1.0255E+03"),
         gzip.compress(CLEAN.encode()),
     ],
 )
@@ -71,6 +72,7 @@ def test_excels_own_types_give_the_clean_result(load):
         ("effective_date", "1/31/26", "two digits"),
         ("effective_date", "01.02.2026", "either way round"),
         ("copay", "1.500", "decimal"),
+        ("copay", "1.03E+03", "scientific notation"),
         ("gold_copay", "N/A", "not given"),
         ("gold_copay", "lots", "Type a figure"),
         ("started_at", "June 2026", "not a date and time"),
@@ -114,6 +116,12 @@ def test_a_blank_gold_cell_is_unreviewed_and_not_given_is_null(load):
         {"gold": "7.00"},
         {"value": "lots"},
     ]
+
+
+def test_a_column_that_matches_no_field_is_kept_and_named(load):
+    outcome = load(values_csv="id,Group No\na,5\n")
+    assert outcome.fields == {"a": {"group_no": {"value": "5"}}}
+    assert "match no defined field: group_no" in outcome.notices[0]
 
 
 def test_plain_columns_can_be_declared_gold(load):
@@ -184,7 +192,7 @@ def test_a_transcript_may_fill_one_cell(load):
     assert outcome.call.fields["copay"].value == "5.00"
 
 
-@pytest.mark.parametrize("bad", [",human,and 7\n", "c1,human,and, 7\n", "c1,,and 7\n"])
+@pytest.mark.parametrize("bad", [",human,and 7\n", "c1,human,and, 7\n", "c1,,and 7\n", "c1,,\n"])
 def test_a_call_with_a_bad_turn_is_left_out_whole(load, bad):
     outcome = load(turns_csv=TURNS + bad)
     assert [call.id for call in outcome.calls] == ["c2"]
