@@ -2,11 +2,11 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from reviewer import engine, jobs
@@ -16,6 +16,7 @@ from reviewer.services.scoring import calls_rescan
 
 State = ModelVersion.State
 TRAINING_LOCK = (2, 0)
+READ_BATCH = 500
 MAX_LABELLED_CALLS = 20_000  # the most recent ones; this bounds a retrain's time and memory
 
 logger = logging.getLogger(__name__)
@@ -118,28 +119,36 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     progress = _progress_writer(version, report)
     progress("Reading the reviewed calls", 0)
     form = Installation.load().form()
-    pks: list[int] = []
-    fair: set[str] = set()
-    calls = []
-    pause = approval.last_pause()  # only later calls may certify
-    for row in _training_calls():
-        if fields := {item.field: _labelled(item) for item in row.items.all() if item.field in form.fields}:
-            calls.append(row.for_engine(fields))
-            pks.append(row.pk)
-            if row.fairness and (not pause or row.arrived_at > pause.created_at):
-                fair.add(row.external_id)
-    model = engine.train(calls, form, precision=version.precision, fair=fair, progress=progress)
+    calls = _training_calls()
+    fair = calls.exclude(fairness="")
+    if pause := approval.last_pause():  # only later calls may certify
+        fair = fair.filter(arrived_at__gt=pause.created_at)
+    fair_ids = set(fair.values_list("external_id", flat=True))
+    pks = list(calls.values_list("pk", flat=True))
+    model = engine.train(
+        _read(pks, form), form, precision=version.precision, fair=fair_ids, progress=progress
+    )
     _save(version, model, pks)
 
 
-def _training_calls() -> Iterator[Call]:
+def _training_calls() -> QuerySet[Call]:
     """Labelled calls, and the fair ones among them that nobody has settled, in order of arrival."""
     labelled = Exists(Item.objects.labelled().filter(call=OuterRef("pk")))
     recent = Call.objects.filter(labelled).order_by("-pk").values_list("pk", flat=True)[:MAX_LABELLED_CALLS]
     pks = list(recent) or [0]
-    items = Item.objects.only("call", "field", "live_value", "value", "source").order_by("pk")
-    calls = Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
-    return calls.select_related("transcript").prefetch_related(Prefetch("items", items)).iterator(500)
+    return Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
+
+
+def _read(pks: Sequence[int], form: engine.Form) -> Iterator[engine.Call]:
+    """A few at a time: the engine keeps only what it needs of each."""
+    items = Item.objects.filter(field__in=form.fields).only("call", "field", "live_value", "value", "source")
+    calls = Call.objects.select_related("transcript").prefetch_related(
+        Prefetch("items", items.order_by("pk"))
+    )
+    for start in range(0, len(pks), READ_BATCH):
+        for call in calls.filter(pk__in=pks[start : start + READ_BATCH]).order_by("pk"):
+            if fields := {item.field: _labelled(item) for item in call.items.all()}:
+                yield call.for_engine(fields)
 
 
 def _labelled(item: Item) -> engine.FieldValue:

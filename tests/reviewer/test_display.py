@@ -37,7 +37,8 @@ def test_values_line_up_character_by_character(values, rows):
     ("text", "best", "marked"),
     [
         ("It is 8, D 0156.", "it is A D 0156", "It is [8], D 0156."),
-        ("8-5-0", "850", "8-5-0"),
+        ("Eight 5-0", "850", "Eight 5-0"),
+        ("TR-A", "T-R-A", "[TR]-A"),
         ("fifteen ten dollars", "fifty two dollars", "[fifteen ten] dollars"),
         ("it is covered", "it is not covered", "it is_ covered"),
         ("25.00", "2500", "25[.]00"),

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reviewer import engine, jobs
-from reviewer.models import ModelVersion
+from reviewer.models import Item, ModelVersion
 from reviewer.services import scoring, training
 
 POLL_S = 0.3
@@ -48,6 +48,11 @@ class Command(BaseCommand):
         )
         if certificate := version.certificate:
             self.stdout.write(certificate.summary())
+        if not version.certified and Item.objects.filter(historical=True, call__fairness="").exists():
+            self.stdout.write(
+                "Gold values imported without --fair train a model but cannot certify it. If those calls "
+                "were not picked for looking right or wrong, import them again with --fair and retrain."
+            )
 
     def _await_training(self, version: ModelVersion) -> None:
         take_over_at = time.monotonic() + (PATIENCE_S if jobs.has_worker("train") else 0)
