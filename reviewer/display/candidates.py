@@ -32,7 +32,7 @@ def candidates(
     rows = [(one_line(each.value), each.evidence, each is ranked[0]) for each in rivals[:MAX_SUGGESTIONS]]
     if live_value is not None:
         leads = bool(ranked) and ranked[0] not in rivals
-        rows.insert(0, (one_line(live_value), verdict.reasons if verdict else (), leads))
+        rows.insert(0, (one_line(live_value), _live_evidence(verdict, rivals) if verdict else (), leads))
     values = [value for value, _, _ in rows]
     aligned = (
         align_characters(values[0], values[1:])
@@ -50,6 +50,13 @@ def candidates(
         )
         for index, (value, evidence, is_best) in enumerate(rows)
     ]
+
+
+def _live_evidence(verdict: engine.Verdict, rivals: Sequence[engine.Suggestion]) -> tuple[str, ...]:
+    """A verdict's reasons also speak of the rivals, which have rows of their own."""
+    own = [line for each in verdict.suggestions if each not in rivals for line in each.evidence]
+    theirs = {line for each in rivals for line in each.evidence}
+    return tuple(dict.fromkeys([*own, *(line for line in verdict.reasons if line not in theirs)]))
 
 
 def _date_in_words(value: str, form: engine.Form) -> str:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from reviewer import engine
 from reviewer.display.differences import Run, mark_words, shorten, tokens
 
-ALTERNATIVE_LINES = 8  # shared by the answer's turns, so that they fit a laptop's screen
+ALTERNATIVE_LINES = {1: 8, 2: 3}  # a turn, by how many turns answer, so that they fit a laptop's screen
 MAX_TURNS_SHOWN = 40
 DOUBTFUL, VERY_DOUBTFUL = 0.35, 0.6
 
@@ -39,7 +39,7 @@ def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -
     answers = {index for attempt in verdict.attempts for index in attempt}
     prompts = {index - 1 for index in answers if index and turns[index - 1].speaker == "bot"}
     replies = set() if answers else {index + 1 for index in verdict.questions if index + 1 < len(turns)}
-    lines = max(2, ALTERNATIVE_LINES // max(1, sum(len(turns[index].heard) > 1 for index in answers)))
+    lines = ALTERNATIVE_LINES.get(len(answers), 1)
     return [
         _answer(index, turns[index], verdict.corrected.get(index), lines)
         if index in answers

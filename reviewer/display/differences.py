@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-# Digits count singly, so that "8-5-0" and "850" agree. A point between digits is not mere punctuation.
+# Digits count singly, so "eight 5-0" and "850" agree. A point between digits is not mere punctuation.
 TOKEN = re.compile(r"\d|(?<=\d)\.(?=\d)|[^\W\d_]+(?:['’][^\W\d_]+)?")
+DIGITS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine".split())}
 CONTEXT_CHARS = 28
 
 
 class Run(NamedTuple):
     text: str
-    kind: str = ""  # "differs", or "gap" where something is missing
+    kind: str = ""  # "differs"; "gap" where something is missing; "blank" where only another row has more
 
 
 def tokens(text: str) -> tuple[str, ...]:
-    return tuple(token.casefold() for token in TOKEN.findall(text))
+    return tuple(DIGITS.get(token, token) for token in map(str.casefold, TOKEN.findall(text)))
 
 
 def align_characters(anchor: str, others: Sequence[str]) -> list[list[Run]]:
@@ -39,12 +40,14 @@ def mark_words(text: str, best: str) -> list[Run]:
     """`text` with the words marked that `best` lacks, and a gap wherever it drops some of `best`."""
     spans = [match.span() for match in TOKEN.finditer(text)]
     runs, at = [], 0
-    for edit in Levenshtein.opcodes(tokens(best), tokens(text)):
-        if edit.tag == "delete":
+    edits = Levenshtein.opcodes(tokens(best), tokens(text))
+    marked = {end for edit in edits if edit.tag == "replace" for end in (edit.dest_start, edit.dest_end)}
+    for edit in edits:
+        if edit.tag == "delete" and edit.dest_start not in marked:
             start = end = spans[edit.dest_start - 1][1] if edit.dest_start else 0
             runs += [Run(text[at:start]), Run("", "gap")]
             at = end
-        elif edit.tag != "equal":
+        elif edit.tag in ("replace", "insert"):
             start, end = spans[edit.dest_start][0], spans[edit.dest_end - 1][1]
             between = text[at:start]
             joins = runs and runs[-1].kind == "differs" and not TOKEN.search(between)

@@ -1,6 +1,6 @@
 // Logging in again without leaving the page, so that the decision on it is not lost.
 
-const dialog = document.getElementById("login");
+const dialog = document.importNode(document.getElementById("login-template").content.firstElementChild, true);
 const form = dialog.querySelector("form");
 const error = form.querySelector(".errorlist");
 
@@ -10,7 +10,7 @@ export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/
 /** Resolves once the person has logged in. */
 export function logInAgain({ unsaved }) {
   form.querySelector("[data-unsaved]").hidden = !unsaved;
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) document.body.appendChild(dialog).showModal();
   return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
 }
 
@@ -23,6 +23,7 @@ async function logIn() {
   return answer.ok ? "That password is not right." : "Logging in was refused. Try again later, or ask an admin.";
 }
 
+dialog.addEventListener("close", () => dialog.remove());
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   error.textContent = await logIn().catch(() => "The server cannot be reached. Try again.");

@@ -128,7 +128,7 @@ async function lookForWork() {
 setInterval(() => {
   const now = performance.now();
   const hasField = "transcript" in form().dataset;
-  const resting = busy || document.hidden || now - activeAt > AWAY_MS || document.getElementById("login").open;
+  const resting = busy || document.hidden || now - activeAt > AWAY_MS || document.getElementById("login");
   if (resting || now - checkedAt < (hasField ? RENEW_MS : POLL_MS)) return;
   checkedAt = now;
   if (hasField) renewLease();
