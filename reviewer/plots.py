@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 WIDTH, HEIGHT = 560, 210
 LEFT, RIGHT, TOP, BOTTOM = 46, 548, 10, 184
@@ -41,7 +42,7 @@ class Plot:
 
     def bars(self, name: str, values: Sequence[float]) -> None:
         width = min(0.62 * (RIGHT - LEFT) / len(self.slots), MAX_BAR_WIDTH)
-        for slot, value in enumerate(values):
+        for slot, value in filter(itemgetter(1), enumerate(values)):
             path = f"M{self._x(slot) - width / 2:.1f} {BOTTOM}V{self._y(value)}h{width:.1f}V{BOTTOM}z"
             self.marks.append(Mark(path, "bar", self._tip(slot, value)))
         self._tabulate(name, values)
@@ -78,6 +79,10 @@ class Plot:
     def highlight(self, name: str, slot: int) -> None:
         self.marks.insert(0, Mark(f"M{self._x(slot)} {TOP}V{BOTTOM}", "line target"))
         self.legend.append(("line target", name))
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(mark.tip for mark in self.marks)
 
     @property
     def frame(self) -> dict[str, int]:

@@ -35,7 +35,7 @@ class LinesField(SimpleArrayField):
             delimiter="\n",
             required=False,
             widget=forms.Textarea({"rows": rows}),
-            help_text=f"{help_text} One a line." if help_text else "",
+            help_text=f"{help_text} One per line." if help_text else "",
             **options,
         )
 

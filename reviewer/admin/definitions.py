@@ -46,7 +46,7 @@ class LoadForm(forms.Form):
 @admin.register(Field)
 class FieldAdmin(BaseAdmin):
     form = FieldForm
-    list_display = ["name", "kind", "asked_by", "pattern", "critical", "optional"]
+    list_display = ["name", "kind", "asked_by", "pattern", "handling"]
     search_fields = ["name", "label"]
     fieldsets = [
         (None, {"fields": ["name", "label", "help"]}),
@@ -57,6 +57,10 @@ class FieldAdmin(BaseAdmin):
     @admin.display(description="Triggers")
     def asked_by(self, field: Field) -> str:
         return " · ".join(field.triggers)
+
+    @admin.display(description="Handling")
+    def handling(self, field: Field) -> str:
+        return ", ".join(name for name in ("critical", "optional") if getattr(field, name))
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["name"] if obj else []  # stored values are tied to it

@@ -50,7 +50,7 @@ class TallyMark(models.Model):
 
     counted_at = models.DateTimeField()
     last_call_pk = models.BigIntegerField()
-    time_zone = models.TextField()
+    time_zone = models.TextField()  # that of the days; when it is not the current one, all are recounted
 
     def __str__(self) -> str:
         return f"Counted at {self.counted_at}"

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.mail import send_mass_mail
@@ -119,7 +120,7 @@ class _Window:
             judged=Count("pk", filter=Q(certified=True)),
             flagged=Count("pk", filter=Q(certified=True, model_approved=False)),
         )
-        self.fields = {row["field"]: dict(row) for row in rows}
+        self.fields: dict[str, dict[str, Any]] = {row["field"]: dict(row) for row in rows}
         # A call that came without fields and matched no trigger has no items, yet it was scored.
         scored = Q(bare=True) | Q(pk__in=items.values("call_id"))
         self.calls = Call.objects.filter(scored, pk__in=call_pks).count()

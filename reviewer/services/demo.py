@@ -15,8 +15,8 @@ from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, 
 from reviewer.services import fields, importing, recordings, scoring, tallies, training
 
 SAMPLE = Path(str(files("autoreview"))) / "sample" / "benefits"
-PRECISION = 0.98  # the sample is too small to certify 99%
-AUDIT_RATE = 0.2  # more than the usual, so that a few hundred calls give the dashboard something to show
+PRECISION = 0.98
+AUDIT_RATE = 0.1  # more than the usual, so that a few hundred calls give the dashboard something to show
 REPLAYED = timedelta(days=14)
 BATCH = 100
 

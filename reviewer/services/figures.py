@@ -110,13 +110,14 @@ class Figures:
         return "above" if low >= self.target else "below" if high < self.target else "open"
 
     def spans(self, most: int) -> dict[str, Counts]:
-        """The period as up to `most` runs of days, each named for its first."""
-        length = (self.end - self.start).days + 1
+        """The period as up to `most` runs of days, each named for its first, less an empty beginning."""
+        start = max(self.start, min([*self.days, self.end - timedelta(days=6)]))
+        length = (self.end - start).days + 1
         size = math.ceil(length / most)
         runs: list[list[Counts]] = [[] for _ in range(0, length, size)]
         for day, counts in self.days.items():
-            runs[(day - self.start).days // size].append(counts)
-        firsts = [self.start + timedelta(days=size * index) for index in range(len(runs))]
+            runs[(day - start).days // size].append(counts)
+        firsts = [start + timedelta(days=size * index) for index in range(len(runs))]
         names = [f"{day.day} {day:%b %Y}" if length > 365 else f"{day.day} {day:%b}" for day in firsts]
         return {name: Counts.total(run) for name, run in zip(names, runs, strict=True)}
 

@@ -26,7 +26,7 @@ BREAK_S = 300.0  # a longer look at one value is a break, and counts as this muc
 # Imported history was never the app's work, so it is in none of the figures.
 WORK = Q(historical=False) & ~Q(status=Status.UNDEFINED)
 WAITING = Q(status=Status.NEEDS_REVIEW)
-COUNTS = {
+COUNTS: dict[str, Any] = {
     "pending": Q(status=Status.PENDING),
     "scored": ~Q(status=Status.PENDING),
     "auto_approved": Q(status=Status.AUTO_APPROVED),
@@ -67,7 +67,7 @@ def tallies_refresh() -> datetime:
 
 def tallies_expire() -> None:
     """Have everything recounted, after a change that leaves no decision behind."""
-    TallyMark.objects.all().delete()
+    TallyMark.objects.update(time_zone="")
 
 
 def _changed_days(mark: TallyMark) -> set[date]:
@@ -101,7 +101,7 @@ def _count(days: set[date] | None) -> Iterator[tuple[str, str, Row]]:
     counts = {name: Count("pk", filter=condition) for name, condition in COUNTS.items()}
     cells = items.values("client", "field", "payer", day=TruncDate("call__arrived_at"))
     for cell in cells.annotate(**counts, oldest_waiting=Min("arrived_at", filter=WAITING)).iterator():
-        row = dict(cell)
+        row: Row = dict(cell)
         field, payer = row.pop("field"), row.pop("payer")
         yield from [(By.TOTAL, "", row), (By.FIELD, field, row), (By.PAYER, payer, row)]
 
@@ -132,7 +132,7 @@ def _merge(parts: Iterable[tuple[str, str, Row]]) -> list[Tally]:
             tally = tallies.setdefault((row["day"], client, by, key), {})
             for name, count in row.items():
                 if name == "oldest_waiting" and count:
-                    tally[name] = min(count, tally.get(name, count))
+                    tally[name] = min(count, tally.get(name) or count)
                 elif count and name not in ("day", "client"):
                     tally[name] = tally.get(name, 0) + count
     return [

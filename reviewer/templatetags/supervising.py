@@ -13,6 +13,22 @@ from reviewer.widgets import precision_field
 
 register = template.Library()
 
+ADMIN_SECTIONS = {
+    "Verification": ("ModelVersion", "Field", "Installation"),
+    "People and logs": ("User", "Decision", "Access", "Alert"),
+}
+
+
+@register.filter
+def admin_sections(apps: list[dict[str, Any]]) -> list[tuple[str, list[Any]]]:
+    """The admin site's pages under headings. Those not named above connect to other systems."""
+    pages = {page["object_name"]: page for app in apps for page in app["models"]}
+    sections = [
+        (heading, [pages.pop(name) for name in names if name in pages])
+        for heading, names in ADMIN_SECTIONS.items()
+    ]
+    return [*sections, ("Integration", list(pages.values()))]
+
 
 @register.filter
 def percent(share: float | None, decimals: int = 1) -> str:
@@ -42,7 +58,7 @@ def is_demo() -> bool:
 
 @register.inclusion_tag("reviewer/supervising/banners.html", takes_context=True)
 def alert_banners(context: template.RequestContext) -> dict[str, Any]:
-    user = context.get("user")
+    user: Any = context.get("user")
     if not getattr(user, "is_supervisor", False):
         return {}
     unguided = user.is_admin and context.request.path != reverse("setup")

@@ -57,7 +57,7 @@ def _context(request: Request) -> dict[str, Any]:
 @requires(Role.SUPERVISOR)
 @require_GET
 def dashboard(request: Request) -> HttpResponse:
-    context = _context(request) | {
+    context: dict[str, Any] = _context(request) | {
         "clients": clients_seen(request.user),
         "state": approval.describe_state(),
         "most_rows": MOST_ROWS,
