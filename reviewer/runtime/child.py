@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import django
@@ -53,7 +54,8 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         from reviewer.wsgi import application
 
-        import_string(f"{settings.ROOT_URLCONF}.urlpatterns")  # now, so that no request waits for it
+        for module in (settings.ROOT_URLCONF, "scipy.special"):  # now, so that no request waits for them
+            import_module(module)
         return application
 
 

@@ -91,16 +91,19 @@ def _example(call: engine.Call, question: int, name: str) -> Example:
     )
 
 
-def outlook() -> Outlook:
+def outlook() -> Outlook | None:
+    """None once the active model is certified."""
+    version = ModelVersion.current()
+    if version and version.certified:
+        return None
     fair = Item.objects.labelled().exclude(call__fairness="")
     if pause := approval.last_pause():
         fair = fair.filter(call__arrived_at__gt=pause.created_at)
     done = fair[:MOST_COUNTED].count()
-    version = ModelVersion.current()
     if not version or not (certificate := version.certificate):
         flawless = math.log(1 - engine.CONFIDENCE) / math.log(Installation.load().precision)
         return Outlook(done, max(0, math.ceil(flawless) - done), estimated=False)
-    if certificate.certified or certificate.reviews_needed is None:
-        return Outlook(done, 0 if certificate.certified else None, estimated=True)
+    if certificate.reviews_needed is None:
+        return Outlook(done, None, estimated=True)
     since = fair.filter(decided_at__gt=version.started_at)[:MOST_COUNTED].count()
     return Outlook(done, max(0, certificate.reviews_needed - since), estimated=True)

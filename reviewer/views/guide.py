@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from reviewer import engine
-from reviewer.models import Access, Field, Installation, ModelVersion, Role
+from reviewer.models import Access, Field, Installation, Role
 from reviewer.services import fields, guide, tallies
 from reviewer.services.access import access_log
 from reviewer.views.roles import Request, requires
@@ -71,7 +71,6 @@ def setup(request: Request) -> HttpResponse:
         "drafts": [(form, previews.get(form["name"].value())) for form in formset],
         "defined": [(field, previews.get(field.name)) for field in Field.objects.all()],
         "outlook": guide.outlook(),
-        "model": ModelVersion.current(),
     }
     return render(request, "reviewer/supervising/setup.html", context)
 
