@@ -41,6 +41,7 @@ class Installation(models.Model):
     )
 
     class Meta:
+        verbose_name = verbose_name_plural = "settings"
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="installation_is_single")]
 
     def __str__(self) -> str:
