@@ -158,12 +158,11 @@ class AnswerFinder:
             return Move.OTHER
         if move in (Move.AGAIN, Move.READ_BACK) and wanted.excluded_by(wanted.found_in(plain_words(text))):
             return Move.OTHER
-        if move is Move.READ_BACK and kind == "boolean":
-            return Move.OTHER
         if "?" not in text and move in (Move.THANKS, Move.OTHER, Move.READ_BACK):
             waiting = dialogue.asks_back(last) or (move is Move.THANKS and dialogue.is_hold(last[-40:]))
-            return Move.WAIT if waiting else move
-        return move
+            if waiting:
+                return Move.WAIT
+        return Move.OTHER if move is Move.READ_BACK and kind == "boolean" else move
 
     def _names_field(self, name: str, text: str) -> bool:
         for trigger in self._triggers[name]:

@@ -1,6 +1,6 @@
 """Everything that a call says about one field, read without any model, gold value or reference."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from rapidfuzz.distance import Indel
@@ -11,6 +11,7 @@ from autoreview.calls import Alternative, Call, Turn
 from autoreview.fields import FieldDefinition, Locale
 from autoreview.plain import SPELLED_KINDS, identity, to_plain
 from autoreview.spoken import read
+from autoreview.spoken.names import assemble
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import FRAME
@@ -19,6 +20,7 @@ MAX_ATTEMPTS = 6
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
 _MAX_SEARCHED = 3
 UNTIED = "The bot never asked for this field"
+ELSEWHERE = "The speaker gave this value for something else"
 FRAGMENT = "The speaker corrected only part of the value"
 
 
@@ -95,7 +97,18 @@ def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: Answe
     evidence.shown = tuple(tuple(attempt.turns) for attempt in attempts)
     for attempt in attempts:
         _add(evidence, attempt, _hear(attempt, turns, asking(attempt.question)), turns)
+    if (
+        evidence.elsewhere and not evidence.attempts
+    ):  # a reviewer may still find that it was meant for this field
+        for attempt in attempts:
+            anyones = replace(
+                asking(""), wanted=replace(finder.wanted[evidence.name], facets=frozenset(), siblings=())
+            )
+            _add(evidence, attempt, _hear(attempt, turns, anyones), turns)
+        evidence.doubt = ELSEWHERE
     del evidence.attempts[:-MAX_ATTEMPTS], evidence.turns[:-MAX_ATTEMPTS]
+    if evidence.definition.kind == "name":
+        _join_spellings(evidence.attempts)
     _tally(evidence)
     for index in answer.confirmed:
         evidence.confirmed.update(map(identity, read(turns[index].best, asking("")).values))
@@ -206,6 +219,20 @@ def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float]]:
 
 def _by_rank(rank: int) -> float:
     return float((rank + 1) ** -0.8)
+
+
+def _join_spellings(attempts: list[list[Heard]]) -> None:
+    """Letters given on their own spell the name that was spoken in another attempt."""
+    readings = [heard.reading for attempt in attempts for heard in attempt]
+    spoken = [reading for reading in readings if reading.said]
+    lead = max(spoken, key=lambda reading: min(len((reading.best or "").split()), 2), default=None)
+    for reading in readings:
+        if lead and reading.spelled and not reading.said and not reading.doubt:
+            initials = tuple(piece for piece in lead.spelled if len(piece) == 1)
+            has_initial = len(reading.spelled[-1]) == 1
+            reading.values = {
+                " ".join(assemble(lead.said, reading.spelled + (() if has_initial else initials))): 1.0
+            }
 
 
 def _tally(evidence: Evidence) -> None:

@@ -34,7 +34,7 @@ Progress = Callable[[str, float], None]
 BLOCKS = 5
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 _UNSETTLED_COST = 20
-_STRANGER_SHARE = 0.2
+_STRANGER_SHARE = 0.35
 
 
 @dataclass(eq=False)

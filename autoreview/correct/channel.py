@@ -77,6 +77,10 @@ class Channel:
             gain[1:, symbol] = np.log(meaning[:, chars].sum(axis=1) / base[chars].sum())
         return Costs(gain - idle[:, None], idle, self._drops(register))
 
+    def risks(self, register: Register) -> dict[str, float]:
+        """For each character, the chance that hearing it means something else."""
+        return dict(zip(ALPHABET, (1 - self._confusions[register].diagonal()).tolist(), strict=False))
+
     def _meaning(self, register: str, sound: str) -> Floats:
         """The chance of each character, and last of nothing, given the sound."""
         row = self._rows.get((register, sound))

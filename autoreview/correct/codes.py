@@ -1,5 +1,6 @@
 """Decodes codes and phone numbers. It can propose a value that no alternative holds."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -21,7 +22,7 @@ _RUN = re.compile(r"(.)\1+")
 def decode_codes(
     fields: Sequence[Evidence], hearings: Hearings, channel: Channel, scopes: Sequence[Scope]
 ) -> list[list[Candidate]]:
-    costs = hearings.costs(channel)
+    costs, risk = hearings.costs(channel), channel.risks("code")
     seeds = [_seeds(evidence, scope) for evidence, scope in zip(fields, scopes, strict=True)]
     profiles = [
         scope.profile(shape_of(seed))[0] for field, scope in zip(seeds, scopes, strict=True) for seed in field
@@ -31,8 +32,15 @@ def decode_codes(
     alignment = align(hearings, costs, [list(pool) or [""] for pool in pools])
     scores = zip(alignment.likelihood.tolist(), alignment.worst_attempt.tolist(), strict=True)
     return [
-        _candidates(evidence, scope, pool, list(islice(scores, len(pool) or 1)), field[-1])
-        for evidence, scope, pool, field in zip(fields, scopes, pools, rewritten, strict=True)
+        _candidates(
+            evidence,
+            scope,
+            pool,
+            list(islice(scores, len(pool) or 1)),
+            dict(zip(tried, results, strict=True)),
+            risk,
+        )
+        for evidence, scope, pool, tried, results in zip(fields, scopes, pools, seeds, rewritten, strict=True)
     ]
 
 
@@ -41,7 +49,7 @@ def _seeds(evidence: Evidence, scope: Scope) -> list[str]:
     readings = list(islice(evidence.plain, 2))
     if not readings:
         return [evidence.live_plain[:MAX_TARGET]]
-    templates = (scope if scope.size else scope.widest).templates(len(readings[0]))
+    templates = scope.templates(len(readings[0]))
     if evidence.definition.kind == "phone" and not templates:
         templates = ["#" * (10 if evidence.locale == "en-US" else 11)]
     if len(readings) > 1 and shape_of(readings[0]) == shape_of(readings[1]):
@@ -78,15 +86,29 @@ def _recounted(code: str, scope: Scope) -> list[str]:
 
 
 def _candidates(
-    evidence: Evidence, scope: Scope, pool: dict[str, bool], scores: list[tuple[float, float]], live: Rewrite
+    evidence: Evidence,
+    scope: Scope,
+    pool: dict[str, bool],
+    scores: list[tuple[float, float]],
+    rewritten: dict[str, Rewrite],
+    risk: dict[str, float],
 ) -> list[Candidate]:
+    formats = [
+        (shape, rewrite.likelihood + math.log(scope.shape_chance(shape)))
+        for seed, rewrite in rewritten.items()
+        if ("#" in seed or "@" in seed) and (shape := shape_of(seed))
+    ]
     candidates = []
     for (code, blind), (likelihood, worst) in zip(pool.items(), scores, strict=False):
         log_shape, log_new = scope.code_chance(code)
         if not fits(code, evidence):
             log_shape, log_new = log_shape + _MISFIT, log_new + _MISFIT
         candidate = Candidate(code, likelihood, scope.with_known(code, log_new), blind, log_shape, worst)
+        candidate.familiar, candidate.confusable = scope.opening_count(code), sum(map(risk.__getitem__, code))
         if code == evidence.live_plain:
+            live, shape = rewritten[code], shape_of(code)
+            others = [score for other, score in formats if other != shape]
+            candidate.other_format = max(others, default=math.nan) - likelihood - log_new
             candidate.weakest_place, candidate.weakest_vote = live.weakest_place, live.weakest_vote
         candidates.append(candidate)
     return candidates

@@ -18,7 +18,7 @@ from autoreview.spoken.sounds import ALPHABET
 
 _SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)
 _SEARCHED = 2_000  # the commonest values, among which near misses are sought
-_TRUST_IN_OTHERS = 0.6  # how far one payer's formats say anything about the next payer's
+_TRUST_IN_OTHERS = 0.2  # how far one payer's formats say anything about the next payer's
 
 
 class Record(NamedTuple):
@@ -108,7 +108,30 @@ class Scope:
         """The log chance of the code's shape, and of the code as one never seen."""
         shape = shape_of(code)
         log_shape = math.log(self.shape_chance(shape))
-        return log_shape, log_shape + sum(map(dict.__getitem__, self.profile(shape)[1], code))
+        places = list(map(dict.__getitem__, self.profile(shape)[1], code))
+        # A code that opens with letters often opens with a familiar pair: a plan prefix, a postal area.
+        if shape.startswith("@@") and (following := self._after_first.get(code[0])):
+            kinds = len(following) + 1
+            places[1] = math.log(
+                (following[code[1]] + kinds * math.exp(places[1])) / (following.total() + kinds)
+            )
+        return log_shape, log_shape + sum(places)
+
+    @cached_property
+    def _after_first(self) -> dict[str, Counter[str]]:
+        following: dict[str, Counter[str]] = defaultdict(Counter)
+        for value in self.values:
+            if value[:2].isalpha() and len(value) > 2:
+                following[value[0]][value[1]] += 1
+        return dict(following)
+
+    @cached_property
+    def _openings(self) -> Counter[str]:
+        return Counter(map(_opening, self.values))
+
+    def opening_count(self, code: str) -> float:
+        """How many known codes open with the same letters; NaN for a code that opens with a digit."""
+        return self._openings[_opening(code)] if code[0].isalpha() else math.nan
 
     def templates(self, length: int) -> list[str]:
         """The commonest formats of about this length: `#` a digit, `@` a letter, fixed characters as they are."""
@@ -171,6 +194,10 @@ class Scope:
         return [known for known, _, _ in found]
 
 
+def _opening(code: str) -> str:
+    return code[: len(code) - len(code.lstrip(ascii_uppercase))]
+
+
 def _general_shape_chance(shape: str) -> float:
     switches = shape.count("#@") + shape.count("@#")
     return float(0.1 * 0.8 ** abs(len(shape) - 7) * 0.5 * 0.8 ** (len(shape) - switches) * 0.2**switches)
@@ -202,7 +229,7 @@ class History:
         for record, count in self.records.items():
             for owner in {"*", _owner(record.payer, record.client)}:
                 self._values[record.field, owner][record.value] += count
-        self._scopes: dict[tuple[str, str], Scope] = {}
+        self._scopes: dict[tuple[str, str, bool], Scope] = {}
 
     @classmethod
     def merged(cls, parts: Iterable[Counter[Record]]) -> Self:
@@ -219,14 +246,18 @@ class History:
         return cls(Counter({Record(*row[:4]): row[4] for row in rows}))
 
     def scope(self, field: str, payer: str, client: str, as_stranger: bool = False) -> Scope:
-        """`as_stranger` gives what a payer never seen before would get."""
+        """`as_stranger` gives what this payer would get if none of its calls had been seen."""
         owner = _owner(payer, client)
-        if owner != "*" and (as_stranger or (field, owner) not in self._values):
-            owner = "?"
-        if (field, owner) not in self._scopes:
-            parent = None if owner == "*" else self.scope(field, "", "")
-            self._scopes[field, owner] = Scope(self._values.get((field, owner), Counter()), parent)
-        return self._scopes[field, owner]
+        if owner != "*" and (field, owner) not in self._values:
+            owner, as_stranger = "?", False
+        key = field, owner, as_stranger and owner != "*"
+        if key not in self._scopes:
+            own = self._values.get((field, owner), Counter())
+            if key[2]:
+                self._scopes[key] = Scope(Counter(), Scope(self._values[field, "*"] - own))
+            else:
+                self._scopes[key] = Scope(own, None if owner == "*" else self.scope(field, "", ""))
+        return self._scopes[key]
 
 
 def _owner(payer: str, client: str) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
+from rapidfuzz.distance import LCSseq
+
 from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
@@ -12,12 +14,13 @@ from autoreview.correct.consensus import rewrites
 from autoreview.correct.history import Scope
 from autoreview.evidence import Evidence
 from autoreview.plain import identity
-from autoreview.spoken.census import names_like, sound_of
+from autoreview.spoken.census import is_name, names_like, sound_of
 from autoreview.spoken.names import assemble, likeness
 
 Parts = tuple[str, ...]
 
-_OPTIONS = 7  # tried for each part of a name
+_OPTIONS = 6  # tried for each part of a name
+_PAIRS = [(i, j) for i in range(_OPTIONS) for j in range(_OPTIONS) if (i + 1) * (j + 1) <= _OPTIONS]
 _UNSAID = -3.0  # a part that was not spoken at all
 _UNRELATED = -9.0
 
@@ -30,69 +33,58 @@ class _Name:
         self.spoken = _spoken_forms(evidence)
         self.scored: dict[str, Candidate] = {}
         self._fit: dict[Parts, float] = {}
-        self.base: Parts = ()
 
     def first_guesses(self) -> list[str]:
-        """Whole readings, then the best of them with one part changed at a time."""
-        evidence = self.evidence
+        """Whole readings, and the likeliest combinations of first and last parts."""
+        evidence, history = self.evidence, self.scope.widest
         said: dict[Parts, float] = {}
         for attempt in self.spoken:
             for words, weight in attempt:
                 said[words] = said.get(words, 0.0) + weight
-        ranked = sorted(
-            said, key=lambda words: -said[words] * self.scope.widest.name_shape_chance(" ".join(words)) ** 0.3
-        )
+        spoken = sorted(said, key=lambda words: -said[words])[:8]
+        lead = max(spoken[:4], key=lambda words: min(len(words), 2), default=())
         spelled = list(
             dict.fromkeys(h.reading.spelled for a in evidence.attempts for h in a[:3] if h.reading.spelled)
-        )
-        wholes = [" ".join(assemble(ranked[0] if ranked else (), pieces)) for pieces in spelled[:4]]
-        wholes = list(dict.fromkeys(filter(None, [*wholes, *islice(evidence.plain.values(), 3)])))
+        )[:4]
+        wholes = [assemble(lead, pieces) for pieces in spelled]
+        wholes += [tuple(name.split()) for name in islice(evidence.plain.values(), 3)]
+        wholes += [parts for pieces in spelled[:2] for parts in _cuts(pieces, history)]
+        wholes = list(dict.fromkeys(filter(None, wholes)))
         if not wholes:
             return []
-        shape_chance = self.scope.widest.name_shape_chance
-        self.base = tuple(max(wholes, key=lambda name: round(math.log(shape_chance(name)))).split())
-        words = [word for words in ranked[:6] for word in words] + [
-            p for name in wholes for p in name.split()
-        ]
-        guesses = wholes + self.scope.near(" ".join(self.base))
-        for index in range(len(self.base)):
+        base = max(wholes, key=lambda parts: round(math.log(history.name_shape_chance(" ".join(parts)))))
+        guesses = [" ".join(parts) for parts in wholes[:6]] + self.scope.near(" ".join(base))
+        letters = ["".join(piece for piece in pieces if len(piece) > 1) for pieces in spelled[:2]]
+        firsts = self._options([*wholes, *spoken], spoken, letters, first=True)
+        if len(base) == 1 or len(base[-1]) == 1:
+            guesses += [" ".join((first, *base[1:][-1:])) for first in firsts]
+        elif lasts := self._options([*wholes, *spoken], spoken, letters, first=False):
             guesses += [
-                " ".join((*self.base[:index], part, *self.base[index + 1 :]))
-                for part in self._options(index, words)
+                " ".join((firsts[i], *base[1:-1], lasts[j]))
+                for i, j in _PAIRS
+                if i < len(firsts) and j < len(lasts)
             ]
         return list(dict.fromkeys(guesses))
 
-    def _options(self, index: int, words: list[str]) -> list[str]:
-        base, first = self.base, index == 0
-        if len(base[index]) == 1:
-            return []
-        own = [
-            word
-            for word in dict.fromkeys(words)
-            if len(word) > 1
-            and (len(base) == 1 or max(base, key=lambda part: likeness(part, word)) == base[index])
-        ]
-        options = list(own)
-        for word in dict.fromkeys([base[index], *own[:2]]):
-            options += [*self.scope.widest.parts_near(word, first), *names_like(word, first)]
-        chance = self.scope.widest.part_chance
+    def _options(
+        self, readings: list[Parts], spoken: list[Parts], letters: list[str], first: bool
+    ) -> list[str]:
+        """The most promising first or last parts: those heard, and common or known names like them."""
+        history, end = self.scope.widest, 0 if first else -1
+        heard = [part for part in dict.fromkeys(parts[end] for parts in readings) if len(part) > 1]
+        words = list(dict.fromkeys(words[end] for words in spoken))[:4]
+        options = list(heard)
+        for word in dict.fromkeys([*heard[:2], *words[:2]]):
+            options += [*history.parts_near(word, first), *names_like(word, first)]
 
         def promise(part: str) -> float:
-            return 0.5 * math.log(chance(part, first)) + max(
-                _sound_fit(part, word) for word in (base[index], *own[:3])
+            by_ear = max(
+                [_sound_fit(part, word) - 0.4 * rank for rank, word in enumerate(words)], default=0.0
             )
+            by_letter = max([_letter_fit(part, text, first) for text in letters], default=0.0)
+            return 0.6 * math.log(history.part_chance(part, first)) + 0.7 * by_ear + by_letter
 
         return sorted(dict.fromkeys(options), key=promise, reverse=True)[:_OPTIONS]
-
-    def recombined(self) -> list[str]:
-        """The best choice for each part, together."""
-        ranked = [c.plain.split() for c in sorted(self.scored.values(), key=lambda c: -c.score) if c.blind]
-        ranked = [parts for parts in ranked if len(parts) == len(self.base)]
-        if len(self.base) != 2:
-            return []
-        firsts = list(dict.fromkeys(first for first, last in ranked if last == self.base[1]))[:2]
-        lasts = list(dict.fromkeys(last for first, last in ranked if first == self.base[0]))[:2]
-        return [f"{first} {last}" for first in firsts for last in lasts]
 
     def best(self) -> str:
         return max(
@@ -106,6 +98,7 @@ class _Name:
         spoken = self._spoken_fit(tuple([part for part in parts if len(part) > 1]))
         prior = self.scope.with_known(name, log_shape + sum(chances))
         candidate = Candidate(name, spelled + spoken, prior, blind, log_shape, worst, spoken, min(chances))
+        candidate.familiar = min([history.part_count(part, index == 0) for index, part in enumerate(parts)])
         twin = self.scored.get(identity(name))
         if twin is None or candidate.score > twin.score:
             candidate.blind |= twin is not None and twin.blind
@@ -132,6 +125,23 @@ def _spoken_forms(evidence: Evidence) -> list[list[tuple[Parts, float]]]:
         if sum(pooled.values()) > 0.3:
             attempts.append(sorted(pooled.items(), key=lambda item: -item[1])[:6])
     return attempts
+
+
+def _cuts(pieces: Parts, history: Scope) -> list[Parts]:
+    """Letters spelled without a break, cut where that leaves the commonest two names."""
+    if len(pieces) != 1 or len(letters := pieces[0]) < 6:
+        return []
+    cuts = [(letters[:n], letters[n:]) for n in range(3, min(len(letters) - 2, 13))]
+    cut = max(cuts, key=lambda cut: history.part_chance(cut[0], True) * history.part_chance(cut[1], False))
+    return [cut] if is_name(cut[0]) or is_name(cut[1]) else []
+
+
+def _letter_fit(part: str, letters: str, first: bool) -> float:
+    """Roughly, the log evidence that `letters` begin, or end, with `part`."""
+    if len(letters) > len(part) + 3:
+        letters = letters[: len(part) + 1] if first else letters[-len(part) - 1 :]
+    common = LCSseq.similarity(part, letters)
+    return max(0.0, 2.0 * common - 2.0 * (len(part) - common) - 0.7 * (len(letters) - common))
 
 
 @lru_cache(maxsize=100_000)
@@ -185,7 +195,7 @@ def decode_names(
     )
     pools = []
     for name, live, (best, from_live) in zip(names, lives, rewritten, strict=True):
-        pool = dict.fromkeys([*name.recombined(), *best.texts], True)
+        pool = dict.fromkeys(best.texts, True)
         pool |= {text: False for text in (live, *from_live.texts[:1]) if text not in pool}
         known = {candidate.plain for candidate in name.scored.values()}
         pools.append({text: blind for text, blind in pool.items() if text.strip() and text not in known})

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from autoreview.spoken.facets import axes
-from autoreview.spoken.numbers import cardinal
+from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
@@ -26,7 +26,6 @@ _NOTHING = re.compile(
     r"\b(?:no (?:co ?pay\w*|deductible|co ?insurance|charge|cost)|(?:covered|paid) in full|waived|nothing|none"
     r"|(?:doesn't|does not|don't|do not) (?:have (?:a|an|any|one)|apply)|isn't (?:a|one|any))\b"
 )
-_NOT_A_COUNT = word_set("moment second sec minute more thing")
 _PLAN, _MEMBER = frozenset({"share=plan"}), frozenset({"share=member"})
 
 
@@ -81,6 +80,13 @@ def _figures(tokens: Tokens) -> list[_Figure]:
             figure.unit, figure.start = "money", index - 1
         elif after[:1] == ("$",) and not figure.unit and figure.value < 10:
             figure.unit = "number"  # "three $200 visits"
+        elif (
+            not figure.unit
+            and 2000 < figure.value < 2100
+            and figure.value % 50
+            and tokens[index - 1] in ("for", "in", "of")
+        ):
+            figure.unit = "year"
         _allow_for_preposition(figure, tokens)
         figures.append(figure)
         index = figure.end
@@ -96,11 +102,7 @@ def _figure(tokens: Tokens, index: int) -> _Figure | None:
     if token in ("oh", "o") and index and tokens[index - 1] in UNITS:
         return _Figure(index, end, {Decimal(0): 1.0}, spoken=True)
     number = cardinal(tokens, index)
-    if number is None:
-        return None
-    if token == "one" and (
-        following in _NOT_A_COUNT or tokens[index - 1 : index] in (("that",), ("this",), ("have",))
-    ):
+    if number is None or is_pronoun(tokens, index):
         return None
     value, end = Decimal(number[0]), number[1]
     if tokens[end : end + 3] == ("and", "a", "half"):
@@ -117,9 +119,16 @@ def _figure(tokens: Tokens, index: int) -> _Figure | None:
 def _allow_for_preposition(figure: _Figure, tokens: Tokens) -> None:
     """Recognisers write "thirty for specialists" as "34 specialists"."""
     value, following = figure.value, tokens[figure.end] if figure.end < len(tokens) else PAUSE
-    if 20 < value < 100 and value % 10 == 4 and following != PAUSE and tokens[figure.end - 1] not in _UNITS:
-        chance = 0.25 if following in FRAME or following == "per" else 0.5
-        figure.options = {value: 1 - chance, value - 4: chance}
+    if (
+        20 < value < 100
+        and value % 10 == 4
+        and following != PAUSE
+        and tokens[figure.end - 1] not in _UNITS
+        and figure.unit != "number"
+    ):
+        chance = 0.2 if following in FRAME - {"is"} or following in ("per", "a", "each") else 0.7
+        options = [(value, 1 - chance), (value - 4, chance)]
+        figure.options = dict(sorted(options, key=lambda option: -option[1]))
 
 
 def _join(figures: list[_Figure], tokens: Tokens, kind: str) -> list[_Figure]:

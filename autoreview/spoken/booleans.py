@@ -31,6 +31,7 @@ _ASIDE = re.compile(
     r"\b(?:(?:yes|yeah|yep|no|sure|okay) (?:, )?)*(?:(?:i'm|i am) (?:still )?(?:here|there|with you)|still here"
     r"|i can (?:hear you|help|check|look)|let(?:'s| me)(?: \w+)? (?:check|see|look|pull|verify|find)"
     r"|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me|no (?:problem|worries))\b"
+    r"|\byeah (?:, )?(?=so |no )"
 )
 _UNSURE = re.compile(
     r"\b(?:(?:don't|do not) (?:know|have that)|not (?:sure|certain)|(?:can't|cannot|unable to) (?:tell|say|see|confirm)"
@@ -40,6 +41,10 @@ _CONDITION = re.compile(
     r"\b(?:only|unless|depend\w*|except|sometimes|usually|if|as long as|after the first)\b"
 )
 _REPAIR = re.compile(rf"\b(?:(?:no|yes) (?:, )?)?(?:{REPAIR})\b")
+_ADJUNCT = re.compile(
+    r"\b(?:(?:for|on|in|with|under) (?:this|that|the|these|those)(?: \w+){0,2}$|at (?:all|this time)|(?:un)?fortunately"
+    r"|(?:it )?(?:looks like|appears)|i'm afraid|i'm|i am|in fact|currently|really|here)\b"
+)
 _BREAK = re.compile(r" ?(?:,|\bbut\b|\band\b|\bhowever\b) ?")
 
 
@@ -72,6 +77,7 @@ def _votes(words: str, asking: Asking) -> dict[str, float]:
     for position, clause in enumerate(filter(None, _BREAK.split(words))):
         if wanted.excluded_by(wanted.found_in(clause)):
             continue
+        clause = _ADJUNCT.sub(" ", re.sub(r"\b(?:afraid|believe|seems) so\b", "yes", clause))
         for answer, weight in _clause_votes(clause.split(), topic, negative_question, position):
             value = "yes" if answer else "no"
             votes[value] = votes.get(value, 0.0) + weight
@@ -98,7 +104,7 @@ def _clause_votes(
         words = words[1:]
     if not words:
         return []
-    votes = []
+    votes: list[tuple[bool, float]] = []
     if words[-1] in _AGREES and len(words) <= 3 and _NEGATIONS.isdisjoint(words) and position == 0:
         return [(not negative_question, 1.0)]
     for edge in {0, len(words) - 1}:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from jellyfish import metaphone
 
-from autoreview.spoken.numbers import cardinal
+from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import (
     CUE_WORDS,
@@ -18,14 +18,22 @@ from autoreview.spoken.words import (
     NUMBER_WORDS,
     REPEATS,
     UNITS,
+    word_set,
 )
 
 # "As in", the ways that recognisers write it, and the weaker links that need a fitting word after them.
 _LINKS = frozenset(
-    {("as", "in"), ("like", "in"), ("as", "an"), ("is", "in"), ("has", "in"), ("has", "an"), ("is", "for")}
+    {("as", link) for link in ("in", "an", "n", "and", "for")}
+    | {(verb, link) for verb in ("is", "has") for link in ("in", "an")}
+    | {("like", "in"), ("at", "an"), ("is", "for"), ("stands", "for")}
 )
 _WEAK_LINKS = frozenset({"for", "like", "as", "4", "four", "from", "in", "an", "and", "light", "is"})
-_NOT_A_DIGIT = frozenset({"moment", "second", "sec", "minute", "more", "thing"})
+_SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
+_AFTER_PRONOUN = word_set(
+    "have had show see can can't could do don't did didn't will would was got think believe mean meant said gave "
+    "told need just only apologize misspoke misread read found know guess already also might repeat help assist"
+)
+_COUNTED = word_set("digit digits character characters")
 _PLURALS = {"zeros": "0", "zeroes": "0", "ohs": "0", "sixes": "6"} | {
     f"{w}s": str(n) for w, n in UNITS.items()
 }
@@ -49,7 +57,7 @@ def items(tokens: Tokens) -> list[Item]:
         token = tokens[index]
         if token == PAUSE or token in HESITATIONS or token in "$%@":
             index += 1
-        elif token in _WEAK_LINKS or token == "has":
+        elif token in _WEAK_LINKS or token in ("has", "at", "stands"):
             index = _cue(tokens, index, found) or _plain(tokens, index, found)
         elif token in CUE_WORDS and _confirms(token, found, index):
             index += 1
@@ -66,11 +74,11 @@ def _plain(tokens: Tokens, index: int, found: list[Item]) -> int:
         if following in _PLURALS and 1 < value < 10:  # "three zeros"
             found.append(Item(index, end + 1, [_PLURALS[following]] * value))
             return end + 1
-        spoken = token != "one" or following not in _NOT_A_DIGIT
+        spoken = following not in _COUNTED and not is_pronoun(tokens, index)
         found.append(Item(index, end, list(str(value))) if spoken else Item(index, end, [], "one's"))
     else:
         sounds, word = _token_sounds(token)
-        if token == "i" and len(following) > 1 and following in FRAME and following not in _WEAK_LINKS:
+        if (token == "i" and following in _AFTER_PRONOUN) or (sounds and following in _COUNTED):
             sounds, word = (), "i'm"
         found.append(Item(index, end, list(sounds), word))
     return end
@@ -88,9 +96,18 @@ def _token_sounds(token: str) -> tuple[tuple[str, ...], str]:
         return (token.upper(),), ""
     if token in LETTER_NAMES:
         return (LETTER_NAMES[token],), token
+    if _is_chunk(token):
+        return tuple(f"{letter.upper()}~" for letter in token), ""
     if token in NATO:
         return (f"{token[0].upper()}!",), token
     return (), token
+
+
+def _is_chunk(token: str) -> bool:
+    """Letters run together, such as "hg" or "Ng": too short or too short of vowels to be a word."""
+    if not token.isalpha() or token in FRAME or token in HOMOPHONES or token in _SHORT_WORDS:
+        return False
+    return len(token) == 2 or (len(token) <= 4 and not re.search("[aeiouy]", token))
 
 
 def _repeat(tokens: Tokens, index: int, found: list[Item]) -> int | None:
@@ -130,8 +147,17 @@ def _cue(tokens: Tokens, index: int, found: list[Item]) -> int | None:
     word = tokens[after].lower()
     previous = found[-1] if found else None
     letter = _letter(previous)
+    if (
+        tokens[index] == "as"
+        and not strong
+        and word.startswith("in")
+        and len(word) > 5
+        and word not in CUE_WORDS
+    ):
+        word, strong = word[2:], True  # "as invictor"
     if len(word) < 3 or not word.isascii() or not word[0].isalpha() or word in REPEATS:
         return None
+    word = _familiar(word, letter)
     initial = word[0].upper()
     agrees = letter == initial and word not in FRAME and (strong or word not in NUMBER_WORDS)
     familiar = word in CUE_WORDS and tokens[index] in ("for", "like", "as") and _takes_cue(previous, word)
@@ -140,6 +166,17 @@ def _cue(tokens: Tokens, index: int, found: list[Item]) -> int | None:
     sound = f"{initial}!" if agrees or word in CUE_WORDS else f"{letter}/{initial}" if letter else f"?{word}"
     _replace_letter(found, sound, index, after + 1)
     return after + 1
+
+
+@lru_cache(maxsize=20_000)
+def _familiar(word: str, letter: str) -> str:
+    """The usual cue word for `letter`, if `word` is a mishearing of it, as "pilo" is of "kilo"."""
+    if word in CUE_WORDS or word in FRAME or word in NUMBER_WORDS:
+        return word
+    alike = (
+        cue for cue in sorted(CUE_WORDS) if cue[0].upper() == letter and len(cue) > 3 and cue[1:] == word[1:]
+    )
+    return next(alike, word)
 
 
 def _takes_cue(previous: Item | None, word: str) -> bool:

@@ -17,7 +17,7 @@ BROKEN_OFF = "The spelling breaks off"
 _LOOP = re.compile(r"(.{1,4}?)\1{9}")
 _BREAKS = word_set(
     "sorry wait weight actually no not mean meant correction rather oops scratch instead extension ext fax "
-    "group member reference confirmation id number again"
+    "group member reference confirmation id number again repeat wrong"
 )
 _CONTINUES = word_set("then followed by and letter number the digit capital slash space dot point")
 _INTRODUCES = word_set("is it's its that's be was number code use as")
@@ -31,6 +31,9 @@ def read_phone(tokens: Tokens, asking: Asking) -> Reading:
     mentions = _mentions(tokens, digits)
     for mention in mentions:
         mention.values = {national(value, asking): p for value, p in mention.values.items()}
+        spoken = next(iter(spellings(mention.sounds[0][0], digits)), "")
+        if spoken not in mention.values:  # the decoder must not hear the country code either
+            mention.sounds = tuple((tuple(value), p) for value, p in mention.values.items())
     return settle(mentions, tokens, asking)
 
 
@@ -90,11 +93,9 @@ def _is_bridge(words: list[str]) -> bool:
 
 def _mention(found: list[Item], first: int, last: int, tokens: Tokens, alphabet: str) -> Mention:
     run = found[first : last + 1]
+    skipped = _CONTINUES if any(item.word in _CONTINUES - {"and", "the"} for item in run) else ()
     sounds = [
-        sound
-        for item in run
-        for sound in item.sounds
-        or (() if item.word in _CONTINUES and item.word not in HOMOPHONES else word_sounds(item.word))
+        s for item in run for s in item.sounds or (() if item.word in skipped else word_sounds(item.word))
     ]
     solid = sum(len(item.sounds) for item in run)
     if sounds[0] == "A" and first and found[first - 1].word in _INTRODUCES:
@@ -103,13 +104,13 @@ def _mention(found: list[Item], first: int, last: int, tokens: Tokens, alphabet:
     trailing = _rim(found[last + 1 : last + 5], run[-1], tokens, leading=False)
     heard = mark_repeats([sound for sound, _ in leading[::-1]] + sounds + [sound for sound, _ in trailing])
     doubt = RUNAWAY if is_runaway(heard) else None
-    variants = _variants(heard[:MAX_SOUNDS])
+    variants = _variants(heard[:MAX_SOUNDS], mark_repeats(sounds)[:MAX_SOUNDS])
     values: dict[str, float] = {}
     for variant, weight in variants:
         for value, p in spellings(variant, alphabet).items():
             values[value] = values.get(value, 0.0) + p * weight
-    start = min([run[0].start, *(item.start for sound, item in leading if sound[0] == "<")])
-    end = max([run[-1].end, *(item.end for sound, item in trailing if sound[0] == "<")])
+    start = min([run[0].start, *(item.start for sound, item in leading if sound[0] != ">")])
+    end = max([run[-1].end, *(item.end for sound, item in trailing if sound[0] != ">")])
     return Mention(start, end, values, min(solid, 4) ** 3 / 64, variants, doubt=doubt)
 
 
@@ -123,8 +124,8 @@ def _rim(outward: list[Item], edge: Item, tokens: Tokens, leading: bool) -> list
     beyond = outward[len(rim)] if len(rim) < len(outward) else None
     if rim and beyond and (beyond.word, rim[-1].word) in (("would", "be"), ("will", "be"), ("should", "be")):
         rim.pop()
-    if not rim:
-        return []
+    if not rim:  # even plain talk may be a misheard character, as "hello" is for L; the channel learns which
+        return [(f">{item.word}", item) for item in outward[:1] if item.word and item.word not in _INTRODUCES]
     far = rim[-1]
     if leading:
         closed = (
@@ -135,13 +136,23 @@ def _rim(outward: list[Item], edge: Item, tokens: Tokens, leading: bool) -> list
         closed = beyond is None or tokens[far.end] == PAUSE or beyond.word == "anything"
     # "…seven for records": only when nothing but sound-alikes follow are they likely to be characters.
     likely = closed and (len(rim) == 1 or all(item.word in HOMOPHONES for item in rim))
+    if likely and len(rim) == 1 and len(far.word) <= 2 and far.word not in HOMOPHONES:
+        return [(sound, far) for sound in word_sounds(far.word)[:: -1 if leading else 1]]
     return [(f"{'<' if likely else '>'}{item.word}", item) for item in rim[:3]]
 
 
-def _variants(sounds: Sounds) -> tuple[tuple[Sounds, float], ...]:
-    """A value said twice over is more likely that value than one twice as long."""
+def _variants(heard: Sounds, sounds: Sounds) -> tuple[tuple[Sounds, float], ...]:
+    """A value said twice over is more likely that value than one twice as long.
+
+    `heard` has the words at the rim, and `sounds` is without them.
+    """
     half, odd = divmod(len(sounds), 2)
     if half >= 3 and not odd and all(a[0] == b[0] for a, b in zip(sounds[:half], sounds[half:], strict=True)):
         weight = 0.85 if half > 3 else 0.4
-        return (sounds[:half], weight), (sounds, 1 - weight)
-    return ((sounds, 1.0),)
+        return (sounds[:half], weight), (heard, 1 - weight)
+    for size in range(min(half, 6), 2, -1):  # recognisers also repeat the last group
+        if [sound[0] for sound in sounds[-size:]] == [
+            sound[0] for sound in sounds[-2 * size : -size]
+        ] and len({sound[0] for sound in sounds[-size:]}) > 1:
+            return (heard, 0.6), (sounds[:-size], 0.4)
+    return ((heard, 1.0),)

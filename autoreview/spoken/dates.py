@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from autoreview.fields import Locale
-from autoreview.spoken.numbers import cardinal
+from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
@@ -27,9 +27,13 @@ class _Piece:
 
 
 def read_date(tokens: Tokens, asking: Asking) -> Reading:
-    mentions = []
+    mentions: list[Mention] = []
+    earlier: tuple[_Piece, ...] = ()
     for start, end, pieces in _runs(tokens, asking.today):
-        values = _dates(pieces, asking.locale)
+        # In "May 3rd, sorry, 30th, 2021" the month carries over.
+        if pieces[0].ordinal and len(pieces) <= 2 and not any(piece.month for piece in pieces):
+            pieces = (*(piece for piece in earlier if piece.month), *pieces)
+        values, earlier = _dates(pieces, asking.locale), pieces
         if values:
             whole = sum(p for value, p in values.items() if "?" not in value)
             mentions.append(Mention(start, end, values, max(whole, 0.1)))
@@ -77,7 +81,7 @@ def _pieces(
         return (_Piece(str(TENS[token] + ORDINALS[following]), ordinal=True),), end + 1
     if token in TENS and tokens[end : end + 2] == ("two", "thousand"):
         return (_Piece(str(TENS[token])),), end
-    if token != "a" and (number := cardinal(tokens, index)):
+    if token != "a" and not is_pronoun(tokens, index) and (number := cardinal(tokens, index)):
         return (_Piece(str(number[0])),), number[1]
     if today and token in _YEARS_AWAY and following == "year":
         return (_Piece(str(today.year + _YEARS_AWAY[token])),), end + 1
@@ -177,6 +181,7 @@ def _numeric(pieces: tuple[_Piece, ...], locale: Locale) -> list[tuple[int, int,
     if len(groups) == 3 and len(groups[0]) == 4 and groups[0][:2] in ("19", "20") and len(joined) <= 8:
         if len(groups[2]) <= 2 and int(groups[1]) and int(groups[2]):
             return [(int(groups[0]), int(groups[1]), int(groups[2]), 1.0)]
+    after_oh = {end for end, group in zip(accumulate(map(len, groups)), groups, strict=True) if group == "0"}
     parses = []
     day_first = locale == "en-GB" or pieces[0].ordinal
     for a, b in ((1, 2), (1, 3), (2, 3), (2, 4)):
@@ -185,8 +190,8 @@ def _numeric(pieces: tuple[_Piece, ...], locale: Locale) -> list[tuple[int, int,
         first, second = int(joined[:a]), int(joined[a:b])
         cuts = sorted({b, *(pause for pause in pauses if pause > b)})
         rest = [joined[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
-        joins = sum(pause < b and pause != a and joined[pause - 1] != "0" for pause in pauses)
-        weight = (1 if a in pauses else 0.5) * (1 if b in pauses else 0.3) * 0.3**joins
+        joins = sum(pause < b and pause != a for pause in pauses - after_oh)
+        weight = (1 if a in pauses else 0.5) * (1 if b in pauses else 0.3) * 0.05**joins
         for year, p in _years(rest):
             if year:
                 parses.append((year, second, first, weight * p * (1 if day_first else _SWAPPED)))

@@ -41,7 +41,7 @@ _SHARES = {
     "share=member": r"(?:member|patient|they|you)(?:'?s)? (?:\w+ )?(?:pays?|owes?|share|portion|responsib\w+)",
 }
 _DATES = {
-    "day=end": r"term(?:s|ed|inat\w+)?|end(?:s|ed|ing)?|expir\w+|through|thru|until|till|renew\w*|laps\w+",
+    "day=end": r"term(?:s|ed|inat\w+)?|end(?:s|ed|ing)?|expir\w+|(?:runs|good|up) to|through|thru|until|till|renew\w*|laps\w+",
     "day=start": r"effective|start\w*|since|beg[aiu]n\w*|commenc\w+",
     "day=birth": r"born|birth\w*|dob",
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.characters import Item, items
@@ -23,9 +23,25 @@ _REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
 _HINT = re.compile(
     r"\b(?:spelled |spelt )?(with(?:out| no)?) (?:an? )?(two |double |one )?([a-z])(?:'?s)?\b( (?:, )?not (?:an? )?[a-z]\b)?"
 )
+_SIGNS = re.compile(
+    r"help|assist|else|sure thing|no problem|call me|with|letter|initial(?: ,|$)|name(?: ,|$)"
+)
+_COURTESY = re.compile(
+    r"\b(?:sure thing|no problem|(?:they|you can) call me|(?:(?:how|what) (?:can|may) i|is there anything|anything else)\b.*)"
+)
+_INITIAL_BEFORE = re.compile(
+    r"\b(?:(?:last name|surname) (?:start|begin)\w* with(?: an?(?= \w))?|first letter of (?:\w+ )?(?:last name|surname))"
+)
+_INITIAL_AFTER = re.compile(
+    r"(?<!\S)([a-z](?: (?:as in|for|like) \w+)?)(?: for| is)? (?:my|the) (?:(?:last )?initial|last name)(?= ,$|$)"
+)
 _DIVIDERS = word_set("surname lastname space")
 _TALK = FRAME | word_set("mr mrs ms miss dr doctor middle letter letters capital family given goes by with")
 _ALSO_NAMES = word_set("will may")
+_OPENERS = word_set(
+    "it's its is that's thats this that i'm sure yes yeah yep okay ok hi hello so well oh and the speaking here "
+    "spelled spelt spell name name's last first my again just no mr mrs ms miss dr doctor thanks please"
+)
 _STOPS = word_set("from with how at")
 
 
@@ -55,7 +71,7 @@ def _repaired(earlier: Reading, later: Reading) -> Reading:
 
 
 def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
-    tokens, hint = _take_hint(tokens)
+    tokens, hint = _take_hint(_mark_initial(tokens))
     said: list[str] = []
     sounds: list[str] = []
     used: list[Item] = []
@@ -79,7 +95,9 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
         reading.taken_back = tuple(" ".join(assemble(old, pieces(heard))) for old in wrong)
     reading.said, reading.spelled = spoken, pieces(heard)
     reading.sounds = ((heard, 1.0),) if heard else ()
-    parts = assemble(spoken, () if doubt and spoken else reading.spelled)
+    if doubt and spoken:
+        reading.spelled, reading.sounds = (), ()
+    parts = assemble(spoken, reading.spelled)
     reading.values = {" ".join(parts): 1.0} if parts else {}
     return reading
 
@@ -139,14 +157,14 @@ def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
         current = segments[-1][1]
         following = found[index + 1] if index + 1 < len(found) else None
         if item.word.startswith("initial"):
-            while current and not current[-1].sounds and _leads_to_initial(current):
-                current.pop()
+            if any(is_initial for is_initial, _ in segments):
+                break  # the recogniser, or the speaker, is saying it all again
+            _drop_lead_in(current)
             segments.append((True, []))
         elif item.word in _DIVIDERS or (
             item.word == "last" and following and following.word.startswith("name")
         ):
-            while current and current[-1].word in ("and", "my", "the"):
-                current.pop()
+            _drop_lead_in(current)
             segments.append((False, []))
         elif _starts_second_name(item, following, current, found[index + 1 : index + 12]):
             segments.append((False, [item]))
@@ -155,12 +173,26 @@ def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
     return segments[: 2 * MAX_PARTS]
 
 
-def _leads_to_initial(items_before: list[Item]) -> bool:
-    word = items_before[-1].word
-    after_letters = len(items_before) > 1 and bool(items_before[-2].sounds)
-    if word == "and":
-        return not after_letters  # straight after a spelling it may be a last N
-    return (word in _TALK and word not in HOMOPHONES) or word == "the" or sound_of(word) in ("LST", "LFT")
+def _drop_lead_in(segment: list[Item]) -> None:
+    """Remove "and my last" from the end. A lone "and" after a spelling stays, since it may be an N."""
+    previous = ""
+    while segment and not segment[-1].sounds:
+        word = segment[-1].word
+        if word in ("and", "in"):
+            if previous not in ("my", "the") and len(segment) > 1 and segment[-2].sounds:
+                return
+        elif not (
+            (word in _TALK and word not in HOMOPHONES)
+            or word == "the"
+            or (
+                not previous
+                and sound_of(word).endswith(("ST", "FT"))
+                and len(segment) > 1
+                and not is_name(word.upper())
+            )
+        ):
+            return
+        previous = segment.pop().word
 
 
 def _starts_second_name(item: Item, following: Item | None, current: list[Item], ahead: list[Item]) -> bool:
@@ -198,15 +230,17 @@ def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[st
         for item in segment[last + 1 : last + 3]:
             if item.word in _TALK and item.word not in HOMOPHONES:
                 break
-            run.append(item)
-        letters = "".join(sound[0] for item in run for sound in item.sounds)
+            run.append(Item(item.start, item.end, [f"<{item.word}"]) if item.word in _TALK else item)
+        if len(spoken) > 1 and likeness(spoken[-1].word.upper(), "SPELLED") > 0.5:
+            spoken.pop()
+        letters = "".join(sound[0] for item in run for sound in item.sounds if sound[0] != "<")
         # "Jos e Phi n e": a leading word that the letters do not repeat is the start of the spelling.
         before = segment[first - 1] if first else None
         if before and before.word in HOMOPHONES and before.word not in ("and", "the", "okay"):
             run.insert(0, before)
             spoken = [item for item in spoken if item is not before]
-        elif asked_to_spell and len(spoken) == 1 and spoken[0] is before and _is_chunk(before.word, letters):
-            run.insert(0, spoken.pop())
+        if asked_to_spell and spoken and all(_is_chunk(item.word, letters) for item in spoken):
+            run, spoken = [item for item in spoken if item not in run] + run, []
     elif not spoken:
         spoken = _spoken_words(segment[last + 1 :])
         if spoken and run and run[0].sounds == ["A"]:
@@ -233,6 +267,9 @@ def _is_spoken(segment: list[Item], index: int) -> bool:
 
 
 def _spoken_words(segment: list[Item]) -> list[Item]:
+    if len(segment) == 2 and all(item.word and item.word not in _OPENERS for item in segment):
+        if any(item.word not in _TALK for item in segment):
+            return segment  # a bare "call Clark": the everyday word is a misheard name
     words: list[Item] = []
     for item in segment:
         if words and item.word in _STOPS:
@@ -252,6 +289,21 @@ def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:
     if asked_to_spell and 3 < len(word) < 7 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
         return tuple(f":{word}{position}" for position in range(len(word)))
     return word_sounds(word)
+
+
+def _mark_initial(tokens: Tokens) -> Tokens:
+    """Put "last name starts with R" and "R for my initial" in the usual form, and blank out small talk."""
+    words = " ".join(tokens)
+    if not _SIGNS.search(words):
+        return tokens
+
+    def in_place(match: re.Match[str], *kept: str) -> str:
+        return " ".join([*kept, *[PAUSE] * (match[0].count(" ") + 1 - len(kept))])
+
+    words = _COURTESY.sub(in_place, words)
+    words = _INITIAL_BEFORE.sub(lambda match: in_place(match, "initial"), words)
+    words = _INITIAL_AFTER.sub(lambda match: in_place(match, "initial", *match[1].split()), words)
+    return tuple(words.split())
 
 
 def _take_hint(tokens: Tokens) -> tuple[Tokens, re.Match[str] | None]:
@@ -280,5 +332,13 @@ def _apply_hint(said: tuple[str, ...], hint: re.Match[str]) -> tuple[tuple[str, 
     if obeys(said[0]) or (hint[1] == "with" and obeys(said[-1])):
         return said, []
     alike = [name for name in shares(True) if obeys(name) and Indel.distance(name, said[0]) <= 3]
-    respelled = max(alike, key=lambda name: likeness(name, said[0]), default=said[0])
+    respelled = max(
+        alike,
+        key=lambda name: (
+            sound_of(name) == sound_of(said[0]),
+            -Levenshtein.distance(name, said[0]),
+            len(name) == len(said[0]) and name[-1] != "E",
+        ),
+        default=said[0],
+    )
     return (respelled, *said[1:]), [said]

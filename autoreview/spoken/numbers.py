@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from autoreview.spoken.words import NUMBER_WORDS, SCALES, TEENS, TENS, UNITS
+from autoreview.spoken.words import NUMBER_WORDS, REPEATS, SCALES, TEENS, TENS, UNITS, word_set
+
+_AFTER_ONE = word_set("moment second sec minute more thing")
+_BEFORE_ONE = word_set("that this the which have need other wrong old new right")
 
 
 def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
@@ -31,6 +34,19 @@ def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
             break
         part, end = part + rest[0], rest[1]
     return total + part, end
+
+
+def is_pronoun(tokens: Sequence[str], index: int) -> bool:
+    """The "one" of "one moment" and "for that one", which counts nothing."""
+    if tokens[index] != "one":
+        return False
+    following = _at(tokens, index + 1)
+    goes_on = (
+        following in NUMBER_WORDS or following in SCALES or following in REPEATS or following[:1].isdigit()
+    )
+    return following in _AFTER_ONE or (
+        index > 0 and tokens[index - 1] in _BEFORE_ONE and not goes_on and following not in ("oh", "o")
+    )
 
 
 def _below_hundred(tokens: Sequence[str], start: int) -> tuple[int, int] | None:

@@ -13,13 +13,14 @@ MAX_VALUES = 8
 RETRACTION = (
     r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)|misspoke"
     r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))|wrong (?:one|\w+)"
-    r"|start (?:again|over)|take that back|misread"
+    r"|start (?:again|over)|take that back|misread|(?:read|said|got|had) (?:\w+ ){1,2}wrong"
 )
 REPAIR = (
     rf"{RETRACTION}|sorry|wait|actually|i meant?|correction|make that|rather|oops|apolog\w+|excuse me|pardon"
 )
 _RETRACTION = re.compile(rf"\b(?:{RETRACTION})\b")
 _REPAIR = re.compile(rf"\b(?:{REPAIR}|no|nope|changed? to|went (?:up|down) to|(?:is|it's) now|now it's)\b")
+_PLAIN_REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
 _DENIAL = re.compile(
     r"(?:\bnot|n't|\binstead of|\brather than|\bused to be|\bno longer)(?: (?:the|a|an|be))?$"
 )
@@ -93,7 +94,7 @@ def _taken_back(mentions: list[Mention], words: list[str], facets: list[frozense
         before = words[index]
         if _DENIAL.search(before):
             dropped.add(index)
-        elif index and mentions[index].weight >= mentions[index - 1].weight / 4 and _REPAIR.search(before):
+        elif index and _repairs(before, mentions[index - 1], mentions[index]):
             dropped.update(
                 earlier
                 for earlier in range(index)
@@ -103,6 +104,11 @@ def _taken_back(mentions: list[Mention], words: list[str], facets: list[frozense
     if _RETRACTION.search(words[-1]):
         dropped.add(len(mentions) - 1)
     return dropped
+
+
+def _repairs(words: str, earlier: Mention, later: Mention) -> bool:
+    """A bare "no" needs a whole value after it; "sorry, the last digit is 6" does not."""
+    return bool(_REPAIR.search(words) if later.weight >= earlier.weight / 4 else _PLAIN_REPAIR.search(words))
 
 
 def _facets(mentions: list[Mention], gaps: list[Tokens], asking: Asking) -> list[frozenset[str]]:
@@ -120,6 +126,8 @@ def _facets(mentions: list[Mention], gaps: list[Tokens], asking: Asking) -> list
     for mention, (before, after), (start, end) in zip(mentions, pairwise(gaps), pairwise(cuts), strict=True):
         leading = find(before[start:])
         found = _overlay(leading | find(after[:end]), mention.facets)
+        if result and before == ("to",) and asking.definition.kind == "date":
+            found = frozenset({"day=end"})
         if not found and result and not before:
             found = result[-1]
         # "In network it's 500 individual and 1,000 family": the network holds until another is named.

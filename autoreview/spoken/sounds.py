@@ -120,4 +120,4 @@ def _likely(sound: str, alphabet: str) -> tuple[tuple[str, float], ...]:
 
 
 def is_clean(sound: str) -> bool:
-    return sound[0] not in "?<>:" and len(sound) < 3
+    return sound[0] not in "?<:" and (len(sound) < 3 or (sound[0] == ">" and sound[1:] in FRAME))

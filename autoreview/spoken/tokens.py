@@ -46,4 +46,4 @@ def _token(raw: str) -> str:
     if word in ("x-ray", "x ray", "xray"):
         return "xray"
     is_chunk = len(raw) > 1 and raw.isupper() and raw.isalpha() and (len(raw) <= 3 or word not in _KNOWN)
-    return word.upper() if is_chunk and word != "ok" else _MARKS.get(word, word)
+    return word.upper() if is_chunk and word not in ("ok", "umm", "hmm") else _MARKS.get(word, word)

@@ -95,7 +95,7 @@ HOMOPHONES: dict[str, dict[str, float]] = {
 # Characters that a telephone line makes hard to tell apart.
 SOUND_ALIKES = ("BCDEGPTVZ3", "AJK8H", "FSX6", "MN", "IY59", "O0", "QU2", "R4", "LO")
 
-HESITATIONS = word_set("um uh er erm uhm hmm mm mmm ah dash hyphen")
+HESITATIONS = word_set("um umm uh uhh er erm uhm hmm mm mmm ah dash hyphen")
 # Words that frame a value and are no part of it.
 FRAME = HESITATIONS | word_set(
     "is it it's its that that's thats this was would will the my your their his her our so sure yes yeah yep "

@@ -124,10 +124,10 @@ def _certify_group(trials: Trials, names: list[str], target: float) -> tuple[dic
 
 
 def _floor(scores: NDArray[np.float64], target: float) -> float:
-    """The lowest score at which this field, by the model's own forecast, would still be about on target."""
+    """The lowest score at which this field, by the model's own forecast, would still be on target."""
     ranked = np.sort(scores[scores >= LOWEST_THRESHOLD])[::-1]
     forecast = np.cumsum(1 - ranked) / np.arange(1, len(ranked) + 1)
-    within = ranked[forecast <= 1.3 * (1 - target)]
+    within = ranked[forecast <= 1 - target]
     return float(within[-1]) if len(within) else math.inf
 
 

@@ -63,4 +63,4 @@ class Verifier:
 
 
 def _start(rows: Floats) -> Floats:
-    return np.clip(rows[:, ODDS], -6, 6) * np.float32(0.5)
+    return np.clip(rows[:, ODDS], -5, 5) * np.float32(0.7)

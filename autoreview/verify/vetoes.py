@@ -6,17 +6,22 @@ from rapidfuzz.distance import Levenshtein
 
 from autoreview import values
 from autoreview.errors import InputError
-from autoreview.evidence import Evidence, Heard
+from autoreview.evidence import ELSEWHERE, Evidence, Heard
 from autoreview.plain import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.names import likeness
 from autoreview.spoken.sounds import is_clean
+from autoreview.spoken.words import HOMOPHONES, SOUND_ALIKES
+
+_LONG_RUN = re.compile(r"(.)\1\1+")
+_RHYMING_LETTERS = frozenset(SOUND_ALIKES[0])
+_HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
+_TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
 
 NULL = "The bot wrote down no value"
 MALFORMED = "The value does not fit the field's kind or pattern"
 UNHEARD = "Nothing in the answer resembles the value"
 TAKEN_BACK = "The speaker took this value back"
-ELSEWHERE = "The speaker gave this value for something else"
 SPELLED_OTHERWISE = "The speaker spelled it otherwise"
 CONTRADICTED = "The answer plainly reads otherwise"
 TOSS_UP = "The answer could as well be another value"
@@ -42,7 +47,7 @@ def veto(evidence: Evidence) -> str | None:
         return evidence.doubt
     kind = evidence.definition.kind
     check = _against_name if kind == "name" else _against_code if kind in SPELLED_KINDS else _against_whole
-    return check(evidence, live) or (TOSS_UP if kind != "name" and _is_toss_up(evidence, live) else None)
+    return check(evidence, live) or (None if kind == "name" else _against_rival(evidence, live))
 
 
 def _is_well_formed(live: str, evidence: Evidence) -> bool:
@@ -57,16 +62,16 @@ def _is_well_formed(live: str, evidence: Evidence) -> bool:
     return not unspoken or any(live.lower() in attempt[0].text.lower() for attempt in evidence.attempts)
 
 
-def _is_toss_up(evidence: Evidence, live: str) -> bool:
-    """Heard once, with a rival of the same form about as likely: $16 or $60."""
+def _against_rival(evidence: Evidence, live: str) -> str | None:
+    """Heard once, with a rival of the same form about as likely, or more: $16 or $60."""
     if len(evidence.attempts) > 1:
-        return False
+        return None
     own = evidence.support.get(live, [0.0])[0]
     is_code = evidence.definition.kind in SPELLED_KINDS
-    return any(
-        key != live and share > max(0.33, own / 2) and (not is_code or _is_digit_swap(key, live, own))
-        for key, (share,) in evidence.support.items()
-    )
+    for key, (share,) in evidence.support.items():
+        if key != live and share > max(0.33, own / 2) and (not is_code or _is_digit_swap(key, live, own)):
+            return CONTRADICTED if share > 2 * own else TOSS_UP
+    return None
 
 
 def _is_digit_swap(rival: str, live: str, own: float) -> bool:
@@ -97,15 +102,41 @@ def _against_code(evidence: Evidence, live: str) -> str | None:
         _is_clean(heard) and heard.reading.best == leads[0].reading.best for heard in leads
     ):
         return CONTRADICTED
-    if all(key.startswith("0") and key.lstrip("0") == live for key in evidence.support):
+    if all(_is_misreading(live, heard) for heard in leads):
         return CONTRADICTED
     for attempt in evidence.attempts:
         for heard in attempt:
             allowed = min(_allowed_edits(heard, len(leads)), max(1, len(live) // 2))
-            if any(Levenshtein.distance(live, value) <= allowed for value in heard.reading.values):
-                return None
+            for value in heard.reading.values:
+                # Recognisers lose count in a long run of one digit, which is one slip however far off.
+                if Levenshtein.distance(live, value) <= allowed or _LONG_RUN.sub(
+                    r"\1\1", live
+                ) == _LONG_RUN.sub(r"\1\1", value):
+                    return None
     nearest = min(Levenshtein.normalized_distance(live, key) for key in evidence.support)
     return CONTRADICTED if nearest <= 0.6 else UNHEARD
+
+
+def _is_misreading(live: str, heard: Heard) -> bool:
+    """Whether the live value is what careless reading makes of these words, rather than better hearing."""
+    best = heard.reading.best
+    if best is None:
+        return False
+    sounds = heard.reading.sounds[0][0]
+    spoken = [sound for sound in sounds if sound[0] != ">"]
+    talk = [HOMOPHONES.get(sound[1:], {}) if sound[0] == ">" else {} for sound in (sounds[0], sounds[-1])]
+    if len(live) == len(best) == len(spoken):  # a letter that its cue word overrules
+        return any(
+            a != b and s[1:] == "!" and b.isalpha() and _HAS_CUE.search(heard.text)
+            for a, b, s in zip(live, best, spoken, strict=True)
+        )
+    if len(live) > len(best):
+        took_talk = (live[1:] == best and live[0] in talk[0]) or (live[:-1] == best and live[-1] in talk[1])
+        return took_talk or (
+            live.replace("0", "") == best.replace("0", "") and bool(_TENS_AND_UNIT.search(heard.text))
+        )
+    stopped_early = best.startswith(live) and best[-1] != live[-1] and _is_clean(heard)
+    return stopped_early or best.lstrip("0") == live
 
 
 def _allowed_edits(heard: Heard, attempts: int) -> int:
@@ -127,6 +158,11 @@ def _against_name(evidence: Evidence, live: str) -> str | None:
         return INCOMPLETE
     if live in evidence.support:
         return None
+    if all(
+        len(value.split()) > len(parts) and value.split()[: len(parts)] == parts
+        for value in evidence.plain.values()
+    ):
+        return CONTRADICTED  # the bot left out the last name or initial
     words = {word for heard in everything for word in (*heard.reading.said, *heard.reading.spelled)}
     words |= {part for value in evidence.plain.values() for part in value.split()}
     if not all(
@@ -161,9 +197,25 @@ def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
         if any(part in (heard.reading.best or "").split() for heard in spelled):
             continue
         lengthened = piece.startswith(part) and len(piece) > len(part) + 1
-        if is_name(piece) or sound_of(piece) == sound_of(part) or lengthened:
+        if not all(sound[1:] in ("", "!", "+") for sound in leads[-1].reading.sounds[0][0]) and not is_name(
+            piece
+        ):
+            continue  # letters run together in the transcript are too unsure to prove an odd spelling
+        if part.startswith(piece) and len(piece) < len(part) - 1:
+            continue  # the recording cut the spelling short
+        if (is_name(piece) or lengthened or _is_variant(piece, part)) and likeness(piece, part) > 0.5:
             return True
     return False
+
+
+def _is_variant(piece: str, part: str) -> bool:
+    """Sounds the same, and differs by more than the dropped, doubled and rhyming letters that recognisers make."""
+    return sound_of(piece) == sound_of(part) and any(
+        not {part[op.src_pos], piece[op.dest_pos]} <= _RHYMING_LETTERS
+        if op.tag == "replace"
+        else op.tag == "insert" and piece[op.dest_pos] != piece[op.dest_pos - 1]
+        for op in Levenshtein.editops(part, piece)
+    )
 
 
 def _is_cut_short(part: str, heard: Heard) -> bool:
