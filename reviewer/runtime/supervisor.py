@@ -70,6 +70,7 @@ class Child:
 
 def supervise(home: Home, children: Sequence[Child]) -> None:
     """Run until interrupted."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's `&` leaves it ignored
     checked_at = time.monotonic()
     try:
         while True:

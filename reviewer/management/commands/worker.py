@@ -24,6 +24,10 @@ class Command(BaseCommand):
             raise CommandError(
                 f"No queue is named {min(unknown)}. Choose from {', '.join(settings.RQ_QUEUES)}."
             )
+        if settings.HOME.external_url("DATABASE_URL") and not settings.HOME.external_url("REDIS_URL"):
+            self.stderr.write(
+                "REDIS_URL is not set, so only commands that share this data folder send it jobs."
+            )
         queues = queues or ["score"]
         self.stdout.write(f"Working on: {', '.join(queues)}")
         self.stdout.flush()
