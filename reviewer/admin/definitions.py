@@ -12,14 +12,13 @@ from django.urls import URLPattern, path
 from reviewer import engine
 from reviewer.admin.site import BaseAdmin
 from reviewer.models import Field, Installation
-from reviewer.services import approval, fields, tallies
+from reviewer.services import approval, fields
 from reviewer.widgets import PercentField, precision_field
 
 MAX_FILE_BYTES = 1_000_000
 
 
-def _definitions_changed(request: HttpRequest) -> None:
-    tallies.tallies_expire()
+def _warn_of_suspensions(request: HttpRequest) -> None:
     if suspended := approval.suspended_fields():
         messages.warning(
             request, f"Not approved automatically until the next retrain: {', '.join(suspended)}."
@@ -69,7 +68,7 @@ class FieldAdmin(BaseAdmin):
         obj.save()
         if form.has_changed():
             fields.fields_changed()
-            _definitions_changed(request)
+            _warn_of_suspensions(request)
 
     def delete_model(self, request: HttpRequest, obj: Field) -> None:
         self.delete_queryset(request, Field.objects.filter(pk=obj.pk))
@@ -77,7 +76,7 @@ class FieldAdmin(BaseAdmin):
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
         queryset.delete()
         fields.fields_changed()
-        _definitions_changed(request)
+        _warn_of_suspensions(request)
 
     def get_urls(self) -> list[URLPattern]:
         load = path("load/", self.admin_site.admin_view(self.load_view), name="reviewer_field_load")
@@ -94,7 +93,7 @@ class FieldAdmin(BaseAdmin):
                 form.add_error("file", str(error))
             else:
                 messages.success(request, str(loaded))
-                _definitions_changed(request)
+                _warn_of_suspensions(request)
                 return redirect("admin:reviewer_field_changelist")
         context = {**self.admin_site.each_context(request), "title": "Load fields from a file", "form": form}
         return render(request, "admin/reviewer/field/load.html", context)
@@ -121,7 +120,7 @@ class InstallationAdmin(BaseAdmin):
         obj.save()
         if "locale" in form.changed_data:
             fields.fields_changed()
-            _definitions_changed(request)
+            _warn_of_suspensions(request)
         if not obj.audit_rate:
             messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
 

@@ -49,7 +49,7 @@ class TallyMark(models.Model):
     """The one row that says how far the tallies have got."""
 
     counted_at = models.DateTimeField()
-    last_call_pk = models.BigIntegerField()
+    last_item_pk = models.BigIntegerField()
     time_zone = models.TextField()  # that of the days; when it is not the current one, all are recounted
 
     def __str__(self) -> str:

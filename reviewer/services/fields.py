@@ -9,6 +9,7 @@ from reviewer.bulk import update_rows
 from reviewer.models import OPEN, Call, Field, Installation, Item, Status
 from reviewer.services.amending import item_begin
 from reviewer.services.scoring import calls_rescan
+from reviewer.services.tallies import tallies_expire
 
 
 class Differs(engine.InputError):
@@ -77,6 +78,7 @@ def fields_changed() -> None:
             item_begin(item, form)
         update_rows(items, ["status", "value", "source", "decided_at", "historical"])
     calls_rescan()
+    tallies_expire()
 
 
 def _differences(stored: engine.FieldDefinition, loaded: engine.FieldDefinition) -> str:

@@ -20,7 +20,7 @@ Row = dict[str, Any]
 
 TALLY_LOCK = (6, 0)
 SLACK = timedelta(minutes=1)  # a row is stamped some time before its transaction commits
-LIVE_UP_TO_CALLS = 2000  # a smaller installation is recounted on every view
+LIVE_UP_TO_VALUES = 6000  # a smaller installation is recounted on every view
 BREAK_S = 300.0  # a longer look at one value is a break, and counts as this much
 
 # Imported history was never the app's work, so it is in none of the figures.
@@ -41,7 +41,7 @@ COUNTS: dict[str, Any] = {
 def tallies_for_viewing() -> datetime:
     """Recount now if that is quick or has never been done; otherwise the clock does. Gives their age."""
     mark = TallyMark.objects.first()
-    if mark and mark.last_call_pk > LIVE_UP_TO_CALLS:
+    if mark and mark.last_item_pk > LIVE_UP_TO_VALUES:
         return mark.counted_at
     return tallies_refresh()
 
@@ -53,7 +53,7 @@ def tallies_refresh() -> datetime:
     mark = TallyMark(
         pk=1,
         counted_at=timezone.now(),
-        last_call_pk=Call.objects.aggregate(last=Max("pk", default=0))["last"],
+        last_item_pk=Item.objects.aggregate(last=Max("pk", default=0))["last"],
         time_zone=timezone.get_current_timezone_name(),
     )
     previous = TallyMark.objects.filter(time_zone=mark.time_zone).first()
@@ -73,8 +73,9 @@ def tallies_expire() -> None:
 def _changed_days(mark: TallyMark) -> set[date]:
     since = mark.counted_at - SLACK
     decided = Decision.objects.filter(created_at__gte=since)
-    arrived = Call.objects.filter(Q(pk__gt=mark.last_call_pk) | Q(arrived_at__gte=since) | Q(scan__gt=0))
+    arrived = Call.objects.filter(Q(arrived_at__gte=since) | Q(scan__gt=0))
     return {
+        *Item.objects.filter(pk__gt=mark.last_item_pk).dates("arrived_at", "day"),
         *arrived.dates("arrived_at", "day"),
         *decided.dates("call__arrived_at", "day"),
         *decided.dates("created_at", "day"),

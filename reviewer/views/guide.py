@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from reviewer import engine
 from reviewer.models import Access, Field, Installation, Role
-from reviewer.services import fields, guide, tallies
+from reviewer.services import fields, guide
 from reviewer.services.access import access_log
 from reviewer.views.roles import Request, requires
 from reviewer.widgets import LinesField
@@ -81,6 +81,5 @@ def _save(request: Request, chosen: dict[str, engine.FieldDefinition]) -> HttpRe
     except engine.InputError:
         messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
     else:
-        tallies.tallies_expire()
         messages.success(request, str(loaded))
     return redirect("setup")

@@ -6,9 +6,10 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewer.engine import FieldValue
 from reviewer.models import Access, Call, Decision, Item, Tally
 from reviewer.plots import BOTTOM, TOP, Plot
-from reviewer.services import tallies
+from reviewer.services import importing, scoring, tallies
 from reviewer.templatetags.supervising import percent
 from tests.reviewer.factories import make_call, store
 from tests.reviewer.supervising.helpers import DOUBTFUL, GOOD, arrive, review
@@ -83,6 +84,15 @@ def test_recounting_changed_days_gives_what_recounting_everything_does(work, rev
     assert before != stepwise == counted()
 
 
+def test_a_field_added_to_an_old_call_is_counted(model, boss):
+    (item,) = arrive(value=DOUBTFUL)
+    age(3)
+    tallies.tallies_refresh()
+    importing.calls_amend([(item.call.external_id, {"reference_number": FieldValue(value=DOUBTFUL)})])
+    scoring.score_all()
+    assert boss.get("/dashboard/").context["figures"].queue.size == 2
+
+
 def test_the_report_covers_one_client_in_one_file_without_names_or_values(work, boss, supervisor):
     report = boss.get("/dashboard/report/", {"client": "Birch"})
     assert 'attachment; filename="quality-report-birch-' in report["Content-Disposition"]
@@ -117,7 +127,7 @@ def test_a_bad_period_is_explained(form, boss, url, query):
 
 
 def test_an_empty_installation_has_a_dashboard(db, boss):
-    assert "No calls arrived" in boss.get("/dashboard/").text
+    assert "No values were scored" in boss.get("/dashboard/").text
 
 
 @pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 14), ("/approval/", 16)])
@@ -125,7 +135,7 @@ def test_a_large_installation_reads_only_the_tallies(
     work, boss, monkeypatch, django_assert_num_queries, url, queries
 ):
     tallies.tallies_refresh()
-    monkeypatch.setattr(tallies, "LIVE_UP_TO_CALLS", 0)
+    monkeypatch.setattr(tallies, "LIVE_UP_TO_VALUES", 0)
     with django_assert_num_queries(queries) as made:
         boss.get(url)
     tables = [f'"{model._meta.db_table}"' for model in (Item, Call, Decision)]
