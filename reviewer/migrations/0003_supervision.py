@@ -8,99 +8,194 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0002_append_only'),
+        ("reviewer", "0002_append_only"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='TallyMark',
+            name="TallyMark",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('counted_at', models.DateTimeField()),
-                ('last_call_pk', models.BigIntegerField()),
-                ('time_zone', models.TextField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("counted_at", models.DateTimeField()),
+                ("last_call_pk", models.BigIntegerField()),
+                ("time_zone", models.TextField()),
             ],
         ),
         migrations.AddField(
-            model_name='installation',
-            name='retrain_after_labels',
-            field=models.PositiveIntegerField(blank=True, help_text='Retrain by itself once this many values have been reviewed since the last retrain.', null=True, validators=[django.core.validators.MinValueValidator(1)]),
+            model_name="installation",
+            name="retrain_after_labels",
+            field=models.PositiveIntegerField(
+                blank=True,
+                help_text="Retrain by itself once this many values have been reviewed since the last retrain.",
+                null=True,
+                validators=[django.core.validators.MinValueValidator(1)],
+            ),
         ),
         migrations.CreateModel(
-            name='Alert',
+            name="Alert",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('pause', 'Approval is paused'), ('trigger', 'A trigger has stopped matching'), ('flag_rate', 'The flag rate has jumped'), ('retrain', 'A retrain failed')], max_length=20)),
-                ('subject', models.CharField(blank=True, max_length=200)),
-                ('message', models.TextField()),
-                ('raised_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('emailed_at', models.DateTimeField(blank=True, null=True)),
-                ('dismissed_at', models.DateTimeField(blank=True, null=True)),
-                ('resolved_at', models.DateTimeField(blank=True, null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("pause", "Approval is paused"),
+                            ("trigger", "A trigger has stopped matching"),
+                            ("flag_rate", "The flag rate has jumped"),
+                            ("retrain", "A retrain failed"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("subject", models.CharField(blank=True, max_length=200)),
+                ("message", models.TextField()),
+                ("raised_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("emailed_at", models.DateTimeField(blank=True, null=True)),
+                ("dismissed_at", models.DateTimeField(blank=True, null=True)),
+                ("resolved_at", models.DateTimeField(blank=True, null=True)),
             ],
             options={
-                'constraints': [models.UniqueConstraint(condition=models.Q(('resolved_at', None)), fields=('kind', 'subject'), name='alert_open_once')],
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("resolved_at", None)),
+                        fields=("kind", "subject"),
+                        name="alert_open_once",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Pause',
+            name="Pause",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('field', models.CharField(blank=True, max_length=200)),
-                ('target', models.FloatField()),
-                ('audited', models.IntegerField()),
-                ('errors', models.IntegerField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('model', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='reviewer.modelversion')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field", models.CharField(blank=True, max_length=200)),
+                ("target", models.FloatField()),
+                ("audited", models.IntegerField()),
+                ("errors", models.IntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "model",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="reviewer.modelversion",
+                    ),
+                ),
             ],
             options={
-                'get_latest_by': 'created_at',
+                "get_latest_by": "created_at",
             },
         ),
         migrations.CreateModel(
-            name='Tally',
+            name="Tally",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('day', models.DateField(db_index=True)),
-                ('client', models.TextField(blank=True, null=True)),
-                ('by', models.CharField(choices=[('total', 'Total'), ('field', 'Field'), ('payer', 'Payer'), ('reviewer', 'Reviewer')], max_length=10)),
-                ('key', models.TextField(blank=True)),
-                ('calls', models.IntegerField(default=0)),
-                ('untouched_calls', models.IntegerField(default=0)),
-                ('pending', models.IntegerField(default=0)),
-                ('scored', models.IntegerField(default=0)),
-                ('auto_approved', models.IntegerField(default=0)),
-                ('waiting', models.IntegerField(default=0)),
-                ('oldest_waiting', models.DateTimeField(blank=True, null=True)),
-                ('settled', models.IntegerField(default=0)),
-                ('wrong', models.IntegerField(default=0)),
-                ('audited', models.IntegerField(default=0)),
-                ('audit_errors', models.IntegerField(default=0)),
-                ('decisions', models.IntegerField(default=0)),
-                ('timed', models.IntegerField(default=0)),
-                ('time_s', models.FloatField(default=0)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(db_index=True)),
+                ("client", models.TextField(blank=True, null=True)),
+                (
+                    "by",
+                    models.CharField(
+                        choices=[
+                            ("total", "Total"),
+                            ("field", "Field"),
+                            ("payer", "Payer"),
+                            ("reviewer", "Reviewer"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("key", models.TextField(blank=True)),
+                ("calls", models.IntegerField(default=0)),
+                ("untouched_calls", models.IntegerField(default=0)),
+                ("pending", models.IntegerField(default=0)),
+                ("scored", models.IntegerField(default=0)),
+                ("auto_approved", models.IntegerField(default=0)),
+                ("waiting", models.IntegerField(default=0)),
+                ("oldest_waiting", models.DateTimeField(blank=True, null=True)),
+                ("settled", models.IntegerField(default=0)),
+                ("wrong", models.IntegerField(default=0)),
+                ("audited", models.IntegerField(default=0)),
+                ("audit_errors", models.IntegerField(default=0)),
+                ("decisions", models.IntegerField(default=0)),
+                ("timed", models.IntegerField(default=0)),
+                ("time_s", models.FloatField(default=0)),
             ],
             options={
-                'verbose_name_plural': 'tallies',
-                'indexes': [models.Index(fields=['client', 'by', 'day'], name='tally_lookup')],
+                "verbose_name_plural": "tallies",
+                "indexes": [models.Index(fields=["client", "by", "day"], name="tally_lookup")],
             },
         ),
         migrations.CreateModel(
-            name='Switch',
+            name="Switch",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('scope', models.CharField(choices=[('all', 'Everything'), ('field', 'Field'), ('payer', 'Payer'), ('client', 'Client')], max_length=10)),
-                ('key', models.CharField(blank=True, max_length=200)),
-                ('mode', models.CharField(choices=[('on', 'On'), ('shadow', 'Shadow'), ('off', 'Off')], max_length=10)),
-                ('set_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('ended_at', models.DateTimeField(blank=True, null=True)),
-                ('set_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("all", "Everything"),
+                            ("field", "Field"),
+                            ("payer", "Payer"),
+                            ("client", "Client"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("key", models.CharField(blank=True, max_length=200)),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[("on", "On"), ("shadow", "Shadow"), ("off", "Off")], max_length=10
+                    ),
+                ),
+                ("set_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "set_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'switches',
-                'constraints': [models.UniqueConstraint(condition=models.Q(('ended_at', None)), fields=('scope', 'key'), name='switch_stands_once')],
+                "verbose_name_plural": "switches",
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("ended_at", None)),
+                        fields=("scope", "key"),
+                        name="switch_stands_once",
+                    )
+                ],
             },
         ),
     ]

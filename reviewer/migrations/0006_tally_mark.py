@@ -4,15 +4,14 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0005_queue_index'),
+        ("reviewer", "0005_queue_index"),
     ]
 
     operations = [
         migrations.RenameField(
-            model_name='tallymark',
-            old_name='last_call_pk',
-            new_name='last_item_pk',
+            model_name="tallymark",
+            old_name="last_call_pk",
+            new_name="last_item_pk",
         ),
     ]
