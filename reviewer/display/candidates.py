@@ -1,11 +1,12 @@
 """The live value beside its rivals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from reviewer import engine
 from reviewer.display.differences import Run, align_characters
+from reviewer.models import Item
 from reviewer.services.reviewing import one_line
 
 MAX_SUGGESTIONS = 3
@@ -50,6 +51,20 @@ def candidates(
         )
         for index, (value, evidence, is_best) in enumerate(rows)
     ]
+
+
+def rebuilt(verdict: engine.Verdict, sources: Sequence[Item]) -> engine.Verdict:
+    """Scoring never sees gold values, so a value built from a corrected field is built again here."""
+    value = verdict.value or ""
+    for source in sources:
+        if source.live_value and source.value:
+            value = value.replace(source.live_value, source.value)
+    if value == (verdict.value or ""):
+        return verdict
+    first = engine.Suggestion(value, 1, ("With the corrected field in its place",))
+    return replace(
+        verdict, suggestions=(first, *(each for each in verdict.suggestions if each.value != value))
+    )
 
 
 def _live_evidence(verdict: engine.Verdict, rivals: Sequence[engine.Suggestion]) -> tuple[str, ...]:

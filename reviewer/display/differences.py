@@ -9,7 +9,13 @@ from rapidfuzz.distance import Levenshtein
 
 # Digits count singly, so "eight 5-0" and "850" agree. A point between digits is not mere punctuation.
 TOKEN = re.compile(r"\d|(?<=\d)\.(?=\d)|[^\W\d_]+(?:['’][^\W\d_]+)?")
-DIGITS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine".split())}
+DIGITS = dict(
+    zip(
+        ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"),
+        "0123456789",
+        strict=True,
+    )
+)
 CONTEXT_CHARS = 28
 
 

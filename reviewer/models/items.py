@@ -139,7 +139,8 @@ class Item(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=QUEUE_ORDER, condition=IN_QUEUE, name="item_queue"),
+            # It ends in the client, so that a limited reviewer's search never reads others' rows.
+            models.Index(fields=[*QUEUE_ORDER, "client"], condition=IN_QUEUE, name="item_queue"),
             models.Index(fields=["field", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_field"),
             models.Index(fields=["payer", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_payer"),
             models.Index(fields=["client", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_client"),

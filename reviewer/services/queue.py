@@ -33,7 +33,7 @@ class Scope:
         return {name: value for name in ("field", "payer", "client") if (value := getattr(self, name))}
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def item_next(scope: Scope) -> Item | None:
     """Lease the first field in the queue, with the rest of its call. Asking again gives the same one."""
     user = scope.user
@@ -43,7 +43,7 @@ def item_next(scope: Scope) -> Item | None:
         held = list(Item.objects.filter(leased_to=user).values_list("pk", flat=True))
         if item := offered.filter(pk__in=held).first():
             return item
-        _lease(Item.objects.filter(leased_to=user), None)
+        leases_release(user)
     free = offered.filter(_free_for(user))
     # Locking the call keeps two arrivals from splitting it. A rescan may hold every call's lock, though.
     for locks in (("self", "call"), ("self",)):
@@ -65,12 +65,17 @@ def leases_renew(user: User) -> int:
     return _lease(Item.objects.filter(leased_to=user), user)
 
 
+@transaction.atomic(savepoint=False)
+def leases_release(user: User) -> None:
+    _lease(Item.objects.filter(leased_to=user), None)
+
+
 def item_skip(item: Item, user: User) -> None:
     """Leave it to others: this person is not offered it again until they ask."""
     fresh = Item.objects.filter(pk=item.pk, status=Status.NEEDS_REVIEW).exclude(
         skipped_by__contains=[user.pk]
     )
-    fresh.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_append"))
+    fresh.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_append"), touched=True)
     Item.objects.filter(pk=item.pk, leased_to=user).update(leased_to=None, leased_until=None)
 
 

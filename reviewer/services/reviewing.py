@@ -116,9 +116,12 @@ def decision_undo(decision_pk: int, user: User) -> Item | None:
     return reopened[0] if reopened else None
 
 
+@transaction.atomic
 def _decide(seen: Sighting, change: Change) -> Decision:
     current = seen.item.version == seen.version and may_decide(seen.item, seen.user)
     if current and (made := items_change([change], source=Source.PERSON, user=seen.user)):
+        for reopened in made[1:]:  # fields built from this one stay with the person who knows why
+            queue.item_take(reopened.item, seen.user)
         return made[0]
     latest = seen.item.decisions.select_related("text", "user").order_by("version").last()
     repeated = latest is not None and (

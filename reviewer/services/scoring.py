@@ -167,7 +167,8 @@ def _store(
     for item in open_items:
         call = locked[item.call_id]
         verdict = verdicts.get((call.external_id, item.field))
-        free = not (item.certified or item.touched or item.holder())
+        # Even after its lease has run out, a field may still be on a reviewer's screen.
+        free = not (item.certified or item.touched or item.leased_to_id)
         if verdict:
             verdict = may_approve.restrict(item, verdict)
             _note(item, verdict, version)

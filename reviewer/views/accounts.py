@@ -1,10 +1,22 @@
 """Logging in and out. There is no sign-up: admins make accounts."""
 
+from typing import Any
+
 from django.contrib.auth import views
 from django.contrib.messages.views import SuccessMessageMixin
+from django.core.handlers.wsgi import WSGIRequest
+from django.http import HttpResponse
+
+from reviewer.services import queue
 
 login = views.LoginView.as_view(template_name="reviewer/login.html")
-logout = views.LogoutView.as_view()
+
+
+class Logout(views.LogoutView):
+    def post(self, request: WSGIRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.user.is_authenticated:
+            queue.leases_release(request.user)
+        return super().post(request, *args, **kwargs)
 
 
 class PasswordChange(SuccessMessageMixin, views.PasswordChangeView):
@@ -13,4 +25,5 @@ class PasswordChange(SuccessMessageMixin, views.PasswordChangeView):
     success_message = "Your password is changed."
 
 
+logout = Logout.as_view()
 password_change = PasswordChange.as_view()

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -10,7 +11,7 @@ from django.utils import timezone
 
 from reviewer import engine
 from reviewer.display import notices
-from reviewer.display.candidates import candidates
+from reviewer.display.candidates import candidates, rebuilt
 from reviewer.display.conversation import conversation
 from reviewer.models import Access, Action, Call, Decision, Item, Status
 from reviewer.services import queue, reviewing
@@ -21,6 +22,7 @@ from reviewer.views.roles import Request
 COUNT_LIMIT = 1000  # counting further would cost more than the rest of the request
 
 
+@transaction.atomic  # the lease and its entry in the access log share one commit
 def render_desk(
     request: Request,
     scope: queue.Scope,
@@ -51,8 +53,10 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
     call = Call.objects.select_related("transcript").get(pk=item.call_id)
     siblings = list(call.items.filter(field__in=form.fields).select_related("evidence").order_by("pk"))
     access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
-    evidence = next((getattr(each, "evidence", None) for each in siblings if each == item), None)
-    verdict = evidence.verdict if evidence else None
+    verdict = _verdict(next((each for each in siblings if each == item), item), call, siblings, form)
+    sources = [
+        each for each in siblings if verdict and each.field in verdict.derives_from and each.is_labelled
+    ]
     turns = conversation(call.transcript.turns, verdict)
     answers = [shown.turn for shown in turns if shown.is_answer and shown.turn.start is not None]
     definition = form.fields[item.field]
@@ -63,7 +67,7 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
         "definition": definition,
         "live_value": reviewing.one_line(item.live_value),
         "typed": reviewing.one_line(item.value if item.is_settled else item.live_value),
-        "candidates": candidates(item.live_value, verdict, item.field, form),
+        "candidates": candidates(item.live_value, verdict and rebuilt(verdict, sources), item.field, form),
         "turns": turns,
         "turn_indexes": [shown.index for shown in turns],
         "called_on": call.local_start and call.local_start.date(),
@@ -76,13 +80,20 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
             for each in siblings
             if each == item or each.status == Status.NEEDS_REVIEW or each.decided_by_id
         ],
-        "sources": [
-            (form.label(each.field), each)
-            for each in siblings
-            if verdict and each.field in verdict.derives_from and each.is_labelled
-        ],
+        "sources": [(form.label(each.field), each) for each in sources],
         "remark": _remark(item),
     }
+
+
+def _verdict(item: Item, call: Call, siblings: list[Item], form: engine.Form) -> engine.Verdict | None:
+    if hasattr(item, "evidence"):
+        return item.evidence.verdict
+    if item.imported_gold is None:
+        return None  # scoring failed on this call, or has yet to reach it
+    # Imported history is never scored, so its answers are found now.
+    live = {each.field: engine.FieldValue(value=each.live_value) for each in siblings}
+    verdicts = engine.Model.untrained(form).check([call.for_engine(live)], form)
+    return next((verdict for verdict in verdicts if verdict.field == item.field), None)
 
 
 def _remark(item: Item) -> Decision | None:

@@ -94,6 +94,7 @@ def test_an_escalation_reaches_a_supervisor_with_its_note(page, open_page, super
 
     theirs = open_page(supervisor, "/escalations/")
     expect(theirs.get_by_role("cell", name="Two numbers <b>given</b>")).to_be_visible()
+    expect(theirs.get_by_role("link", name="Escalations 1")).to_be_visible()
     assert_accessible(theirs)
     theirs.get_by_role("link", name="Work through them").click()
     see(theirs, "AD0156")

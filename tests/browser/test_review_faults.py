@@ -16,6 +16,12 @@ def page(open_page, form, reviewer):
     return open_page(reviewer)
 
 
+def interfere(page, *answers):
+    """Handle the next decisions in these ways, and let later ones through."""
+    waiting = list(answers)
+    page.route("**/review/settle/", lambda route: waiting.pop(0)(route) if waiting else route.continue_())
+
+
 def test_a_decision_made_offline_is_sent_when_the_connection_is_back(page):
     page.context.set_offline(True)
     page.keyboard.type("8D0156\n")
@@ -29,7 +35,7 @@ def test_a_decision_made_offline_is_sent_when_the_connection_is_back(page):
 
 
 def test_a_decision_whose_answer_was_lost_is_saved_once(page):
-    page.route("**/review/settle/", lambda route: (route.fetch(), route.abort()), times=1)
+    interfere(page, lambda route: (route.fetch(), route.abort()))
     page.keyboard.press("Enter")
     told(page, "Already saved")
     see(page, "ZZ9999")
@@ -37,7 +43,7 @@ def test_a_decision_whose_answer_was_lost_is_saved_once(page):
 
 
 def test_a_server_error_keeps_the_field_and_says_so(page):
-    page.route("**/review/settle/", lambda route: route.fulfill(status=500, body="Error"), times=1)
+    interfere(page, lambda route: route.fulfill(status=500, body="Error"))
     page.keyboard.type("8D0156\n")
     expect(page.locator("#trouble")).to_contain_text("may not be saved")
     see(page, "8D0156")
@@ -73,3 +79,24 @@ def test_two_reviewers_get_different_fields_and_the_slower_is_told(page, open_pa
     page.keyboard.type("8D0156\n")
     told(page, "Not saved: Group number was approved as AD0156 by omar meanwhile. You sent 8D0156.")
     assert Decision.objects.count() == 2
+
+
+def test_somebody_elses_page_does_not_pass_for_a_confirmation(page):
+    interfere(page, *[lambda route: route.fulfill(body="<h1>Guest network</h1>")] * 2)
+    page.keyboard.type("8D0156\n")
+    expect(page.locator("#trouble")).to_contain_text("Not saved yet")
+    told(page, "corrected to 8D0156")
+
+
+def test_an_active_reviewer_keeps_the_lease_and_hears_when_it_is_lost(open_page, form, reviewer, supervisor):
+    queue(make_call())
+    page = open_page(reviewer)
+    page.clock.install()
+    page.reload()
+    Item.objects.update(leased_until=timezone.now())
+    with page.expect_response("**/review/hold/"):
+        page.clock.fast_forward(31_000)
+    assert Item.objects.get().holder() == reviewer.pk
+    Item.objects.update(leased_to=supervisor)
+    page.clock.fast_forward(31_000)
+    expect(page.locator("#trouble")).to_contain_text("Somebody else has taken")

@@ -3,7 +3,8 @@
 import pytest
 from django.contrib.messages import get_messages
 
-from reviewer.models import Access, Call, Decision, Item, Status
+from reviewer.models import Access, Call, Decision, Item, Source, Status
+from reviewer.services.decisions import Change, items_change
 from tests.reviewer.factories import explain, make_call, queue
 
 HTMX = {"HX-Request": "true"}
@@ -110,6 +111,31 @@ def test_undo_reopens_once_and_only_ones_own_decision(client, item, reviewer, su
     assert (item.status, item.value, item.is_labelled, item.version) == (Status.NEEDS_REVIEW, None, False, 2)
 
 
+def test_a_field_built_from_a_correction_comes_next_with_its_value_rebuilt(client, item):
+    fields = {"agent_name": "Kim T", "reference_number": "Kim T 0624"}
+    name, reference = queue(make_call("c2", fields))
+    explain(reference, "Kim T 0624", derives_from=("agent_name",))
+    items_change([Change(reference, Status.AUTO_APPROVED, "Kim T 0624")], source=Source.MODEL)
+    shown = act(client, "settle", name, value="Tim T").context
+    assert shown["item"] == reference
+    assert [each.value for each in shown["candidates"]] == ["Kim T 0624", "Tim T 0624"]
+
+
+def test_imported_history_can_be_corrected_with_its_answer_in_view(client, item):
+    (old,) = queue(make_call("old", {"group_number": {"value": "AD0157", "gold": "AD0157"}}))
+    shown = client.get(f"/review/?item={old.pk}").context
+    assert [each.value for each in shown["candidates"]][:2] == ["AD0157", "AD0156"]
+    response = act(client, "settle", old, value="AD0156", single="1")
+    assert response.headers["HX-Redirect"] == f"/calls/{old.call_id}/"
+    assert (stored(old).value, stored(old).historical) == ("AD0156", False)
+
+
+def test_logging_out_hands_the_field_back(client, item):
+    client.get("/review/")
+    client.post("/logout/")
+    assert stored(item).holder() is None
+
+
 def test_it_works_without_scripts(client, item):
     data = {"item": item.pk, "version": 0, "payer": "Harborline"}
     refused = client.post("/review/settle/", {**data, "value": "a1"})
@@ -155,5 +181,5 @@ def test_query_counts(client, item, waiting, django_assert_num_queries):
     queue(*(make_call(f"more{n}") for n in range(waiting)))
     with django_assert_num_queries(16):
         client.get("/review/")
-    with django_assert_num_queries(25):
+    with django_assert_num_queries(27):
         act(client, "settle", item, value="8D0156")

@@ -23,7 +23,8 @@ document.addEventListener("submit", (event) => {
   if (sender.send(event.target, event.submitter)) event.submitter?.closest("dialog")?.close();
 });
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
+  if (clicks && target.closest("#player, summary")) entry.focus(); // after the mouse, Enter still decides
   const { take, seek, open, close } = target.closest("[data-take], [data-seek], [data-open], [data-close]")?.dataset ?? {};
   if (take !== undefined) entry.take(take);
   if (seek !== undefined) {

@@ -13,6 +13,8 @@ function chord(event) {
   return /^[a-z0-9]$/i.test(event.key) ? event.key.toLowerCase() : event.code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase();
 }
 
+const isTyping = ({ key, altKey, ctrlKey, metaKey }) => (key.length === 1 || key === "Enter") && !altKey && !ctrlKey && !metaKey;
+
 function inDialog(event, dialog) {
   if (event.key === "Enter" && !event.shiftKey && event.target.id === "note") {
     return dialog.querySelector(".primary");
@@ -31,6 +33,10 @@ function onDesk(event) {
 document.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   const dialog = document.querySelector("dialog[open]");
+  if (event.target === document.body && !dialog && isTyping(event)) {
+    if (event.key === "Enter") event.preventDefault();
+    return entry.focus(); // a click on empty space took it away
+  }
   const button = dialog ? inDialog(event, dialog) : onDesk(event);
   if (button) {
     event.preventDefault();

@@ -5,6 +5,7 @@ import { entry } from "./entry.js";
 import { csrfToken, logInAgain } from "./login.js";
 
 const DOUBLE_PRESS_MS = 400; // nobody reads a field this fast
+const SLOW_MS = 1_500;
 const TIMEOUT_MS = 15_000;
 const MAX_RETRY_MS = 8_000;
 const RENEW_MS = 30_000;
@@ -32,10 +33,17 @@ function report(text, tone = "error") {
   trouble.hidden = !text;
 }
 
+/** A proxy's login page or a network's portal also answers 200, and must not pass for a confirmation. */
+function statusOf(xhr) {
+  const ours = xhr.getResponseHeader("HX-Redirect") || xhr.responseText.includes('id="decision"');
+  if (xhr.status !== 200 || ours) return xhr.status;
+  return xhr.responseURL.includes("/login/") ? 401 : 0;
+}
+
 /** Resolves to the status once any answer is swapped in; 0 if none came. */
 function request(verb, url, values) {
   return new Promise((resolve) => {
-    work.addEventListener("htmx:afterRequest", ({ detail }) => resolve(detail.xhr.status), { once: true });
+    work.addEventListener("htmx:afterRequest", ({ detail }) => resolve(statusOf(detail.xhr)), { once: true });
     htmx.ajax(verb, url, { source: work, target: work, values }).catch(() => {});
   });
 }
@@ -81,7 +89,12 @@ function isDoublePress(submitter) {
 async function decide(url, values) {
   setBusy(true);
   const before = form();
+  const slow = setTimeout(() => {
+    if (!unsaved) report("Not saved yet: waiting for the server.", "warning");
+    unsaved = true;
+  }, SLOW_MS);
   const status = await deliver(url, values);
+  clearTimeout(slow);
   const failed = status >= 400 && status !== 422;
   report(failed ? `The server failed (${status}), so this may not be saved. Try again: it cannot be saved twice.` : "");
   if (form() !== before) guardedUntil = performance.now() + DOUBLE_PRESS_MS;
@@ -137,4 +150,5 @@ setInterval(() => {
 
 for (const name of ["keydown", "pointerdown", "pointermove"]) addEventListener(name, () => (activeAt = performance.now()));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-work.addEventListener("htmx:beforeOnLoad", ({ detail }) => detail.xhr.status === 200 && (unsaved = false));
+work.addEventListener("htmx:beforeOnLoad", ({ detail }) => statusOf(detail.xhr) === 200 && (unsaved = false));
+work.addEventListener("htmx:beforeSwap", ({ detail }) => (detail.shouldSwap &&= statusOf(detail.xhr) === detail.xhr.status));

@@ -1,0 +1,224 @@
+"""How fast the review screen, the dashboard and the admin lists are on a large installation.
+
+It starts the real `serve` on a throw-away data folder, and times requests from a client on the same machine.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode
+
+import django
+from django.conf import settings
+from playwright.sync_api import sync_playwright
+
+from reviewer.runtime import servers
+
+DECISION_MS, PAINT_MS, PAGE_MS = 50, 100, 300  # the targets, at the 95th percentile
+HIDDEN_INPUT = re.compile(r'<input type="hidden" name="(item|version)" value="(\d+)"')
+CSRF_TOKEN = "b" * 32
+# From the key's own time stamp to the end of the first frame that shows the next field.
+TIME_TO_PAINT = """() => {
+  window.painted = new Promise((resolve) => addEventListener("keydown", (key) =>
+    document.getElementById("work").addEventListener("htmx:afterSettle", () =>
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp))), {once: true}),
+  {once: true, capture: true}));
+}"""
+
+
+@dataclass
+class Person:
+    """Somebody logged in, on a connection of their own."""
+
+    port: int
+    session: str
+
+    def __post_init__(self) -> None:
+        self.connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
+        self.page = ""
+
+    @classmethod
+    def log_in(cls, name: str, port: int) -> "Person":
+        from django.test import Client
+
+        from reviewer.models import User
+
+        client = Client()
+        client.force_login(User.objects.get(username=name))
+        return cls(port, client.cookies[settings.SESSION_COOKIE_NAME].value)
+
+    def request(self, path: str, data: dict[str, str] | None = None) -> float:
+        """Returns the milliseconds until the whole answer was read."""
+        headers = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={self.session}; csrftoken={CSRF_TOKEN}"}
+        if data is not None:
+            headers |= {"HX-Request": "true", "X-CSRFToken": CSRF_TOKEN}
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        self.connection.close()  # the server drops idle connections, so each request pays for a new one
+        started = time.perf_counter()
+        self.connection.request("GET" if data is None else "POST", path, urlencode(data or {}), headers)
+        response = self.connection.getresponse()
+        self.page = response.read().decode()
+        if (
+            response.status == 302
+            and path.startswith("/admin/")
+            and "login" not in response.headers["Location"]
+        ):
+            self.request(response.headers["Location"])  # a list of one row leads straight to it
+        elif response.status != 200:
+            raise RuntimeError(f"{path} answered {response.status}")
+        return 1000 * (time.perf_counter() - started)
+
+    def review(self, count: int, pause_s: float = 0, **filters: str) -> list[float]:
+        """Correct `count` fields, which is the costliest decision. Fails if somebody else had one of them."""
+        self.request(f"/review/?{urlencode(filters)}")
+        times: list[float] = []
+        while len(times) < count and HIDDEN_INPUT.search(self.page):
+            time.sleep(random.uniform(0, 2 * pause_s))
+            data = {**dict(HIDDEN_INPUT.findall(self.page)), **filters, "value": "B42", "insist": "1"}
+            times.append(self.request("/review/settle/", data))
+            if "corrected to B42." not in self.page:
+                raise RuntimeError("A decision was not saved")
+        return times
+
+
+def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -> None:
+    p95 = statistics.quantiles(times_ms, n=20, method="inclusive")[-1]
+    verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
+    print(
+        f"{name:<52}{len(times_ms):>6}{statistics.median(times_ms):>9.0f}{p95:>7.0f}  {verdict}", flush=True
+    )
+
+
+def time_decisions(port: int, count: int) -> None:
+    from reviewer.models import Item, User
+
+    person = Person.log_in("reviewer0", port)
+    person.review(20)  # warms the web processes
+    report("Decision to next field", person.review(count), DECISION_MS)
+    sample = Item.objects.queued().latest("pk")
+    narrow = {"field": sample.field, "payer": sample.payer, "client": sample.client}
+    report("  filtered by field", person.review(count // 3, field=sample.field), DECISION_MS)
+    report("  filtered by field, payer and client", person.review(min(30, count), **narrow), DECISION_MS)
+    User.objects.filter(username="reviewer0").update(clients=[sample.client, "Another"])
+    report("  limited to two clients", person.review(count // 3), DECISION_MS)
+    User.objects.update(clients=[])
+
+    team = [Person.log_in(f"reviewer{n}", port) for n in range(20)]
+    for name, pause_s, target_ms in [("a decision every 2 s each", 2, DECISION_MS), ("flat out", 0, None)]:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(len(team)) as pool:
+            shifts = [pool.submit(each.review, count // 10, pause_s) for each in team]
+        times = [time_ms for shift in shifts for time_ms in shift.result()]
+        rate = len(times) / (time.perf_counter() - started)
+        report(f"  20 reviewers, {name} ({rate:.0f}/s)", times, target_ms)
+
+
+def time_painting(port: int, count: int) -> None:
+    path = os.environ.get("AUTOREVIEW_BROWSER") or shutil.which("chromium")
+    url, session = f"http://127.0.0.1:{port}", Person.log_in("reviewer1", port).session
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=path).new_page(
+            viewport={"width": 1366, "height": 768}
+        )
+        page.context.add_cookies([{"name": settings.SESSION_COOKIE_NAME, "value": session, "url": url}])
+        page.goto(f"{url}/review/?field=group_number")
+        times = []
+        for _ in range(count):
+            page.get_by_label("Value").fill("B4200")
+            page.wait_for_timeout(300)
+            page.evaluate(TIME_TO_PAINT)
+            page.keyboard.press("Enter")
+            times.append(page.evaluate("painted"))
+    report("Key press to next field painted", times, PAINT_MS)
+
+
+def time_pages(port: int) -> None:
+    from django.contrib import admin
+    from django.urls import reverse
+
+    from reviewer.models import Item
+
+    person, sample = Person.log_in("admin", port), Item.objects.select_related("call").latest("pk")
+    lists = [
+        reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+        for model in admin.site._registry
+    ]
+    pages = ["/review/", "/calls/", f"/calls/{sample.call_id}/", "/escalations/", "/dashboard/", "/admin/"]
+    for path in [*pages, *sorted(lists)]:
+        report(path, [person.request(path) for _ in range(24)][4:], PAGE_MS)
+    for name, query in [("id", sample.call.external_id), ("value", sample.live_value or "yes")]:
+        times = [person.request("/calls/", {"q": query}) for _ in range(24)][4:]
+        report(f"Finding a call by {name}", times, PAGE_MS)
+
+
+@contextmanager
+def serving() -> Iterator[int]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "reviewer.manage", "serve", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            server.stdout.readline()  # it holds the port now, so a request waits until it can be answered
+            Person(port, "").request("/healthz")
+            time.sleep(10)  # the workers start, and the clock does its first round
+            yield port
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench review", description=__doc__)
+    parser.add_argument("--fields", type=int, default=1_000_000)
+    parser.add_argument("--waiting", type=int, default=100_000)
+    parser.add_argument("--decisions", type=int, default=300)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build it here, or reuse what is here")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        home = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="review-", dir="/tmp"))
+        for name in [name for name in os.environ if name.startswith("AUTOREVIEW_") and "BROWSER" not in name]:
+            del os.environ[name]
+        os.environ.update(AUTOREVIEW_HOME=str(home), DATABASE_URL="", REDIS_URL="")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
+        django.setup()
+        stack.enter_context(servers.running(settings.HOME))
+        prepare(options.fields, options.waiting)
+        port = stack.enter_context(serving())
+        print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+        print(f"{'':<52}{'count':>6}{'median':>9}{'p95':>7}  ms")
+        time_decisions(port, options.decisions)
+        time_painting(port, options.decisions // 3)
+        time_pages(port)
+
+
+def prepare(fields: int, waiting: int) -> None:
+    from benchmarks._large_installation import grow
+    from reviewer.models import Call, Item, Webhook
+    from reviewer.runtime.schema import migrate
+
+    migrate()
+    if not Call.objects.exists():
+        grow(fields, waiting, lambda stage: print(f"{stage}…", file=sys.stderr))
+    elif not Webhook.objects.filter(name="Benchmark", url="https://example.invalid/").exists():
+        sys.exit(
+            "That folder holds calls that this benchmark did not make, and it would overwrite their values."
+        )
+    print(f"{Item.objects.count():,} fields stored, {Item.objects.queued().count():,} waiting")
+
+
+if __name__ == "__main__":
+    main()
