@@ -113,6 +113,7 @@ def _copy_items(copies: int, settled_copies: int, first_reviewer: int) -> None:
         decided_at=either("NULL", "c.arrived_at", "c.arrived_at"),
         version=either("0", "1", "1"),
         imported_gold="NULL",
+        copying=True,
     )
     _insert(
         Evidence,

@@ -35,8 +35,8 @@ CSRF_TOKEN = "b" * 32
 TIME_TO_PAINT = """() => {
   window.painted = new Promise((resolve) => addEventListener("keydown", (key) =>
     document.getElementById("work").addEventListener("htmx:afterSettle", () =>
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp))), {once: true}),
-  {once: true, capture: true}));
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp))),
+    {once: true}), {once: true, capture: true}));
 }"""
 
 
@@ -112,7 +112,7 @@ def time_decisions(port: int, count: int) -> None:
     sample = Item.objects.queued().latest("pk")
     narrow = {"field": sample.field, "payer": sample.payer, "client": sample.client}
     report("  filtered by field", person.review(count // 3, field=sample.field), DECISION_MS)
-    report("  filtered by field, payer and client", person.review(min(30, count), **narrow), DECISION_MS)
+    report("  filtered by field, payer and client", person.review(min(30, count), 0, **narrow), DECISION_MS)
     User.objects.filter(username="reviewer0").update(clients=[sample.client, "Another"])
     report("  limited to two clients", person.review(count // 3), DECISION_MS)
     User.objects.update(clients=[])

@@ -4,8 +4,7 @@ from typing import Any
 
 from django.contrib.auth import views
 from django.contrib.messages.views import SuccessMessageMixin
-from django.core.handlers.wsgi import WSGIRequest
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 
 from reviewer.services import queue
 
@@ -13,7 +12,7 @@ login = views.LoginView.as_view(template_name="reviewer/login.html")
 
 
 class Logout(views.LogoutView):
-    def post(self, request: WSGIRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.user.is_authenticated:
             queue.leases_release(request.user)
         return super().post(request, *args, **kwargs)
