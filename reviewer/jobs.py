@@ -3,11 +3,12 @@
 import logging
 import math
 from collections.abc import Callable
+from functools import cache
 
 import django_rq
 from django.db import close_old_connections, connection, transaction
 from redis import RedisError
-from rq import Worker
+from rq import Queue, Worker
 
 from reviewer.models import ModelVersion
 
@@ -21,11 +22,17 @@ def enqueue(queue: str, job: Callable[..., object], *ids: int) -> None:
 
     def send() -> None:
         try:
-            django_rq.get_queue(queue).enqueue(job, *ids)
+            _queue(queue).enqueue(job, *ids)
         except RedisError:
             logger.warning("The %s queue is not answering; the work will be picked up when it is back", queue)
 
     transaction.on_commit(send)
+
+
+@cache
+def _queue(name: str) -> Queue:
+    """Kept, since django-rq opens a new connection for every queue that it hands out."""
+    return django_rq.get_queue(name)
 
 
 def has_worker(queue: str) -> bool:

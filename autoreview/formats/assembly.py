@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from autoreview.calls import Call, check_storable
+from autoreview.calls import Call
 from autoreview.formats.extracted import drop_prose, live_values
 from autoreview.formats.records import Options
 from autoreview.formats.speakers import as_turn, find_bot, mend_sentences, speaker_labels
@@ -25,7 +25,6 @@ def assemble(transcript: Transcript, call_id: str, options: Options) -> tuple[Ca
         "audio": transcript.audio,
     }
     content = {"id": call_id, "turns": turns} | {key: value for key, value in extras.items() if value}
-    check_storable(content)
     return Call.model_validate(content), warnings
 
 

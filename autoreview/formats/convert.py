@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from pydantic_core import to_json
 
+from autoreview.calls import Call
 from autoreview.errors import InputError
 from autoreview.fields import load_form
 from autoreview.formats.joining import on_disk, read_sources, whole_calls
@@ -32,9 +34,15 @@ def convert(
     failed = False
     for record in whole_calls(read_sources(on_disk(files), options)):
         if isinstance(record, Entry):
-            sys.stdout.buffer.write(record.call.model_dump_json(exclude_unset=True).encode() + b"\n")
+            sys.stdout.buffer.write(as_json(record.call) + b"\n")
         else:
             failed |= isinstance(record, Problem)
             print(f"{'error' if isinstance(record, Problem) else 'warning'}: {record}", file=sys.stderr)
     if failed:
         raise typer.Exit(1)
+
+
+def as_json(call: Call) -> bytes:
+    """Nulls are left out, except among the fields, where a null gold value means "not given"."""
+    given = call.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    return to_json(given | call.model_dump(include={"fields", "metadata"}, exclude_unset=True))

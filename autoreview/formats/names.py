@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from autoreview.fields import Form
 
 TAGS = ("payer", "client", "recognizer", "bot_version")
+_MARKS = re.compile(r"[\W_]+")
 
 
 def squash(name: str) -> str:
     """The same for `groupNumber`, `Group number` and `GROUP_NUMBER`."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return _MARKS.sub("", name.casefold())
 
 
 def snake_case(name: str) -> str:

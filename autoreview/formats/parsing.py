@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import pydantic_core
@@ -21,16 +20,16 @@ def read_document(text: str, options: Options, source: str, line: int | None, na
     text = text.lstrip("\ufeff").rstrip()  # files joined with `cat` keep each one's byte-order mark
     try:
         try:
-            call = Call.model_validate_json(text)
+            records: list[Record] = [Entry(source, line, Call.model_validate_json(text), size=len(text))]
         except ValidationError as error:
-            records = list(_read_vendor(parse_json(text), options, source, line, name))
-            sized = [replace(one, size=len(text)) if isinstance(one, Entry) else one for one in records]
-            return sized or [Problem(source, line, describe(error))]
-        if "\\u0000" in text:
-            check_storable(call.model_dump(exclude_unset=True))
+            records = list(_read_vendor(text, options, source, line, name))
+            records = records or [Problem(source, line, describe(error))]
+        for record in records:
+            if isinstance(record, Entry) and "\\u0000" in text:
+                check_storable(record.call.model_dump(exclude_unset=True))
     except InputError as error:
         return [Problem(source, line, str(error))]
-    return [Entry(source, line, call, size=len(text))]
+    return records
 
 
 def parse_json(text: str) -> Any:
@@ -45,14 +44,13 @@ def parse_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {cause}") from None
 
 
-def _read_vendor(
-    document: Any, options: Options, source: str, line: int | None, name: str
-) -> Iterator[Record]:
+def _read_vendor(text: str, options: Options, source: str, line: int | None, name: str) -> Iterator[Record]:
     """Yields nothing if the document is no vendor's."""
     from autoreview.formats.assembly import assemble
     from autoreview.formats.transcripts import NoCall
     from autoreview.formats.vendors import recognise
 
+    document = parse_json(text)
     vendor = recognise(document)
     if vendor is None:
         return
@@ -71,4 +69,4 @@ def _read_vendor(
             yield Problem(source, line, f"{vendor.name}: {error}")
         else:
             yield from (Notice(source, line, warning) for warning in warnings)
-            yield Entry(source, line, call, format=vendor.name)
+            yield Entry(source, line, call, format=vendor.name, size=len(text))

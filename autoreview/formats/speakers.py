@@ -71,9 +71,9 @@ def mend_sentences(stretches: Sequence[Stretch], speaker: str) -> list[Stretch]:
 
 
 def as_turn(stretch: Stretch, role: str) -> dict[str, object]:
-    """The turn in our JSON format, with nothing in it that the vendor left out."""
-    heard = [one.model_dump(exclude_none=True) for one in stretch.alternatives]
-    plain = len(heard) == 1 and len(heard[0]) == 1
+    """A turn's content, left for the call to validate, so that an error names its place."""
     turn = {"speaker": role, "start": stretch.start, "end": stretch.end, "reference": stretch.reference}
-    given = {key: value for key, value in turn.items() if value is not None}
-    return given | (heard[0] if plain else {"alternatives": heard})
+    match stretch.alternatives:
+        case [Alternative(text=text, lexical=None, confidence=None, words=None)]:
+            return turn | {"text": text}
+    return turn | {"alternatives": stretch.alternatives}

@@ -48,9 +48,14 @@ class Transcript:
 Labelled = tuple[str | None, Word]
 
 
+def uncut(text: str, confidence: float | None = None, words: list[Word] | None = None) -> Alternative:
+    """For `divide`. It may span a whole recording, so the limit on a text applies only to its pieces."""
+    return Alternative.model_construct(text=text, confidence=confidence, words=words)
+
+
 def from_words(words: Sequence[Labelled], others: Sequence[float] = ()) -> list[Stretch]:
     """Stretches from bare words, each with its speaker."""
-    whole = Alternative.model_construct(text=" ".join(word.word for _, word in words))
+    whole = uncut(" ".join(word.word for _, word in words))
     return divide([whole], words, others, at_pauses=True) if words else []
 
 
@@ -70,8 +75,8 @@ def divide(
         for index, ((speaker, word), (next_speaker, next_word)) in enumerate(pairwise(words), 1)
         if speaker != next_speaker or _is_break(word, next_word, others, at_pauses)
     ]
-    keys = [squash(word.word) for _, word in words]
-    pieces = [_cut_alternative(one, keys, cuts) for one in alternatives[:MAX_ALTERNATIVES]]
+    spoken = [word.word for _, word in words]
+    pieces = [_cut_alternative(one, spoken, cuts) for one in alternatives[:MAX_ALTERNATIVES]]
     stretches = []
     for index, (first, last) in enumerate(pairwise([0, *cuts, len(words)])):
         own = [word for _, word in words[first:last]]
@@ -93,29 +98,31 @@ def _is_break(word: Word, following: Word, others: Sequence[float], at_pauses: b
     if word.end is None or following.start is None:
         return False
     gap_s = following.start - word.end
-    answered = bisect_left(others, word.end) < bisect_left(others, following.start)
-    return (at_pauses and gap_s >= PAUSE_S) or (answered and gap_s >= REPLY_GAP_S)
+    if at_pauses and gap_s >= PAUSE_S:
+        return True
+    return gap_s >= REPLY_GAP_S and bisect_left(others, word.end) < bisect_left(others, following.start)
 
 
-def _cut_alternative(alternative: Alternative, keys: list[str], cuts: list[int]) -> list[Alternative]:
+def _cut_alternative(alternative: Alternative, spoken: list[str], cuts: list[int]) -> list[Alternative]:
     tokens, words = alternative.text.split(), alternative.words or []
-    token_spans = _spans(tokens, keys, cuts)
-    word_spans = _spans([word.word for word in words], keys, cuts)
+    token_spans = _spans(tokens, spoken, cuts)
+    word_spans = _spans([word.word for word in words], spoken, cuts)
     return [
         Alternative(text=" ".join(tokens[text]), confidence=alternative.confidence, words=words[own] or None)
         for text, own in zip(token_spans, word_spans, strict=True)
     ]
 
 
-def _spans(tokens: list[str], keys: list[str], cuts: list[int]) -> list[slice]:
-    """Where `cuts`, which index `keys`, fall among `tokens`."""
-    place = [0] * (len(keys) + 1)
-    if cuts:
-        steps = Levenshtein.opcodes(keys, [squash(token) for token in tokens]).as_list()
+def _spans(tokens: list[str], spoken: list[str], cuts: list[int]) -> list[slice]:
+    """Where `cuts`, which index `spoken`, fall among `tokens`."""
+    if cuts and tokens != spoken:
+        place = [0] * (len(spoken) + 1)
+        steps = Levenshtein.opcodes(list(map(squash, spoken)), list(map(squash, tokens))) if tokens else ()
         for _, start, end, other_start, other_end in steps:
             for index in range(start, end):
                 place[index] = min(other_start + index - start, other_end)
-    return [slice(*span) for span in pairwise([0, *(place[cut] for cut in cuts), len(tokens)])]
+        cuts = [place[cut] for cut in cuts]
+    return [slice(*span) for span in pairwise([0, *cuts, len(tokens)])]
 
 
 def other_channels(channels: Mapping[Any, Sequence[Word]], own: Any) -> list[float]:

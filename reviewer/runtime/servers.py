@@ -37,6 +37,7 @@ POSTGRES_SETTINGS = {
     "jit": "off",
     "random_page_cost": "1.1",
     "shared_buffers": "256MB",
+    "default_toast_compression": "lz4",  # transcripts are stored several times faster than with pglz
     "work_mem": "16MB",
     # Failed statements and their errors quote values, so they stay out of the log.
     "log_min_messages": "log",

@@ -33,7 +33,7 @@ def unwrap(cell: str) -> str:
         return ""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return cell[1:] if re.match(r"'[\d=+\-@]", cell) else cell
+    return cell[1:] if cell[0] == "'" and re.match(r"'[\d=+\-@]", cell) else cell
 
 
 def identifier(cell: str) -> str:

@@ -96,10 +96,11 @@ def _loosely(number: int, line: str, delimiter: str) -> Row:
 
 def _checked(number: int, cells: list[str], fault: str | None = None) -> Row:
     try:
-        "".join(cells).encode()
+        if b"\0" in "".join(cells).encode():
+            fault = "the row holds a NUL character"
     except UnicodeEncodeError:
         cells, fault = [cell.encode(errors="replace").decode() for cell in cells], NOT_UTF8
-    return Row(number, [cell.strip() for cell in cells], fault)
+    return Row(number, list(map(str.strip, cells)), fault)
 
 
 def workbook_sheets(file: IO[bytes], most_bytes: int | None) -> Iterator[Sheet]:

@@ -2,24 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from autoreview.calls import MAX_ALTERNATIVES, MAX_TURNS, Call, check_storable
+from autoreview.calls import MAX_ALTERNATIVES, MAX_TURNS, Alternative, Call
 from autoreview.errors import InputError, describe
 from autoreview.formats.names import TAGS, defined_field, snake_case, squash
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.formats.sheets import turns
 from autoreview.formats.sheets.cells import CellReader, identifier, number, unwrap
-from autoreview.formats.sheets.columns import HEADER_ROWS, Columns, is_header, read_header
+from autoreview.formats.sheets.columns import (
+    ABOUT_CALL,
+    HEADER_ROWS,
+    WHOLE_TRANSCRIPT,
+    Columns,
+    is_header,
+    read_header,
+)
 from autoreview.formats.sheets.rows import Row, Sheet
 from autoreview.formats.spool import Spool
 from autoreview.formats.transcripts import Stretch
 
 T = TypeVar("T")
 NO_HEADER = f"neither JSON nor a table: none of the first {HEADER_ROWS} rows is a header with an id column"
+TOO_WIDE = "more cells than the header has; put quotes around a cell that holds the delimiter"
 
 
 def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
@@ -50,7 +59,7 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
         if not any(spool):
             yield Notice(source, None, "it has a header but no calls")
         for call_id in spool:
-            yield from table.read_call(call_id, [Row(*row) for row in spool.get(call_id)])
+            yield from table.read_call(call_id, [Row(*row) for part in spool.get(call_id) for row in part])
     if table.cells.assumed_order and options.form:
         order = "month" if options.form.locale == "en-US" else "day"
         yield Notice(source, None, f"dates were read {order} first, as the locale is {options.form.locale}")
@@ -59,28 +68,44 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
 class _Table:
     def __init__(self, source: str, columns: Columns, cells: CellReader, options: Options) -> None:
         self.source, self.columns, self.cells, self.options = source, columns, cells, options
+        readers: dict[str, Callable[[str], Any]] = {
+            "started_at": cells.moment,
+            "due_at": cells.moment,
+            "priority": number,
+        }
+        self.details = {
+            role: readers.get(role, str) for role in columns.roles if role in ABOUT_CALL | WHOLE_TRANSCRIPT
+        }
+        self.times = [index for role, index in columns.roles.items() if role in ("started_at", "due_at")]
+        self.figures = {role: index for role, index in columns.roles.items() if role in turns.FIGURES}
 
     def gather(self, rows: Iterator[Row], spool: Spool) -> Iterator[Problem]:
-        """File each row under its call."""
-        headings, call_id = self.columns.headings, None
-        width = max(index for index, heading in enumerate(headings) if heading) + 1
+        """File each run of rows under its call."""
+        for call_id, run in groupby(self._tidied(rows), key=itemgetter(0)):
+            if not call_id:
+                yield from (
+                    Problem(self.source, row.line, row.fault or "the row has no call id") for _, row in run
+                )
+                continue
+            while part := [tuple(row) for _, row in islice(run, 1000)]:
+                spool.add(call_id, part)
+
+    def _tidied(self, rows: Iterator[Row]) -> Iterator[tuple[str, Row]]:
+        """Each row that holds something, as wide as the header, with the id of its call."""
+        width = max(index for index, heading in enumerate(self.columns.headings) if heading) + 1
+        headings, last_id = self.columns.headings[:width], ""
         for line, given, fault in rows:
-            cells = [unwrap(cell) for cell in given[:width]] + [""] * (width - len(given))
-            if not any(given) or cells == headings[:width]:
+            cells = list(map(unwrap, given[:width])) + [""] * (width - len(given))
+            if not any(given) or cells == headings:
                 continue
             if any(given[width:]):
-                fault = (
-                    fault
-                    or "more cells than the header has; put quotes around a cell that holds the delimiter"
-                )
-            if cells[self.columns.id]:
-                call_id = cells[self.columns.id]
-                spool.add(call_id, (line, cells, fault))
-                self.cells.observe_dates(self._dates(cells))
-            elif call_id and self._cell(cells, "text"):
-                spool.add(call_id, (line, cells, "a turn has no call id; fill it in on every row"))
-            else:
-                yield Problem(self.source, line, fault or "the row has no call id")
+                fault = fault or TOO_WIDE
+            call_id = cells[self.columns.id]
+            if not call_id and self._cell(cells, "text"):  # the call above would silently lose a turn
+                call_id, fault = last_id, "a turn has no call id; fill it in on every row"
+            last_id = call_id or last_id
+            self.cells.observe_dates(self._dates(cells))
+            yield call_id, Row(line, cells, fault)
 
     def read_call(self, call_id: str, rows: list[Row]) -> Iterator[Record]:
         content: dict[str, Any] = {"fields": {}, "metadata": {}}
@@ -98,7 +123,6 @@ class _Table:
             stretches = turns.from_cell(script) if script else turns.from_rows(speech)
             content["turns"], warnings = turns.as_turns(stretches, self.options)
             content["id"] = self._read(rows[0].cells, self.columns.id, identifier)
-            check_storable(content)
             call = Call.model_validate({key: value for key, value in content.items() if value != {}})
         except (InputError, ValidationError) as error:
             cause = describe(error) if isinstance(error, ValidationError) else str(error)
@@ -110,15 +134,8 @@ class _Table:
 
     def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
         roles = self.columns.roles
-        readers: dict[str, Callable[[str], Any]] = {
-            "started_at": self.cells.moment,
-            "due_at": self.cells.moment,
-            "priority": number,
-            "audio": str,
-            "script": str,
-        }
-        for role in (*readers, *TAGS):
-            if (value := self._read(cells, roles.get(role), readers.get(role, str))) is not None:
+        for role, reader in self.details.items():
+            if (value := self._read(cells, roles[role], reader)) is not None:
                 _set_once(content["metadata"] if role in TAGS else content, role, value, role)
         for (name, part), index in self._value_columns(cells).items():
             if cells[index] or part == "value":
@@ -142,22 +159,20 @@ class _Table:
         return {(name, part): roles[part] for part in ("value", "gold") if part in roles}
 
     def _dates(self, cells: list[str]) -> Iterator[str]:
-        yield from (self._cell(cells, role) for role in ("started_at", "due_at"))
+        yield from map(cells.__getitem__, self.times)
         for (name, _), index in self._value_columns(cells).items():
             if (definition := self.cells.definition(name)) and definition.kind == "date":
                 yield cells[index]
 
     def _speech(self, cells: list[str]) -> turns.Speech:
-        start, end, confidence, turn, rank = (
-            self._read(cells, self.columns.roles.get(role), number)
-            for role in ("start", "end", "confidence", "turn", "rank")
-        )
-        speaker, text, reference = (self._cell(cells, role) for role in ("speaker", "text", "reference"))
+        figure = {role: self._read(cells, index, number) for role, index in self.figures.items()}.get
+        speaker, text = self._cell(cells, "speaker"), self._cell(cells, "text")
         if not (speaker or text):
             raise InputError("the row has neither a speaker nor text")
-        label = squash(speaker) if squash(speaker) in turns.ROLES else speaker
-        stretch = Stretch(label or None, turns.heard(text, confidence), start, end, reference or None)
-        return turns.Speech(stretch, turn, rank)
+        heard = [Alternative(text=text, confidence=figure("confidence"))] if text else []
+        reference = self._cell(cells, "reference") or None
+        stretch = Stretch(turns.label(speaker), heard, figure("start"), figure("end"), reference)
+        return turns.Speech(stretch, figure("turn"), figure("rank"))
 
     def _cell(self, cells: list[str], role: str) -> str:
         return cells[self.columns.roles[role]] if role in self.columns.roles else ""

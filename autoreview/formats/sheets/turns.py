@@ -1,10 +1,9 @@
 """A spreadsheet's rows of speech into turns."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from autoreview.calls import Alternative
 from autoreview.errors import InputError
 from autoreview.formats.assembly import guess_turns
 from autoreview.formats.names import squash
@@ -18,6 +17,7 @@ ROLES = {
     **dict.fromkeys(["human", "user", "rep", "representative"], "human"),
     **dict.fromkeys(["other", "ivr", "menu"], "other"),
 }
+FIGURES = ("start", "end", "confidence", "turn", "rank")
 _LABEL = re.compile(r"^ *([^\W\d]\w{0,15}(?: \w{1,15})?) ?:", re.MULTILINE)
 
 
@@ -44,24 +44,25 @@ def from_rows(rows: list[Speech]) -> list[Stretch]:
         elif last and same_turn and row.turn is not None and last.stretch == row.stretch:
             continue  # a repeated row is not a second attempt
         else:
-            stretches.append(replace(row.stretch, alternatives=list(row.stretch.alternatives)))
+            stretches.append(row.stretch)
     if len({stretch.speaker is None for stretch in stretches}) > 1:
         raise InputError("a turn has no speaker")
     return stretches
 
 
 def from_cell(script: str) -> list[Stretch]:
-    return from_script(script, {squash(label): label for label in _LABEL.findall(script)})
+    return from_script(script, {squash(name): name for name in _LABEL.findall(script)})
 
 
-def heard(text: str, confidence: float | None) -> list[Alternative]:
-    return [Alternative(text=text, confidence=confidence)] if text else []
+def label(speaker: str) -> str | None:
+    """`Bot` and `BOT` are one speaker."""
+    return speaker.lower() if speaker.lower() in ROLES else speaker or None
 
 
 def as_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[str, Any]], list[str]]:
     """The turns, and any warnings."""
-    roles = {label: ROLES.get(squash(label)) for label in speaker_labels(stretches)}
-    unknown = [label for label, role in roles.items() if role is None]
+    roles = {name: ROLES.get(squash(name)) for name in speaker_labels(stretches)}
+    unknown = [name for name, role in roles.items() if role is None]
     if "bot" not in roles.values() and "human" in roles.values() and list(map(squash, unknown)) == ["agent"]:
         roles[unknown.pop()] = "bot"
     if not roles or (unknown and "bot" not in roles.values()):

@@ -2,7 +2,7 @@
 
 from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, in_time_order
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, link
+from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Schema, link
 
 TICKS_A_SECOND = 10_000_000
 
@@ -48,7 +48,7 @@ class _Hypothesis(Schema):
 
 
 class _Phrase(_Timed):
-    recognition_status: str = "Success"
+    recognition_status: Keyword = "success"
     channel: int = 0
     speaker: str | None = None
     n_best: list[_Hypothesis] = []
@@ -69,7 +69,7 @@ def read(document: Document) -> Transcript:
     if "successfulTranscriptionsCount" in document:
         raise NoCall("a job report, which holds no transcript")
     result = _Result.model_validate(document)
-    phrases = [phrase for phrase in result.recognized_phrases if phrase.recognition_status == "Success"]
+    phrases = [phrase for phrase in result.recognized_phrases if phrase.recognition_status == "success"]
     by_channel = len({phrase.channel for phrase in phrases}) > 1
     stretches = [
         Stretch(

@@ -2,7 +2,7 @@
 
 from autoreview.calls import Alternative, Word
 from autoreview.errors import InputError
-from autoreview.formats.transcripts import Stretch, Transcript, divide, in_time_order, other_channels
+from autoreview.formats.transcripts import Stretch, Transcript, divide, in_time_order, other_channels, uncut
 from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig
 
 
@@ -24,9 +24,8 @@ class _Alternative(Schema):
     confidence: Confidence | None = None
     words: list[DeepgramWord] = []
 
-    def plain(self) -> Alternative:
-        words = [word.plain() for word in self.words]
-        return Alternative.model_construct(text=self.transcript, confidence=self.confidence, words=words)
+    def plain_words(self) -> list[Word]:
+        return [word.plain() for word in self.words]
 
 
 class _Utterance(_Alternative):
@@ -34,6 +33,9 @@ class _Utterance(_Alternative):
     end: float | None = None
     channel: int = 0
     speaker: str | None = None
+
+    def plain(self) -> Alternative:
+        return Alternative(text=self.transcript, confidence=self.confidence, words=self.plain_words() or None)
 
 
 class _Channel(Schema):
@@ -65,7 +67,7 @@ def read(document: Document) -> Transcript:
     channels = {
         index: channel.alternatives
         for index, channel in enumerate(response.results.channels)
-        if channel.alternatives and channel.alternatives[0].transcript
+        if channel.alternatives and (channel.alternatives[0].transcript or channel.alternatives[0].words)
     }
     # Utterances repeat the best alternative alone, so they would lose an n-best list.
     if response.results.utterances and all(len(heard) == 1 for heard in channels.values()):
@@ -85,13 +87,15 @@ def _from_utterances(utterances: list[_Utterance]) -> list[Stretch]:
 
 
 def _from_channels(channels: dict[int, list[_Alternative]]) -> list[Stretch]:
-    plain = {index: [word.plain() for word in heard[0].words] for index, heard in channels.items()}
+    plain = {index: heard[0].plain_words() for index, heard in channels.items()}
     stretches = []
     for index, heard in channels.items():
         label = str(index) if len(channels) > 1 else None
-        words = [(label or word.speaker, word.plain()) for word in heard[0].words]
-        others = other_channels(plain, index)
-        for stretch in divide([one.plain() for one in heard], words, others, at_pauses=True):
+        best, *rivals = heard
+        words = [(label or given.speaker, word) for given, word in zip(best.words, plain[index], strict=True)]
+        whole = [uncut(best.transcript, best.confidence)]
+        whole += [uncut(rival.transcript, rival.confidence, rival.plain_words()) for rival in rivals]
+        for stretch in divide(whole, words, other_channels(plain, index), at_pauses=True):
             stretch.speaker = label or stretch.speaker
             stretches.append(stretch)
     return stretches

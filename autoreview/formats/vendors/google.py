@@ -16,6 +16,7 @@ from autoreview.formats.transcripts import (
     from_words,
     in_time_order,
     other_channels,
+    uncut,
 )
 from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig
 
@@ -63,7 +64,7 @@ class _Alternative(Schema):
     def plain(self) -> Alternative:
         words = [word.plain() for word in self.words]
         text = self.transcript.strip() or " ".join(word.word for word in words)
-        return Alternative.model_construct(text=text, confidence=self.confidence or None, words=words)
+        return uncut(text, self.confidence or None, words)
 
 
 class _Result(Schema):

@@ -7,10 +7,10 @@ from typing import Any
 from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
-from autoreview.formats.vendors.schema import Document, Schema, link
+from autoreview.formats.vendors.schema import Document, Keyword, Schema, link
 
 EVENT = "call_analyzed"
-ROLES = {"agent": "bot", "user": "human", "transfer_target": "human", "transfertarget": "human"}
+ROLES = {"agent": "bot", "user": "human", "transfertarget": "human"}
 
 
 class _Word(Schema):
@@ -24,7 +24,7 @@ class _Word(Schema):
 
 
 class _Utterance(Schema):
-    role: str = ""
+    role: Keyword = ""
     content: str = ""
     digit: str = ""
     words: list[_Word] = []
@@ -33,7 +33,9 @@ class _Utterance(Schema):
         words = [word.plain() for word in self.words]
         times = (words[0].start, words[-1].end) if words else (None, None)
         return Stretch(
-            ROLES[self.role], [Alternative(text=self.content.strip(), words=words or None)], *times
+            ROLES.get(self.role, "other"),
+            [Alternative(text=self.content.strip(), words=words or None)],
+            *times,
         )
 
 
@@ -96,6 +98,6 @@ def _stretches(entries: list[_Utterance]) -> list[Stretch]:
     for role, run in groupby(entries, key=lambda entry: entry.role):
         if role == "dtmf":
             stretches.append(Stretch("human", [Alternative(text="".join(entry.digit for entry in run))]))
-        elif role in ROLES:
+        elif not role.startswith(("tool", "node")):
             stretches += [entry.stretch() for entry in run if entry.content.strip()]
     return stretches

@@ -16,10 +16,12 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from autoreview.calls import Word
+from autoreview.formats.names import squash
 
 Document = dict[str, Any]
 # Single-precision arithmetic leaves some confidences a hair above one.
 Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(lambda value: min(value, 1.0))]
+Keyword = Annotated[str, AfterValidator(squash)]
 
 
 class Schema(BaseModel):

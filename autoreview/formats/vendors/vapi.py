@@ -7,7 +7,7 @@ from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
 from autoreview.formats.vendors.deepgram import DeepgramWord
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig, link
+from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Schema, dig, link
 
 REPORT = "end-of-call-report"
 ROLES = {"bot": "bot", "assistant": "bot", "ai": "bot", "user": "human"}
@@ -19,7 +19,7 @@ class _Detail(Schema):
 
 
 class _Message(Schema):
-    role: str = ""
+    role: Keyword = ""
     message: Any = None
     seconds_from_start: float | None = None
     time: float | None = None
@@ -27,11 +27,19 @@ class _Message(Schema):
     confidence: Confidence | None = None
     metadata: _Detail | None = None
 
+    @property
+    def is_speech(self) -> bool:
+        return (
+            bool(self.message)
+            and isinstance(self.message, str)
+            and not self.role.startswith(("system", "tool", "function"))
+        )
+
     def stretch(self) -> Stretch:
         start = None if self.seconds_from_start is None else max(self.seconds_from_start, 0)
         words = [self._word(word) for word in self.metadata.word_level_confidence] if self.metadata else []
         heard = Alternative(text=self.message, confidence=self.confidence, words=words or None)
-        return Stretch(ROLES[self.role], [heard], start, self._offset(self.end_time))
+        return Stretch(ROLES.get(self.role, "other"), [heard], start, self._offset(self.end_time))
 
     def _word(self, word: DeepgramWord) -> Word:
         if (word.start or 0) > EPOCH_MS:
@@ -101,7 +109,7 @@ def read(document: Document) -> Transcript:
     report = _Body.model_validate(body).message
     artifact = report.artifact or report
     messages = artifact.messages or report.messages
-    spoken = [message.stretch() for message in messages if message.role in ROLES and message.message]
+    spoken = [message.stretch() for message in messages if message.is_speech]
     recording = (
         artifact.recording_url or dig(artifact.recording, "mono", "combinedUrl") or report.recording_url
     )

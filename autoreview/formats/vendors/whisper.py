@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 
 from autoreview.calls import Alternative, Word
-from autoreview.formats.transcripts import Stretch, Transcript, divide
+from autoreview.formats.transcripts import Stretch, Transcript, divide, uncut
 from autoreview.formats.vendors.schema import Confidence, Document, Schema
 
 # Whisper's own alarm levels for repeating itself and for writing words over silence.
@@ -68,7 +68,7 @@ def read(document: Document) -> Transcript:
         _share_words(given.words, given.segments)
         stretches = [segment.stretch() for segment in given.segments]
     else:
-        whole = Alternative.model_construct(text=given.text)
+        whole = uncut(given.text)
         stretches = divide([whole], [(None, word.plain()) for word in given.words], at_pauses=True)
     return Transcript([one for one in stretches if one.text], metadata={"recognizer": "whisper"})
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import time
@@ -47,7 +48,7 @@ class Command(BaseCommand):
             Installation.load().form(), options["bot"], options["gold"], options["name_ids"]
         )
         summary = ingest.Summary()
-        with _Meter(options["files"], self.stderr.write) as meter:
+        with _rare_collections(), _Meter(options["files"], self.stderr.write) as meter:
             records = engine.read_sources(meter.sources(), reading)
             for step in ingest.records_store(records, fair=options["fair"]):
                 if remark := summary.count(step):
@@ -71,6 +72,17 @@ class Command(BaseCommand):
             raise CommandError(f"{error} Add --replace-fields to overwrite them.") from None
         except engine.InputError as error:
             raise CommandError(error) from None
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A batch is half a million objects without cycles; by default, scanning them takes half the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _attach(call: Call, entry: engine.Entry) -> str | None:

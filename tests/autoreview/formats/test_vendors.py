@@ -193,6 +193,12 @@ def test_retells_key_presses_are_an_answer(load):
     ]
 
 
+def test_speech_under_an_unknown_role_is_kept_as_other(load):
+    roles = ["Agent", "tool_call_result", "announcer"]
+    entries = [{"role": role, "content": "Hi."} for role in roles]
+    assert load(vendors.retell(transcript_object=entries)).said == [("bot", "Hi."), ("other", "Hi.")]
+
+
 def test_a_call_that_never_connected_has_no_turns(load):
     assert load({"event": "call_analyzed", "call": {"call_id": "r"}}).call.turns == []
 
