@@ -17,6 +17,7 @@ from reviewer.models import (
     OPEN,
     Call,
     Evidence,
+    Fairness,
     Installation,
     Item,
     ModelFile,
@@ -32,10 +33,13 @@ from reviewer.services.decisions import Change, items_change
 BATCH_SIZE = 200
 CLAIM = timedelta(seconds=60)  # after this, a silent worker's calls go to another
 MAX_ATTEMPTS = 3
+# The only fields that a model may approve. One whose lease has run out may still be on a reviewer's screen.
+UNJUDGED = {"certified": False, "touched": False, "leased_to_id": None}
 SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
 
 logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
+Fields = dict[int, dict[str, engine.FieldValue]]  # by the call's key and the field's name
 Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
 
 
@@ -61,6 +65,11 @@ def calls_rescan() -> int:
         count += Call.objects.filter(pk__in=locked).update(
             scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
         )
+    if approval.is_approving():
+        # These were fair because a person would see all their fields, which no longer holds. They leave the
+        # sample together, before any score is known; kept, their approved fields would count as errors.
+        exposed = Exists(items.filter(status__in=OPEN, **UNJUDGED))
+        calls_unscored().filter(exposed, fairness=Fairness.NO_APPROVALS).update(fairness="")
     jobs.request_scoring(count)
     return count
 
@@ -74,15 +83,11 @@ def score_batch() -> int:
     form, version = Installation.load().form(), _active_version()
     _add_asked_fields([call for call in calls if call.bare and call.attempts <= MAX_ATTEMPTS], form)
     items = Item.objects.filter(call__in=calls, field__in=form.fields).only("call", "field", "live_value")
-    fields: dict[int, dict[str, engine.FieldValue]] = {call.pk: {} for call in calls}
+    fields: Fields = {call.pk: {} for call in calls}
     for item in items.order_by("pk"):
         fields[item.call_id][item.field] = engine.FieldValue(value=item.live_value)
-    hopeful = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
-    model = _model(version) or engine.Model.untrained(form)
-    verdicts = _despite_crashes(
-        lambda batch: model.check([c.for_engine(fields[c.pk]) for c in batch], form), hopeful
-    )
-    _store(calls, claim, {(verdict.call, verdict.field): verdict for verdict in verdicts}, version, form)
+    readable = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
+    _store(calls, claim, _check(readable, fields, _model(version), form), version, form)
     return len(calls)
 
 
@@ -119,18 +124,29 @@ def _model(version: int | None) -> "engine.Model | None":
         return None
 
 
+def _check(
+    calls: Sequence[Call], fields: Fields, model: "engine.Model | None", form: engine.Form
+) -> Verdicts:
+    """Where there is no model, or it fails on a call, an untrained one still makes suggestions."""
+    checker = model or engine.Model.untrained(form)
+    found = _despite_crashes(
+        lambda batch: checker.check([call.for_engine(fields[call.pk]) for call in batch], form), calls
+    )
+    verdicts = {(verdict.call, verdict.field): verdict for verdict in found}
+    checked = {verdict.call for verdict in found}
+    failed = [call for call in calls if call.external_id not in checked]
+    return verdicts | _check(failed, fields, None, form) if model and failed else verdicts
+
+
 def _despite_crashes(read: Callable[[Sequence[Call]], list[Found]], calls: Sequence[Call]) -> list[Found]:
-    """A call that makes `read` raise is found by halving, and left out."""
-    if not calls:
-        return []
+    """If `read` raises, it gets the calls one by one, and those that make it raise are left out."""
     try:
-        return read(calls)
+        return read(calls) if calls else []
     except Exception:
         if len(calls) == 1:
             logger.exception("Scoring failed on call %s, which goes to review", calls[0].pk)
             return []
-    middle = len(calls) // 2
-    return _despite_crashes(read, calls[:middle]) + _despite_crashes(read, calls[middle:])
+    return [found for call in calls for found in _despite_crashes(read, [call])]
 
 
 def _add_asked_fields(calls: Sequence[Call], form: engine.Form) -> None:
@@ -163,31 +179,33 @@ def _store(
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
     open_items = [item for item in items if item.status in OPEN]
     may_approve = approval.approval_rule()
-    approved, skipped, evidence = [], [], []
+    approved, unasked, evidence = [], [], []
     for item in open_items:
         call = locked[item.call_id]
         verdict = verdicts.get((call.external_id, item.field))
-        # Even after its lease has run out, a field may still be on a reviewer's screen.
-        free = not (item.certified or item.touched or item.leased_to_id)
+        may_skip_review = _is_unjudged(item) and not call.audit
         if verdict:
             verdict = may_approve.restrict(item, verdict)
             _note(item, verdict, version)
             evidence.append(Evidence(item_id=item.pk, content=Evidence.encode(verdict)))
-            sound = not any((call.pk, name) in overruled for name in verdict.derives_from)
-            if free and sound and item.model_approved and not call.audit and may_approve(item):
-                approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
-                continue
-            if not item.touched and _needs_no_answer(item, verdict, form):
-                skipped.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
-                continue
-        item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
+            may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
+        if verdict and may_skip_review and item.model_approved and may_approve(item):
+            approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
+        elif verdict and _needs_no_answer(item, verdict, form):
+            unasked.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
+        else:
+            item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
 
     update_rows(open_items, SCORED_FIELDS)
     Evidence.objects.filter(pk__in=[row.pk for row in evidence]).delete()
     insert_rows(evidence)
     items_change(approved, source=Source.MODEL)
-    items_change(skipped, source=Source.RULE)
+    items_change(unasked, source=Source.RULE)
     calls.update(scan=Scan.DONE, attempts=0, scoring_until=None)
+
+
+def _is_unjudged(item: Item) -> bool:
+    return all(getattr(item, name) == value for name, value in UNJUDGED.items())
 
 
 def _note(item: Item, verdict: engine.Verdict, version: int | None) -> None:
@@ -206,4 +224,5 @@ def _is_overruled(item: Item) -> bool:
 
 
 def _needs_no_answer(item: Item, verdict: engine.Verdict, form: engine.Form) -> bool:
-    return form.fields[item.field].optional and item.live_value is None and not verdict.questions
+    absent = item.live_value is None and not verdict.questions
+    return form.fields[item.field].optional and absent and not item.touched

@@ -87,6 +87,19 @@ def test_a_rescan_leaves_alone_what_a_person_has_touched_or_is_looking_at(model,
     assert rescan(model, decision="approve", certified=True) == ["needs_review"] * 2 + ["auto_approved"]
 
 
+@pytest.mark.parametrize(
+    ("certified", "fair"), [(True, ["audit", "skipped"]), (False, ["audit", "skipped", "c3"])]
+)
+def test_waiting_calls_stop_being_fair_once_a_model_may_approve_them(model, certified, fair):
+    ModelVersion.objects.update(certified=False)
+    audit, skipped, _ = store(make_call("audit"), make_call("skipped"), make_call("c3"))
+    Call.objects.filter(pk=audit.call_id).update(audit=True, fairness="lottery")
+    Item.objects.filter(pk=skipped.pk).update(touched=True)
+    ModelVersion.objects.update(certified=certified)
+    scoring.calls_rescan()
+    assert [call.external_id for call in Call.objects.exclude(fairness="").order_by("pk")] == fair
+
+
 def test_a_decision_made_while_the_model_runs_stands(model, reviewer):
     (item,) = store(make_call())
     model.before = lambda calls: reviewing.item_settle(reviewing.Sighting(item, 0, reviewer), "8D0156", FORM)
@@ -122,6 +135,7 @@ def test_a_call_that_crashes_scoring_goes_to_review_and_holds_up_no_other(model)
     model.before = lambda calls: [1 / (call.id != "bad") for call in calls]
     store(make_call("c1"), make_call("bad"), make_call("c3"))
     assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.AUTO_APPROVED]
+    assert Item.objects.queued().get().suggestion == "AD0156"
 
 
 def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(model):
