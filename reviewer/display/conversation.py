@@ -10,6 +10,7 @@ from reviewer import engine
 from reviewer.display.differences import Run, mark_words, shorten, tokens
 
 ALTERNATIVE_LINES = {1: 8, 2: 3}  # a turn, by how many turns answer, so that they fit a laptop's screen
+LINE_CHARS, MAX_COLUMNS = 76, 4  # short alternatives stand side by side
 MAX_TURNS_SHOWN = 40
 DOUBTFUL, VERY_DOUBTFUL = 0.35, 0.6
 
@@ -30,6 +31,7 @@ class ShownTurn:
     corrected: Sequence[Run] = ()
     alternatives: Sequence[list[Run]] = ()
     more_alternatives: Sequence[list[Run]] = ()
+    columns: int = 1
 
 
 def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -> list[ShownTurn]:
@@ -56,7 +58,10 @@ def _answer(index: int, turn: engine.Turn, corrected: str | None, lines: int) ->
     rewritten = (
         mark_words(corrected, turn.best) if corrected and tokens(corrected) != tokens(turn.best) else []
     )
-    return ShownTurn(index, turn, True, _words(turn), rewritten, others[:lines], others[lines:])
+    longest = max(map(len, distinct.values()), default=0)
+    columns = max(1, min(MAX_COLUMNS, LINE_CHARS // (longest + 2))) if len(others) > lines else 1
+    shown = lines * columns
+    return ShownTurn(index, turn, True, _words(turn), rewritten, others[:shown], others[shown:], columns)
 
 
 def _words(turn: engine.Turn) -> list[Word]:
