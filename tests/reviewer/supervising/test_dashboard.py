@@ -130,7 +130,7 @@ def test_an_empty_installation_has_a_dashboard(db, boss):
     assert "No values were scored" in boss.get("/dashboard/").text
 
 
-@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 14), ("/approval/", 16)])
+@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 15), ("/approval/", 17)])
 def test_a_large_installation_reads_only_the_tallies(
     work, boss, monkeypatch, django_assert_num_queries, url, queries
 ):
@@ -139,7 +139,8 @@ def test_a_large_installation_reads_only_the_tallies(
     with django_assert_num_queries(queries) as made:
         boss.get(url)
     tables = [f'"{model._meta.db_table}"' for model in (Item, Call, Decision)]
-    assert not [query for query in made if any(table in query["sql"] for table in tables)]
+    (only,) = [query["sql"] for query in made if any(table in query["sql"] for table in tables)]
+    assert '"escalated_at" IS NOT NULL' in only  # the top bar's count, which has an index of its own
 
 
 @pytest.mark.parametrize(
