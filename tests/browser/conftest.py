@@ -67,7 +67,9 @@ def assert_accessible():
         page.evaluate(AXE)
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
-            found = page.evaluate("tags => axe.run({runOnly: tags})", WCAG_AA)["violations"]
+            # Not "cssom": axe would inline the admin's imported sheets, which our own policy refuses.
+            options = {"runOnly": WCAG_AA, "preload": {"assets": ["media"]}}
+            found = page.evaluate("options => axe.run(options)", options)["violations"]
             assert not [(scheme, rule["id"], [node["html"] for node in rule["nodes"]]) for rule in found]
 
     return check
