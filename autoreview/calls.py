@@ -19,6 +19,7 @@ from autoreview.errors import InputError
 MAX_CALL_BYTES = 32 << 20
 MAX_NESTING = 32
 MAX_TURNS = 5_000
+MAX_FIELDS = 2_000
 MAX_ALTERNATIVES = 50
 MAX_TEXT_CHARS = 20_000
 MAX_VALUE_CHARS = 1_000
@@ -64,7 +65,7 @@ class Alternative(BaseModel):
     text: Text
     lexical: Text | None = None  # the words as spoken, where `text` is a formatted display form
     confidence: Confidence | None = None
-    words: list[Word] | None = None
+    words: Annotated[list[Word], Field(fail_fast=True)] | None = None
 
 
 class Turn(BaseModel):
@@ -127,7 +128,9 @@ class Call(BaseModel):
 
     @field_validator("fields", "metadata", "priority", mode="before")
     @classmethod
-    def _null_is_absent(cls, given: Any, info: ValidationInfo) -> Any:
+    def _bounded_or_absent(cls, given: Any, info: ValidationInfo) -> Any:
+        if info.field_name == "fields" and isinstance(given, dict) and len(given) > MAX_FIELDS:
+            raise ValueError(f"a call has at most {MAX_FIELDS:,} fields")
         return (0 if info.field_name == "priority" else {}) if given is None else given
 
     @field_validator("metadata")

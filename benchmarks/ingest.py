@@ -149,6 +149,8 @@ def main() -> None:
             print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
             time_requests("A new installation", token, options.requests, options.pause)
             time_files(Path(scratch), options.small, options.large)
+            seconds, megabytes = run("export_results")
+            print(f"export_results of all those: {seconds:.1f} s, {megabytes:.0f} MB")
             time_requests("While a worker scores all those", token, options.requests, options.pause)
 
 

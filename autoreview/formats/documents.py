@@ -11,7 +11,12 @@ from autoreview.errors import InputError
 
 CHUNK_CHARS = 1 << 16
 MOST_SKIPPED_CHARS = 8 * MAX_CALL_BYTES
-TOO_LARGE = f"larger than {MAX_CALL_BYTES >> 20} MB, the limit for one call"
+MAX_CONTAINERS = 500_000
+MAX_COMMAS = 4_000_000
+TOO_LARGE = (
+    f"past the limits for one call: {MAX_CALL_BYTES >> 20} MB, "
+    f"{MAX_CONTAINERS:,} objects and lists, {MAX_COMMAS:,} commas"
+)
 TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 _SPACE = re.compile(r"[\s\ufeff]*")
@@ -33,6 +38,15 @@ class BrokenStream(InputError):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(cause)
         self.line = line
+
+
+def is_too_large(text: str) -> bool:
+    """Parsed, a text of nothing but `{},` would take a hundred times its size, so those are counted too."""
+    return len(text) > MAX_CONTAINERS and (
+        len(text) > MAX_CALL_BYTES
+        or text.count("{") + text.count("[") > MAX_CONTAINERS
+        or text.count(",") > MAX_COMMAS
+    )
 
 
 def split_documents(stream: TextIO, head: str = "") -> Iterator[Document]:
@@ -122,7 +136,7 @@ class _Scanner:
 
     def _fill(self) -> bool:
         held = len(self.buffer) - self.at
-        if held > MAX_CALL_BYTES:
+        if is_too_large(self.buffer[self.at :]):
             raise BrokenStream(self.line, TOO_LARGE)
         more = self.stream.read(min(max(held, 4 * CHUNK_CHARS), MAX_CALL_BYTES + 1 - held))
         self.buffer, self.at = self.buffer[self.at :] + more, 0

@@ -7,15 +7,15 @@ from typing import Any
 import pydantic_core
 from pydantic import ValidationError
 
-from autoreview.calls import MAX_CALL_BYTES, Call, check_storable
+from autoreview.calls import Call, check_storable
 from autoreview.errors import InputError, describe
-from autoreview.formats.documents import TOO_DEEP, TOO_LARGE
+from autoreview.formats.documents import TOO_DEEP, TOO_LARGE, is_too_large
 from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
 
 
 def read_document(text: str, options: Options, source: str, line: int | None, name: str) -> list[Record]:
     """`name` is the id for a transcript that brings none."""
-    if len(text) > MAX_CALL_BYTES:
+    if is_too_large(text):
         return [Problem(source, line, TOO_LARGE)]
     text = text.lstrip("\ufeff").rstrip()  # files joined with `cat` keep each one's byte-order mark
     try:

@@ -115,9 +115,11 @@ def _cut_alternative(alternative: Alternative, spoken: list[str], cuts: list[int
 
 def _spans(tokens: list[str], spoken: list[str], cuts: list[int]) -> list[slice]:
     """Where `cuts`, which index `spoken`, fall among `tokens`."""
-    if cuts and tokens != spoken:
+    if not tokens:
+        cuts = [0] * len(cuts)
+    elif cuts and tokens != spoken:
         place = [0] * (len(spoken) + 1)
-        steps = Levenshtein.opcodes(list(map(squash, spoken)), list(map(squash, tokens))) if tokens else ()
+        steps = Levenshtein.opcodes(list(map(squash, spoken)), list(map(squash, tokens))).as_list()
         for _, start, end, other_start, other_end in steps:
             for index in range(start, end):
                 place[index] = min(other_start + index - start, other_end)

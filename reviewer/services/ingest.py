@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from reviewer import engine
 from reviewer.models import Call
@@ -100,7 +101,7 @@ class Summary:
 
     def warnings(self) -> list[str]:
         lines = [
-            f"No definition for {name}: kept in {count:,} calls, but not reviewed."
+            f"No definition for {name}: kept in {count:,} call{pluralize(count)}, but not reviewed."
             for name, count in self.undefined.most_common(50)
         ]
         if self.details_unused:

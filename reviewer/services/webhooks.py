@@ -101,7 +101,7 @@ class _Reply:
 
 
 def _send(delivery: Delivery) -> _Reply:
-    webhook, now, message_id = delivery.webhook, timezone.now(), f"msg_{delivery.message_id.hex}"
+    webhook, now, message_id = delivery.webhook, timezone.now(), f"msg_{delivery.message_id}"
     headers = {
         "Content-Type": "application/json",
         "webhook-id": message_id,

@@ -13,7 +13,7 @@ from autoreview.formats.transcripts import (
     in_time_order,
     other_channels,
 )
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig, mean_confidence
+from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig, mean_confidence
 
 SpeakerAt = Callable[[Word], str | None]
 
@@ -29,41 +29,41 @@ class _Item(_Content):
     type: str = "pronunciation"
     start_time: float | None = None
     end_time: float | None = None
-    alternatives: list[_Content] = []
+    alternatives: Many[_Content] = []
     speaker_label: str | None = None
     channel_label: str | None = None
 
 
 class _Alternative(Schema):
     transcript: str = ""
-    items: list[_Item] = []
+    items: Many[_Item] = []
 
 
 class _Segment(Schema):
     start_time: float | None = None
     end_time: float | None = None
     speaker_label: str | None = None
-    alternatives: list[_Alternative] = []
+    alternatives: Many[_Alternative] = []
 
 
 class _Speakers(Schema):
-    segments: list[_Segment] = []
+    segments: Many[_Segment] = []
 
 
 class _Channel(Schema):
     channel_label: str
-    items: list[_Item] = []
+    items: Many[_Item] = []
 
 
 class _Channels(Schema):
-    channels: list[_Channel] = []
+    channels: Many[_Channel] = []
 
 
 class _Results(Schema):
-    transcripts: list[_Alternative] = []
-    items: list[_Item] = []
-    segments: list[_Segment] = []
-    audio_segments: list[_Segment] = []
+    transcripts: Many[_Alternative] = []
+    items: Many[_Item] = []
+    segments: Many[_Segment] = []
+    audio_segments: Many[_Segment] = []
     speaker_labels: _Speakers | None = None
     channel_labels: _Channels | None = None
 

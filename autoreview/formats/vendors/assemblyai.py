@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 from autoreview.calls import Alternative, Word
 from autoreview.errors import InputError
 from autoreview.formats.transcripts import Stretch, Transcript, from_words, in_time_order, other_channels
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, link
+from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, link
 
 Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]
 
@@ -25,7 +25,7 @@ class _Word(Schema):
 
 
 class _Utterance(_Word):
-    words: list[_Word] = []
+    words: Many[_Word] = []
 
     def stretch(self) -> Stretch:
         words = [word.plain() for word in self.words]
@@ -39,8 +39,8 @@ class _Transcript(Schema):
     audio_url: str | None = None
     text: str = ""
     confidence: Confidence | None = None
-    words: list[_Word] = []
-    utterances: list[_Utterance] = []
+    words: Many[_Word] = []
+    utterances: Many[_Utterance] = []
 
 
 def matches(document: Document) -> bool:

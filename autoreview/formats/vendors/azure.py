@@ -2,7 +2,7 @@
 
 from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, in_time_order
-from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Schema, link
+from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Many, Schema, link
 
 TICKS_A_SECOND = 10_000_000
 
@@ -35,8 +35,8 @@ class _Hypothesis(Schema):
     lexical: str | None = None
     itn: str = ""
     display: str = ""
-    words: list[_Word] = []
-    display_words: list[_Word] = []
+    words: Many[_Word] = []
+    display_words: Many[_Word] = []
 
     def plain(self) -> Alternative:
         words = [
@@ -51,12 +51,12 @@ class _Phrase(_Timed):
     recognition_status: Keyword = "success"
     channel: int = 0
     speaker: str | None = None
-    n_best: list[_Hypothesis] = []
+    n_best: Many[_Hypothesis] = []
 
 
 class _Result(Schema):
     source: str | None = None
-    recognized_phrases: list[_Phrase]
+    recognized_phrases: Many[_Phrase]
 
 
 def matches(document: Document) -> bool:

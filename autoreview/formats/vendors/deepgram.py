@@ -3,7 +3,7 @@
 from autoreview.calls import Alternative, Word
 from autoreview.errors import InputError
 from autoreview.formats.transcripts import Stretch, Transcript, divide, in_time_order, other_channels, uncut
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig
+from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig
 
 
 class DeepgramWord(Schema):
@@ -22,7 +22,7 @@ class DeepgramWord(Schema):
 class _Alternative(Schema):
     transcript: str = ""
     confidence: Confidence | None = None
-    words: list[DeepgramWord] = []
+    words: Many[DeepgramWord] = []
 
     def plain_words(self) -> list[Word]:
         return [word.plain() for word in self.words]
@@ -39,12 +39,12 @@ class _Utterance(_Alternative):
 
 
 class _Channel(Schema):
-    alternatives: list[_Alternative] = []
+    alternatives: Many[_Alternative] = []
 
 
 class _Results(Schema):
-    channels: list[_Channel] = []
-    utterances: list[_Utterance] = []
+    channels: Many[_Channel] = []
+    utterances: Many[_Utterance] = []
 
 
 class _Metadata(Schema):

@@ -18,7 +18,7 @@ from autoreview.formats.transcripts import (
     other_channels,
     uncut,
 )
-from autoreview.formats.vendors.schema import Confidence, Document, Schema, dig
+from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig
 
 
 class _Duration(Schema):
@@ -59,7 +59,7 @@ class _Word(Schema):
 class _Alternative(Schema):
     transcript: str = ""
     confidence: Confidence | None = None  # zero means "not set"
-    words: list[_Word] = []
+    words: Many[_Word] = []
 
     def plain(self) -> Alternative:
         words = [word.plain() for word in self.words]
@@ -68,7 +68,7 @@ class _Alternative(Schema):
 
 
 class _Result(Schema):
-    alternatives: list[_Alternative] = []
+    alternatives: Many[_Alternative] = []
     channel_tag: int = 0
     result_end_time: Seconds = None
     result_end_offset: Seconds = None
@@ -83,7 +83,7 @@ class _Result(Schema):
 
 
 class _Response(Schema):
-    results: list[_Result] = []
+    results: Many[_Result] = []
     file_name: str | None = None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
-from autoreview.formats.vendors.schema import Document, Keyword, Schema, link
+from autoreview.formats.vendors.schema import Document, Keyword, Many, Schema, link
 
 EVENT = "call_analyzed"
 ROLES = {"agent": "bot", "user": "human", "transfertarget": "human"}
@@ -27,7 +27,7 @@ class _Utterance(Schema):
     role: Keyword = ""
     content: str = ""
     digit: str = ""
-    words: list[_Word] = []
+    words: Many[_Word] = []
 
     def stretch(self) -> Stretch:
         words = [word.plain() for word in self.words]
@@ -49,8 +49,8 @@ class _Call(Schema):
     agent_version: str | None = None
     metadata: dict[str, Any] = {}
     transcript: str = ""
-    transcript_object: list[_Utterance] = []
-    transcript_with_tool_calls: list[_Utterance] = []
+    transcript_object: Many[_Utterance] = []
+    transcript_with_tool_calls: Many[_Utterance] = []
     call_analysis: _Analysis | None = None
     collected_dynamic_variables: dict[str, Any] = {}
     retell_llm_dynamic_variables: dict[str, Any] = {}

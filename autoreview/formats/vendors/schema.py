@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -18,7 +18,9 @@ from pydantic.alias_generators import to_camel
 from autoreview.calls import Word
 from autoreview.formats.names import squash
 
+T = TypeVar("T")
 Document = dict[str, Any]
+Many = Annotated[list[T], Field(fail_fast=True)]  # one error, not one for each of a million bad entries
 # Single-precision arithmetic leaves some confidences a hair above one.
 Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(lambda value: min(value, 1.0))]
 Keyword = Annotated[str, AfterValidator(squash)]

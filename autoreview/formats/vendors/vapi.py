@@ -7,7 +7,7 @@ from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
 from autoreview.formats.vendors.deepgram import DeepgramWord
-from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Schema, dig, link
+from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Many, Schema, dig, link
 
 REPORT = "end-of-call-report"
 ROLES = {"bot": "bot", "assistant": "bot", "ai": "bot", "user": "human"}
@@ -15,7 +15,7 @@ EPOCH_MS = 1e11  # a time above this is a moment, not an offset
 
 
 class _Detail(Schema):
-    word_level_confidence: list[DeepgramWord] = []
+    word_level_confidence: Many[DeepgramWord] = []
 
 
 class _Message(Schema):
@@ -59,7 +59,7 @@ class _Output(Schema):
 
 class _Artifact(Schema):
     transcript: str = ""
-    messages: list[_Message] = []
+    messages: Many[_Message] = []
     recording_url: str | None = None
     recording: Any = None
     structured_outputs: dict[str, _Output] = {}

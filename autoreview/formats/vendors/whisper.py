@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from autoreview.calls import Alternative, Word
 from autoreview.formats.transcripts import Stretch, Transcript, divide, uncut
-from autoreview.formats.vendors.schema import Confidence, Document, Schema
+from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema
 
 # Whisper's own alarm levels for repeating itself and for writing words over silence.
 MOST_COMPRESSION = 2.4
@@ -32,7 +32,7 @@ class _Segment(Schema):
     start: float | None = None
     end: float | None = None
     speaker: str | None = None
-    words: list[_Word] = []
+    words: Many[_Word] = []
     confidence: Confidence | None = None
     avg_logprob: float | None = None
     compression_ratio: float = 0
@@ -52,8 +52,8 @@ class _Segment(Schema):
 
 class _Transcript(Schema):
     text: str = ""
-    segments: list[_Segment] = []
-    words: list[_Word] = []
+    segments: Many[_Segment] = []
+    words: Many[_Word] = []
 
 
 def matches(document: Document) -> bool:

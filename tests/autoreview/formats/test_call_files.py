@@ -62,6 +62,7 @@ def test_every_layout_gives_the_same_calls(read, content):
         (json.dumps(call(metadata={"a": json.loads("[" * 40 + "]" * 40)})), "nested"),
         ('{"id": ' + "[" * 100_000, "nested"),
         (json.dumps(call(fields={"a": SECRET * 200})), "at most 1000"),
+        (json.dumps(call(fields=dict.fromkeys(map(str, range(2001))))), "2,000 fields"),
         (json.dumps(call(), ensure_ascii=False).encode("cp1252"), "UTF-8"),
     ],
     ids=lambda value: str(value)[:12],
@@ -87,6 +88,12 @@ def test_a_line_past_the_limit_is_skipped(read):
     problem, good = read(lines(call(metadata={"a": "x" * (33 << 20)}), call("b")))
     assert "32 MB" in problem.cause
     assert good.id == "b"
+
+
+@pytest.mark.parametrize("layout", ["%s", "[%s]"])
+def test_a_swarm_of_tiny_objects_is_refused(read, layout):
+    [problem] = read(layout % ('{"text": "", "words": [' + "{}," * 3_000_000 + "{}]}"))
+    assert "objects and lists" in problem.cause
 
 
 def test_a_cut_array_gives_its_whole_calls_and_says_so(read):
