@@ -10,6 +10,7 @@ class FieldFigures(BaseModel, frozen=True):
 
     target: float
     threshold: float | None  # None: this field is never approved
+    stranger_threshold: float = 0.0  # a payer with little history must pass this one too
     note: str  # why it is not approved; empty when it is
     labels: int
     right: int  # live values that were right

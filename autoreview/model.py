@@ -10,7 +10,7 @@ from typing import Self
 
 from autoreview.answers import finder_for
 from autoreview.calls import Call
-from autoreview.certificates import Certificate
+from autoreview.certificates import Certificate, FieldFigures
 from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
@@ -64,22 +64,20 @@ class Model:
                 decode(Batch([e for call in batch for e in call]), self.corrector), self.verifier
             )
 
-    def _thresholds(self, form: Form) -> dict[str, float | str]:
-        """Each field's threshold, or why it has none."""
+    def _thresholds(self, form: Form) -> dict[str, FieldFigures | str]:
+        """Each field's thresholds, or why it has none."""
         return {name: self._threshold(name, form) for name in form.fields}
 
-    def _threshold(self, name: str, form: Form) -> float | str:
+    def _threshold(self, name: str, form: Form) -> FieldFigures | str:
         if self.certificate is None:
             return "No model has been trained yet"
         frozen = self.form.fields.get(name)
         if frozen is None or form.locale != self.form.locale or not form.fields[name].reads_like(frozen):
             return "The field's definition is newer than the model"
         figures = self.certificate.fields[name]
-        return (
-            f"This field is not certified. {figures.note}" if figures.threshold is None else figures.threshold
-        )
+        return f"This field is not certified. {figures.note}" if figures.threshold is None else figures
 
-    def _verdict(self, entry: Score, thresholds: dict[str, float | str]) -> Verdict:
+    def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | str]) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
         scope, live = self.corrector.scope(evidence), identity(evidence.live_plain)
         suggestions = tuple(
@@ -164,14 +162,16 @@ class Model:
         )
 
 
-def _held_back(entry: Score, thresholds: dict[str, float | str]) -> str | None:
+def _held_back(entry: Score, thresholds: dict[str, FieldFigures | str]) -> str | None:
     threshold = thresholds[entry.evidence.name]
     if entry.veto:
         return entry.veto
     if isinstance(threshold, str):
         return threshold
-    if entry.probability < threshold:
+    if threshold.threshold is None or entry.probability < threshold.threshold:
         return "The evidence is too weak for the certified precision"
+    if entry.is_stranger and entry.probability < threshold.stranger_threshold:
+        return "The evidence is too weak for a payer with so little history"
     return SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
 
 

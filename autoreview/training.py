@@ -4,12 +4,11 @@ The calls are cut into blocks by time. Each block is scored by a channel, histor
 saw it, and those scores set the thresholds. The model that is returned learns from every block.
 """
 
-import zlib
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import accumulate
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
@@ -34,7 +33,6 @@ Progress = Callable[[str, float], None]
 BLOCKS = 5
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 _UNSETTLED_COST = 20
-_STRANGER_SHARE = 0.35
 
 
 @dataclass(eq=False)
@@ -54,6 +52,9 @@ class Example:
 
     def plain_gold(self, evidence: Evidence) -> str:
         return to_plain(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
+
+
+HeldOut = list[tuple[Example, Score]]
 
 
 @dataclass
@@ -87,7 +88,7 @@ def train(
 
 def cross_fit(
     calls: Iterable[Call], form: Form, precision: float, fair: Container[str] | None, progress: Progress
-) -> tuple[Model, list[tuple[Example, Score]]]:
+) -> tuple[Model, list[HeldOut]]:
     """The model, and the held-out scores that certify it."""
     if not 0.5 <= precision < 1:
         raise InputError("The precision target must be at least 0.5 and below 1, such as 0.99.")
@@ -99,7 +100,7 @@ def cross_fit(
     held_out, verifier = _verify_blocks(older, blocks, progress)
     progress("Certifying", 0.97)
     targets = {name: (d.precision or precision) if d.critical else None for name, d in form.fields.items()}
-    certificate = certify(_trials(held_out), precision, targets)
+    certificate = certify(_trials(held_out[0]), precision, targets, *map(_trials, held_out[1:]))
     certificate = certificate.model_copy(update={"window": (window[0].id, window[-1].id) if window else None})
     everything = [older, *blocks]
     labels = sum(len(example.gold) for example in examples)
@@ -159,9 +160,7 @@ def _blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
     recent = [example for example in ordered if example.certifies or example in latest]
     older = Block([example for example in ordered if not example.certifies and example not in latest])
     cuts = [len(recent) * index // BLOCKS for index in range(BLOCKS + 1)]
-    return older, [
-        Block(recent[start:end]) for start, end in zip(cuts, cuts[1:], strict=False) if end > start
-    ]
+    return older, [Block(recent[start:end]) for start, end in pairwise(cuts) if end > start]
 
 
 def _record(example: Example, evidence: Evidence) -> Record:
@@ -199,48 +198,45 @@ class _Lessons:
         return Verifier.fit(np.concatenate(self.rows), self.right) if self.rows else Verifier()
 
 
-def _verify_blocks(
-    older: Block, blocks: list[Block], progress: Progress
-) -> tuple[list[tuple[Example, Score]], Verifier]:
-    """Held-out scores for the calls that certify, and the verifier that learns from every block."""
+def _verify_blocks(older: Block, blocks: list[Block], progress: Progress) -> tuple[list[HeldOut], Verifier]:
+    """Held-out scores for the calls that certify, and the verifier that learns from every block.
+
+    Where calls name their payer, each is also learned from and scored as if that payer were new; those
+    scores are the second of the list.
+    """
     count = len(blocks)
+    has_payers = any(e.payer or e.client for block in blocks for x in block.examples for e in x.fields[:1])
+    modes = (False, True) if has_payers else (False,)
     correctors = {
         frozenset({a, b}): _corrector([older, *(block for i, block in enumerate(blocks) if i not in (a, b))])
         for a in range(count)
         for b in range(a, count)
     }
     # The verifier that judges block k learns from the others, decoded without their own labels or k's.
-    # Lessons for k = own are the final verifier's.
     lessons, final = [_Lessons() for _ in blocks], _Lessons()
-    tests: list[list[tuple[list[Example], Decoded]]] = [[] for _ in blocks]
+    tests: list[list[tuple[bool, list[Example], Decoded]]] = [[] for _ in blocks]
     for own, block in enumerate(blocks):
         progress("Correcting the answers", 0.25 + 0.45 * own / count)
         for start in range(0, len(block.examples), BATCH_CALLS):
             chunk = block.examples[start : start + BATCH_CALLS]
             owners = [example for example in chunk for _ in example.fields]
             batch = Batch([evidence for example in chunk for evidence in example.fields])
-            strangers = [_is_stranger(example) for example in owners]
-            for judged in range(count):
-                decoded = decode(batch, correctors[frozenset({own, judged})], strangers)
+            for judged, as_strangers in product(range(count), modes):
+                decoded = decode(batch, correctors[frozenset({own, judged})], as_strangers)
                 (final if judged == own else lessons[judged]).add(decoded, owners)
-            tests[own].append((owners, decode(batch, correctors[frozenset({own})])))
-    held_out = []
+                if judged == own:
+                    tests[own].append((as_strangers, owners, decoded))
+    held_out: list[HeldOut] = [[] for _ in modes]
     for judged in range(count):
         progress("Training the verifier", 0.7 + 0.27 * judged / (count + 1))
         verifier = lessons[judged].fit()
-        for owners, decoded in tests[judged]:
-            held_out += [
-                pair for pair in zip(owners, score(decoded, verifier), strict=True) if pair[0].certifies
-            ]
+        for as_strangers, owners, decoded in tests[judged]:
+            scored = zip(owners, score(decoded, verifier), strict=True)
+            held_out[as_strangers] += [(example, entry) for example, entry in scored if example.certifies]
     return held_out, final.fit()
 
 
-def _is_stranger(example: Example) -> bool:
-    """Some calls are learned from as if their payer were new, so that the verifier knows that case too."""
-    return zlib.crc32(example.id.encode()) % 100 < 100 * _STRANGER_SHARE
-
-
-def _trials(held_out: list[tuple[Example, Score]]) -> Trials:
+def _trials(held_out: HeldOut) -> Trials:
     place = {id(entry): index for index, (_, entry) in enumerate(held_out)}
     numbers: dict[str, int] = {}
     return Trials(
@@ -249,5 +245,6 @@ def _trials(held_out: list[tuple[Example, Score]]) -> Trials:
         score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
         right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
         settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),
+        stranger=np.array([entry.is_stranger for _, entry in held_out], bool),
         source=np.array([place[id(entry.source or entry)] for _, entry in held_out], np.intp),
     )

@@ -16,7 +16,7 @@ class Candidate:
     spoken: float = NAN  # names: the share of `likelihood` that comes from the spoken form
     rarest_part: float = NAN  # names: log chance of the least common part
     familiar: float = NAN  # known values that share its least familiar part, or its opening letters
-    confusable: float = NAN  # codes: how often such characters turn out to be others
+    confusable: float = NAN  # how often such characters turn out to be others; names: how odd its letters are
     other_format: float = NAN  # codes: log odds of the best other format, with any characters, over this code
     weakest_place: float = NAN  # live value: the smallest lead of one of its characters over the next best
     weakest_vote: float = NAN  # live value: the least evidence for one of its characters

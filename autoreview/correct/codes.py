@@ -104,7 +104,7 @@ def _candidates(
         if not fits(code, evidence):
             log_shape, log_new = log_shape + _MISFIT, log_new + _MISFIT
         candidate = Candidate(code, likelihood, scope.with_known(code, log_new), blind, log_shape, worst)
-        candidate.familiar, candidate.confusable = scope.opening_count(code), sum(map(risk.__getitem__, code))
+        candidate.familiar, candidate.confusable = scope.opening_count(code), max(map(risk.__getitem__, code))
         if code == evidence.live_plain:
             live, shape = rewritten[code], shape_of(code)
             others = [score for other, score in formats if other != shape]

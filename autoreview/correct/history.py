@@ -18,7 +18,8 @@ from autoreview.spoken.sounds import ALPHABET
 
 _SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)
 _SEARCHED = 2_000  # the commonest values, among which near misses are sought
-_TRUST_IN_OTHERS = 0.2  # how far one payer's formats say anything about the next payer's
+_ACQUAINTED = 15
+_TRUST_IN_OTHERS = 0.03  # how far one payer's formats say anything about the next payer's
 
 
 class Record(NamedTuple):
@@ -51,6 +52,11 @@ class Scope:
         self.repeat_rate = (self.size - len(self.known) + 0.3) / (self.size + 1) if self.size else 0.0
         self._profiles: dict[str, tuple[Floats, list[dict[str, float]]]] = {}
         self._templates: dict[int, list[str]] = {}
+
+    @property
+    def is_stranger(self) -> bool:
+        """A payer or client with too few gold values for its formats to be known."""
+        return self.parent is not None and self.size < _ACQUAINTED
 
     def with_known(self, value: str, log_new: float) -> float:
         """The log chance of `value`, given its log chance as a value never seen."""
@@ -200,7 +206,7 @@ def _opening(code: str) -> str:
 
 def _general_shape_chance(shape: str) -> float:
     switches = shape.count("#@") + shape.count("@#")
-    return float(0.1 * 0.8 ** abs(len(shape) - 7) * 0.5 * 0.8 ** (len(shape) - switches) * 0.2**switches)
+    return float(0.05 * 0.7 ** max(0, 4 - len(shape), len(shape) - 12) * 0.2**switches)
 
 
 @lru_cache(maxsize=2048)
@@ -219,7 +225,7 @@ def _as_profile(chances: Floats) -> tuple[Floats, list[dict[str, float]]]:
 @lru_cache(maxsize=50_000)
 def _general_part_chance(part: str, first: bool) -> float:
     listed = 0.8 * census.shares(first).get(part, 0.0) + 0.02 * census.shares(not first).get(part, 0.0)
-    return float(listed + 0.02 * 14.0 ** -min(len(part), 20))
+    return float(listed + 0.1 * census.spelling_chance(part))
 
 
 class History:

@@ -14,7 +14,7 @@ from autoreview.correct.consensus import rewrites
 from autoreview.correct.history import Scope
 from autoreview.evidence import Evidence
 from autoreview.plain import identity
-from autoreview.spoken.census import is_name, names_like, sound_of
+from autoreview.spoken.census import is_name, names_like, sound_of, spelling_chance
 from autoreview.spoken.names import assemble, likeness
 
 Parts = tuple[str, ...]
@@ -99,6 +99,7 @@ class _Name:
         prior = self.scope.with_known(name, log_shape + sum(chances))
         candidate = Candidate(name, spelled + spoken, prior, blind, log_shape, worst, spoken, min(chances))
         candidate.familiar = min([history.part_count(part, index == 0) for index, part in enumerate(parts)])
+        candidate.confusable = -_spelling_per_letter(parts[0])
         twin = self.scored.get(identity(name))
         if twin is None or candidate.score > twin.score:
             candidate.blind |= twin is not None and twin.blind
@@ -125,6 +126,11 @@ def _spoken_forms(evidence: Evidence) -> list[list[tuple[Parts, float]]]:
         if sum(pooled.values()) > 0.3:
             attempts.append(sorted(pooled.items(), key=lambda item: -item[1])[:6])
     return attempts
+
+
+@lru_cache(maxsize=50_000)
+def _spelling_per_letter(part: str) -> float:
+    return math.log(spelling_chance(part)) / (len(part) + 1)
 
 
 def _cuts(pieces: Parts, history: Scope) -> list[Parts]:

@@ -1,5 +1,6 @@
 """How common a name is, from the 1990 US census lists that the `names` package carries."""
 
+from collections import Counter
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -26,6 +27,30 @@ def shares(first: bool) -> dict[str, float]:
 
 def is_name(word: str) -> bool:
     return word in shares(True) or shares(False).get(word, 0) > _RAREST
+
+
+@cache
+def _letter_counts() -> Counter[str]:
+    """Runs of one to three letters in common names, and their contexts (ending in `*`)."""
+    padded = [f"^^{name}$" for first in (True, False) for name in list(shares(first))[:_SEARCHED]]
+    counts = Counter(
+        name[end - n : end] for name in padded for n in (1, 2, 3) for end in range(3, len(name) + 1)
+    )
+    for run, count in list(counts.items()):
+        counts[f"{run[:-1]}*"] += count
+    return counts
+
+
+def spelling_chance(word: str) -> float:
+    """The chance of these letters as a name that is on no list: Jalyn is likely, Jdrom is not."""
+    counts, padded, chance = _letter_counts(), f"^^{word[:24]}$", 1.0
+    for end in range(3, len(padded) + 1):
+        p = 1 / 27
+        for n in (1, 2, 3):
+            run = padded[end - n : end]
+            p = (counts[run] + 8 * p) / (counts[f"{run[:-1]}*"] + 8)
+        chance *= p
+    return chance
 
 
 @lru_cache(maxsize=50_000)

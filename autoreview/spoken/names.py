@@ -280,7 +280,7 @@ def _spoken_words(segment: list[Item]) -> list[Item]:
             words = []  # what led up to "this is" was a greeting
         if item.word and item.word not in _TALK:
             words.append(item)
-    return words or [item for item in segment[-1:] if item.word in _ALSO_NAMES]
+    return words or [item for item in segment[-2:] if item.word in _ALSO_NAMES]
 
 
 def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:

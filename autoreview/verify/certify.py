@@ -17,9 +17,10 @@ from autoreview.certificates import CONFIDENCE, Certificate, CurvePoint, FieldFi
 FEWEST_LABELS = 50
 LOWEST_THRESHOLD = 0.75  # a doubtful value is not approved just because the others leave room for it
 VETOED = -1.0
+NEVER = 2.0  # a threshold that no probability reaches
 _RISK = 1 - CONFIDENCE
 _CLEARLY = 0.01
-_EARLY_SHARE = 0.2  # of the risk, spent on a second and stricter start in case the scores are too hopeful
+_EARLY_SHARE = 0.1  # of the risk, spent on a second and stricter start in case the scores are too hopeful
 _CURVE = (0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999)
 
 Mask = NDArray[np.bool_]
@@ -34,11 +35,19 @@ class Trials:
     score: NDArray[np.float64]  # `VETOED` where no threshold would approve it
     right: Mask  # False while unsettled
     settled: Mask
+    stranger: Mask  # its payer had little history
     source: NDArray[np.intp]  # the trial that must be approved too; its own index where there is none
 
 
-def certify(trials: Trials, target: float, fields: Mapping[str, float | None]) -> Certificate:
-    """`fields` maps each critical field to its own target, and each ordinary one to None."""
+def certify(
+    trials: Trials, target: float, fields: Mapping[str, float | None], as_strangers: Trials | None = None
+) -> Certificate:
+    """`fields` maps each critical field to its own target, and each ordinary one to None.
+
+    `as_strangers` are the same trials, scored as if each payer were new.
+    """
+    given = trials
+    trials, for_strangers = _guard_strangers(trials, as_strangers, target, fields)
     thresholds, notes = _thresholds(trials, target, fields)
     approved = _approved(trials, thresholds)
     figures = {
@@ -47,10 +56,50 @@ def certify(trials: Trials, target: float, fields: Mapping[str, float | None]) -
         )
         for name, own in fields.items()
     }
+    for name, threshold in for_strangers.items():
+        figures[name] = figures[name].model_copy(update={"stranger_threshold": threshold})
     ordinary = {name: None for name, own in fields.items() if own is None}
-    curve = tuple(_curve_point(trials, level, ordinary) for level in sorted({*_CURVE, target}))
-    needed = None if thresholds else _reviews_needed(trials, target)
+    curve = tuple(_curve_point(given, as_strangers, level, ordinary) for level in sorted({*_CURVE, target}))
+    needed = None if thresholds else _reviews_needed(given, target)
     return Certificate(target=target, fields=figures, curve=curve, reviews_needed=needed)
+
+
+def _guard_strangers(
+    trials: Trials, as_strangers: Trials | None, target: float, fields: Mapping[str, float | None]
+) -> tuple[Trials, dict[str, float]]:
+    """The trials without those that the thresholds for new payers hold back, and those thresholds."""
+    if as_strangers is None:
+        return trials, {}
+    thresholds = _stranger_thresholds(as_strangers, target, fields)
+    held = trials.stranger & ~_passing(trials, thresholds)
+    return replace(trials, score=np.where(held, VETOED, trials.score)), thresholds
+
+
+def _stranger_thresholds(
+    trials: Trials, target: float, fields: Mapping[str, float | None]
+) -> dict[str, float]:
+    """Thresholds for new payers, from trials scored as if their payers were new.
+
+    Recent calls hold too few new payers for the certificate to speak for them. These thresholds meet the
+    target on the trials as a plain share, with no margin of confidence.
+    """
+    thresholds: dict[str, float] = {}
+    for names, level in _groups(list(fields), target, fields):
+        floors = {name: _floor(trials.score[trials.field == name], level) for name in names}
+        eligible, lowest = _passing(trials, floors) & trials.settled, math.inf
+        if eligible.any():
+            levels, counts, errors, _ = _ladder(trials, eligible)
+            lowest = min(levels[errors + 1 <= counts * (1 - level)], default=math.inf)
+        thresholds |= {name: min(max(floor, float(lowest)), NEVER) for name, floor in floors.items()}
+    return thresholds
+
+
+def _groups(
+    names: list[str], target: float, fields: Mapping[str, float | None]
+) -> list[tuple[list[str], float]]:
+    """Ordinary fields share one promise, and each critical field has its own."""
+    alone = [([name], own) for name in names if (own := fields[name]) is not None]
+    return [([name for name in names if fields[name] is None], target), *alone]
 
 
 def _thresholds(
@@ -63,10 +112,8 @@ def _thresholds(
             notes[name] = f"It has {labels} fair labels, and joins at {FEWEST_LABELS}"
     while True:
         thresholds: dict[str, float] = {}
-        pool = [name for name, own in fields.items() if own is None and name not in notes]
-        alone = [([name], own) for name, own in fields.items() if own is not None and name not in notes]
         failing = None
-        for names, level in [(pool, target), *alone]:
+        for names, level in _groups([name for name in fields if name not in notes], target, fields):
             found, passed = _certify_group(trials, names, level)
             failing = failing or (_clearly_below(trials, found, level) if len(names) > 1 else None)
             thresholds |= found if passed else {}
@@ -128,7 +175,9 @@ def _floor(scores: NDArray[np.float64], target: float) -> float:
     ranked = np.sort(scores[scores >= LOWEST_THRESHOLD])[::-1]
     forecast = np.cumsum(1 - ranked) / np.arange(1, len(ranked) + 1)
     within = ranked[forecast <= 1 - target]
-    return float(within[-1]) if len(within) else math.inf
+    if not len(within):
+        return math.inf
+    return LOWEST_THRESHOLD if len(within) == len(ranked) else float(within[-1])
 
 
 def _ladder(trials: Trials, eligible: Mask) -> tuple[NDArray[np.float64], ...]:
@@ -144,12 +193,12 @@ def _most_promising(
 ) -> int:
     """Where the forecast gives the test most room: past the fewest values that could pass at all."""
     allowed = counts * (1 - target)
-    room = (allowed - 1.3 * expected) / np.sqrt(allowed)
+    room = (allowed - expected - 1) / np.sqrt(allowed)
     enough = counts >= _perfect_run(target) * spread
     if not enough.any():
         return len(counts) - 1
     best = room[enough].max()
-    return int(np.flatnonzero(enough & (room >= best - 0.05 * abs(best)))[0])
+    return int(np.flatnonzero(enough & (room >= best - 0.05 * abs(best)))[-1])
 
 
 def _design_effect(trials: Trials, among: Mask) -> float:
@@ -204,7 +253,10 @@ def _figures(
     )
 
 
-def _curve_point(trials: Trials, target: float, fields: Mapping[str, None]) -> CurvePoint:
+def _curve_point(
+    trials: Trials, as_strangers: Trials | None, target: float, fields: Mapping[str, None]
+) -> CurvePoint:
+    trials, _ = _guard_strangers(trials, as_strangers, target, fields)
     approved = _approved(trials, _thresholds(trials, target, fields)[0])
     precision = float(trials.right[approved].mean()) if approved.any() else None
     return CurvePoint(

@@ -1,6 +1,7 @@
 """Numbers that describe the evidence for a candidate. They name no field, so a new field gains from the rest."""
 
 import math
+import re
 from typing import get_args
 
 from rapidfuzz.distance import Levenshtein
@@ -11,13 +12,16 @@ from autoreview.evidence import Evidence
 from autoreview.fields import Kind
 from autoreview.plain import identity
 from autoreview.spoken.sounds import is_clean
+from autoreview.spoken.words import FRAME
 
 SHORTLIST = 5
 _KINDS = {kind: index for index, kind in enumerate(get_args(Kind))} | {"phone": 0, "percent": 4, "number": 4}
+_RUN = re.compile(r"(.)\1+")
 _TEMPERATURE = 0.7  # the decoder treats places and attempts as independent, and so is too sure
 _LIVE_BONUS = 1.0
 
 # Each feature, with the only way that it may move the probability: up (1), down (-1) or either (0).
+# More evidence from the call never lowers it.
 FEATURES = {
     # the field
     "kind": 0,
@@ -25,6 +29,8 @@ FEATURES = {
     "alternatives": 0,
     "agreement": 0,
     "garbled": 0,
+    "stray_words": 0,
+    "same_length": 0,
     "answer_confidence": 0,
     "least_word_confidence": 0,
     "mean_word_confidence": 0,
@@ -33,31 +39,35 @@ FEATURES = {
     # the candidate
     "is_live": 1,
     "odds": 1,
-    "score": 1,
     "lead": 1,
     "likelihood_gap": 1,
     "likelihood_per_character": 1,
     "worst_attempt_gap": 1,
-    "prior_gap": 1,
+    "prior_gap": 0,
     "format": 1,
-    "format_gap": 1,
+    "format_gap": 0,
     "known_here": 1,
-    "known_anywhere": 1,
+    "known_anywhere": 0,
     "mean_support": 1,
     "most_support": 1,
     "least_support": 1,
     "rival_support": -1,
     "attempts_led": 1,
     "edits_from_reading": -1,
-    "edits_from_live": -1,
+    "edits_from_live": 0,
     "longer_than_reading": 0,
-    "length": 0,
+    "longest_run": 0,
+    "is_first_reading": 0,
+    "is_last_reading": 0,
+    "is_literal": 0,
+    "edits_from_last": 0,
+    "share_of_edits": 0,
     "spoken": 1,
     "spoken_gap": 1,
     "spelled_gap": 1,
     "rarest_part": 1,
     "familiar": 1,
-    "confusable": -1,
+    "confusable": 0,
     "other_format": -1,
     "weakest_place": 1,
     "weakest_vote": 1,
@@ -85,7 +95,7 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
     odds = _odds(scores, keys, live, ruled_out, bool(evidence.attempts))
     attempts = len(evidence.attempts)
     leads = [identity(attempt[0].reading.best or "") for attempt in evidence.attempts] or [""]
-    readings = list(support)[:4] or [""]
+    readings = list(evidence.plain)[:4] or [""]
     totals = [sum(support.get(key, ())) / (attempts or 1) for key in readings]
     shared = (
         *_about_answer(evidence, totals[0]),
@@ -93,6 +103,15 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
         odds[keys.index(live)] if live in keys else NAN,
     )
     top = candidates[0]
+    # Lengths and absolute formats would let the trees learn today's payers by heart, and misjudge new ones.
+    hide_format = scope.is_stranger and evidence.definition.kind != "name"
+    literal = [
+        "".join([s[0] for s in sounds if s[0] not in "<>?:"])
+        for attempt in evidence.attempts
+        for sounds, _ in attempt[0].reading.sounds
+    ]
+    literal += [word for attempt in evidence.attempts[-1:] for word in attempt[0].reading.said]
+    likeliest_key = identity(max(candidates, key=lambda c: c.likelihood).plain)
     likeliest, fittest = max([c.likelihood for c in candidates]), max([c.worst_attempt for c in candidates])
     best_spoken, best_spelled = (
         max([c.spoken for c in candidates]),
@@ -107,13 +126,12 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
             *shared,
             key == live,
             odds[index],
-            scores[index],
             scores[index] - (scores[0] if index else scores[1] if len(scores) > 1 else scores[0] - 20),
             c.likelihood - likeliest,
             c.likelihood / (len(key) or 1),
             c.worst_attempt - fittest,
             c.prior - top.prior,
-            c.format,
+            NAN if hide_format else c.format,
             c.format - top.format,
             known.get(key, 0),
             known_anywhere.get(key, 0),
@@ -125,7 +143,12 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
             0 if key in support else min([Levenshtein.distance(key, reading) for reading in readings]),
             Levenshtein.distance(key, live) if live else NAN,
             len(key) - len(readings[0]),
-            len(key),
+            _longest_run(key),
+            key == leads[0],
+            key == leads[-1],
+            _is_literal(c.plain, literal),
+            Levenshtein.distance(key, leads[-1]),
+            (likeliest - c.likelihood) / (Levenshtein.distance(key, likeliest_key) or 1),
             c.spoken,
             c.spoken - best_spoken,
             c.likelihood - c.spoken - best_spelled,
@@ -145,14 +168,26 @@ def _about_answer(evidence: Evidence, agreement: float) -> tuple[float, ...]:
     sounds = [
         s for attempt in evidence.attempts for sounds, _ in attempt[0].reading.sounds[:1] for s in sounds
     ]
+    length = len(next(iter(evidence.plain), "").replace(" ", ""))
     return (
         _KINDS[evidence.definition.kind],
         len(evidence.attempts),
         len(evidence.support),
         agreement,
         1 - sum(map(is_clean, sounds)) / len(sounds) if sounds else NAN,
+        sum(sound[0] in "<>" and sound[1:] not in FRAME for sound in sounds),
+        sum([sum(shares) for key, shares in evidence.support.items() if len(key) == length])
+        / (len(evidence.attempts) or 1),
         *evidence.confidences,
     )
+
+
+def _is_literal(plain: str, literal: list[str]) -> float:
+    return any(plain.partition(" ")[0] in text for text in literal) if literal else NAN
+
+
+def _longest_run(key: str) -> int:
+    return max([len(run[0]) for run in _RUN.finditer(key)], default=1)
 
 
 def _odds(scores: list[float], keys: list[str], live: str, ruled_out: list[bool], heard: bool) -> list[float]:

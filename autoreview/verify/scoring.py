@@ -11,6 +11,7 @@ from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Floats
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import Scope
+from autoreview.correct.labels import register_of
 from autoreview.evidence import Evidence
 from autoreview.plain import from_plain, identity, to_plain
 from autoreview.verify.features import FEATURES, describe, shortlist
@@ -32,7 +33,7 @@ class Score:
     extracted: str | None = None  # the plain value read without sight of the live value
     veto: str | None = None
     source: "Score | None" = None
-    date_text: str = ""  # what follows the name, in a value built from one
+    is_stranger: bool = False  # its payer's formats and names are not known yet
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,9 @@ class Decoded:
     rows: Floats
 
 
-def decode(batch: Batch, corrector: Corrector, strangers: Sequence[bool] | None = None) -> Decoded:
-    """`strangers` marks fields to be treated as if their payer had never been seen."""
-    scopes = list(map(corrector.scope, batch.fields, strangers or [False] * len(batch.fields)))
+def decode(batch: Batch, corrector: Corrector, as_strangers: bool = False) -> Decoded:
+    """`as_strangers` treats each field as if its payer had never been seen."""
+    scopes = [corrector.scope(evidence, as_strangers) for evidence in batch.fields]
     candidates = list(map(shortlist, batch.fields, corrector.decode(batch, scopes)))
     cells = chain.from_iterable(chain.from_iterable(map(describe, batch.fields, candidates, scopes)))
     return Decoded(
@@ -63,6 +64,7 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
         for evidence, candidates in zip(decoded.fields, decoded.candidates, strict=True)
     ]
     for index, entry in enumerate(scores):
+        entry.is_stranger = decoded.scopes[index].is_stranger and register_of(entry.evidence) is not None
         if entry.evidence.source:
             _derive(entry, _source(scores, index), decoded.scopes[index])
     return scores
@@ -100,10 +102,9 @@ def _derive(entry: Score, source: Score, scope: Scope) -> None:
     dates = derived.written_dates(evidence.day, evidence.locale)
     shares = _layout_shares(list(dates), scope)
     usual = max(shares, key=shares.__getitem__)
-    entry.date_text = dates[usual]
 
     def written(name: str) -> str:
-        return f"{from_plain(name, name_field.definition, evidence.locale)} {entry.date_text}"
+        return f"{from_plain(name, name_field.definition, evidence.locale)} {dates[usual]}"
 
     entry.ranked = [(written(name), p * shares[usual]) for name, p in source.ranked]
     entry.extracted = source.extracted and written(source.extracted)

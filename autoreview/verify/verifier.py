@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from xgboost import Booster
 
 _FEWEST_ROWS = 400
-_ROUNDS = 220
+_ROUNDS = 260
 _PARAMETERS = {
     "objective": "binary:logistic",
-    "eta": 0.06,
+    "eta": 0.065,
     "max_depth": 5,
     "min_child_weight": 2,
     "lambda": 8,

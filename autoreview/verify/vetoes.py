@@ -10,7 +10,7 @@ from autoreview.evidence import ELSEWHERE, Evidence, Heard
 from autoreview.plain import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.names import likeness
-from autoreview.spoken.sounds import is_clean
+from autoreview.spoken.sounds import GAP, is_clean
 from autoreview.spoken.words import HOMOPHONES, SOUND_ALIKES
 
 _LONG_RUN = re.compile(r"(.)\1\1+")
@@ -83,6 +83,8 @@ def _is_digit_swap(rival: str, live: str, own: float) -> bool:
 
 
 def _against_whole(evidence: Evidence, live: str) -> str | None:
+    if _is_overruled(evidence, live):
+        return CONTRADICTED
     if live in evidence.support:
         return None
     if evidence.definition.kind != "date":
@@ -92,6 +94,15 @@ def _against_whole(evidence: Evidence, live: str) -> str | None:
     if not missing:
         return None if len(evidence.attempts) > 1 else UNHEARD
     return INCOMPLETE if all("?" in part for part in missing[0]) else UNHEARD
+
+
+def _is_overruled(evidence: Evidence, live: str) -> bool:
+    """Asked again, the speaker gave something else. That may be a correction, so the earlier answer cannot stand."""
+    if len(evidence.attempts) < 2 or evidence.definition.kind in ("email", "text"):
+        return False
+    return any(
+        key != live and "?" not in key and shares[-1] > 0.6 for key, shares in evidence.support.items()
+    )
 
 
 def _against_code(evidence: Evidence, live: str) -> str | None:
@@ -156,8 +167,14 @@ def _against_name(evidence: Evidence, live: str) -> str | None:
         return SPELLED_OTHERWISE
     if any(_is_cut_short(part, evidence.attempts[-1][0]) for part in parts):
         return INCOMPLETE
+    if len(parts) == 1 and all(
+        GAP in sounds for sounds, _ in evidence.attempts[-1][0].reading.sounds or [((), 0)]
+    ):
+        return CONTRADICTED  # a last name or initial was given, and the bot left it out
     if live in evidence.support:
         return None
+    if _is_said_twice_otherwise(parts, evidence):
+        return CONTRADICTED
     if all(
         len(value.split()) > len(parts) and value.split()[: len(parts)] == parts
         for value in evidence.plain.values()
@@ -177,6 +194,20 @@ def _against_name(evidence: Evidence, live: str) -> str | None:
     if len(parts[-1]) == 1 and not any(heard.reading.sounds for heard in everything) and len(words) < 2:
         return INCOMPLETE
     return None
+
+
+def _is_said_twice_otherwise(parts: list[str], evidence: Evidence) -> bool:
+    """The same other name was spelled cleanly twice, or both spoken and spelled."""
+    leads = [
+        attempt[0] for attempt in evidence.attempts if attempt[0].reading.spelled and _is_clean(attempt[0])
+    ]
+    spelled = [piece for heard in leads for piece in heard.reading.spelled if len(piece) > 1]
+    said = {word for attempt in evidence.attempts for word in attempt[0].reading.said}
+    return any(
+        piece not in "".join(parts) or piece in said and piece not in parts
+        for piece in spelled
+        if piece in said or spelled.count(piece) > 1
+    )
 
 
 def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
