@@ -9,7 +9,6 @@ import random
 import re
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -23,6 +22,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import django
+import numpy as np
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
@@ -96,11 +96,9 @@ class Person:
 
 
 def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -> None:
-    p95 = statistics.quantiles(times_ms, n=20, method="inclusive")[-1]
+    median, p95 = np.percentile(times_ms, [50, 95])
     verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
-    print(
-        f"{name:<52}{len(times_ms):>6}{statistics.median(times_ms):>9.0f}{p95:>7.0f}  {verdict}", flush=True
-    )
+    print(f"{name:<52}{len(times_ms):>6}{median:>9.0f}{p95:>7.0f}  {verdict}", flush=True)
 
 
 def time_decisions(port: int, count: int) -> None:
@@ -109,7 +107,7 @@ def time_decisions(port: int, count: int) -> None:
     person = Person.log_in("reviewer0", port)
     person.review(20)  # warms the web processes
     report("Decision to next field", person.review(count), DECISION_MS)
-    sample = Item.objects.queued().latest("pk")
+    sample = Item.objects.queued().filter(field="group_number").latest("pk")
     narrow = {"field": sample.field, "payer": sample.payer, "client": sample.client}
     report("  filtered by field", person.review(count // 3, field=sample.field), DECISION_MS)
     report("  filtered by field, payer and client", person.review(min(30, count), 0, **narrow), DECISION_MS)
@@ -203,6 +201,7 @@ def main() -> None:
         time_decisions(port, options.decisions)
         time_painting(port, options.decisions // 3)
         time_pages(port)
+        print(f"Load average {os.getloadavg()[0]:.1f}")
 
 
 def prepare(fields: int, waiting: int) -> None:
