@@ -82,13 +82,17 @@ class Person:
             raise RuntimeError(f"{path} answered {response.status}")
         return 1000 * (time.perf_counter() - started)
 
-    def review(self, count: int, pause_s: float = 0, **filters: str) -> list[float]:
-        """Correct `count` fields, which is the costliest decision. Fails if somebody else had one of them."""
+    def open_queue(self, **filters: str) -> "Person":
+        self.filters = filters
         self.request(f"/review/?{urlencode(filters)}")
+        return self
+
+    def review(self, count: int, pause_s: float = 0) -> list[float]:
+        """Correct `count` fields, which is the costliest decision. Fails if somebody else had one of them."""
         times: list[float] = []
         while len(times) < count and HIDDEN_INPUT.search(self.page):
             time.sleep(random.uniform(0, 2 * pause_s))
-            data = {**dict(HIDDEN_INPUT.findall(self.page)), **filters, "value": "B42", "insist": "1"}
+            data = {**dict(HIDDEN_INPUT.findall(self.page)), **self.filters, "value": "B42", "insist": "1"}
             times.append(self.request("/review/settle/", data))
             if "corrected to B42." not in self.page:
                 raise RuntimeError("A decision was not saved")
@@ -105,17 +109,19 @@ def time_decisions(port: int, count: int) -> None:
     from reviewer.models import Item, User
 
     person = Person.log_in("reviewer0", port)
-    person.review(20)  # warms the web processes
+    person.open_queue().review(20)  # warms the web processes
     report("Decision to next field", person.review(count), DECISION_MS)
     sample = Item.objects.queued().filter(field="group_number").latest("pk")
-    narrow = {"field": sample.field, "payer": sample.payer, "client": sample.client}
-    report("  filtered by field", person.review(count // 3, field=sample.field), DECISION_MS)
-    report("  filtered by field, payer and client", person.review(min(30, count), 0, **narrow), DECISION_MS)
+    report("  filtered by field", person.open_queue(field=sample.field).review(count // 3), DECISION_MS)
+    person.open_queue(field=sample.field, payer=sample.payer, client=sample.client)
+    report("  filtered by field, payer and client", person.review(count // 3), DECISION_MS)
     User.objects.filter(username="reviewer0").update(clients=[sample.client, "Another"])
-    report("  limited to two clients", person.review(count // 3), DECISION_MS)
+    report("  limited to two clients", person.open_queue().review(count // 3), DECISION_MS)
     User.objects.update(clients=[])
 
     team = [Person.log_in(f"reviewer{n}", port) for n in range(20)]
+    with ThreadPoolExecutor(len(team)) as pool:
+        list(pool.map(Person.open_queue, team))
     for name, pause_s, target_ms in [("a decision every 2 s each", 2, DECISION_MS), ("flat out", 0, None)]:
         started = time.perf_counter()
         with ThreadPoolExecutor(len(team)) as pool:
