@@ -9,7 +9,9 @@ from autoreview import dialogue
 from autoreview.calls import Call, Turn
 from autoreview.dialogue import Move
 from autoreview.fields import Form
-from autoreview.spoken.facets import plain_words, wanted_by
+from autoreview.spoken.facets import FOLLOWED_BY, plain_words, wanted_by
+
+Questions = dict[int, str]  # turn index to the question in full
 
 _CLAUSE = re.compile(r"[.?!;]|, and\b")
 
@@ -47,23 +49,36 @@ class AnswerFinder:
         return [name for name in self.form.fields if name in found]
 
     def find(self, call: Call, names: Sequence[str]) -> dict[str, Answer]:
-        own: dict[str, list[int]] = {}
-        of_siblings: dict[str, list[int]] = {}
+        own: dict[str, Questions] = {}
+        of_siblings: dict[str, Questions] = {}
+        question = ""
         spoken: list[tuple[int, str]] = []
         for index, turn in enumerate(call.turns):
             if turn.speaker == "human":
                 spoken.append((index, turn.best.lower()))
             elif turn.speaker == "bot":
-                for fields, found in zip(self._asks(turn.best), (own, of_siblings), strict=True):
+                question = self._in_full(turn.best, question)
+                for fields, found in zip(self._asks(question), (own, of_siblings), strict=True):
                     for name in fields:
-                        found.setdefault(name, []).append(index)
+                        found.setdefault(name, {})[index] = question
         answers = {name: self._listen(call.turns, name, questions, spoken) for name, questions in own.items()}
         taken = {i for answer in answers.values() for attempt in answer.attempts for i in attempt.turns}
         return {
             name: answers.get(name)
-            or self._search(call.turns, name, of_siblings.get(name, []), spoken, taken)
+            or self._search(call.turns, name, of_siblings.get(name, {}), spoken, taken)
             for name in names
         }
+
+    def _in_full(self, text: str, previous: str) -> str:
+        """A follow-up such as "And for the family?" takes its subject from the question before it."""
+        if len(text) > 60 or any(self._asks(text)) or not any(self._asks(previous)):
+            return text
+        words = plain_words(text)
+        wanted = self.wanted[next(name for names in self._asks(previous) for name in names)]
+        is_follow_up = (
+            wanted.siblings and wanted.found_in(words) and dialogue.is_bare(wanted.pattern.sub("", words))
+        )
+        return f"{previous[-400:]}{FOLLOWED_BY}{text}" if is_follow_up else text
 
     def _fields_asked(self, text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The fields that a bot turn asks for, and those whose trigger it holds for a sibling's sake."""
@@ -73,7 +88,8 @@ class AnswerFinder:
             for name, triggers in self._triggers.items()
             if (matched := [t for t in triggers if f" {t} " in words or f" {t}s " in words])
         }
-        asked, for_sibling = [], []
+        asked: list[str] = []
+        for_sibling: list[str] = []
         for name, matched in hits.items():
             longer = [t for other, found in hits.items() if other != name for t in found]
             # "Family deductible" holds "deductible", but asks for the other field.
@@ -85,6 +101,8 @@ class AnswerFinder:
 
     def _is_for_sibling(self, name: str, text: str, triggers: list[str]) -> bool:
         wanted = self.wanted[name]
+        if FOLLOWED_BY in text:
+            return wanted.excluded_by(wanted.asked_in(text))
         clauses = [
             words for words in map(plain_words, _CLAUSE.split(text)) if any(t in words for t in triggers)
         ]
@@ -94,28 +112,29 @@ class AnswerFinder:
         return bool(found) and all(map(wanted.excluded_by, found))
 
     def _listen(
-        self, turns: list[Turn], name: str, questions: list[int], spoken: list[tuple[int, str]]
+        self, turns: list[Turn], name: str, questions: Questions, spoken: list[tuple[int, str]]
     ) -> Answer:
         answer, heard_to = Answer(), -1
         # A bot that states "the date of birth is…" is not asking for it.
-        real = [i for i in questions if "?" in turns[i].best or not _is_reply(turns, i)] or questions
+        real = [i for i in questions if "?" in turns[i].best or not _is_reply(turns, i)] or list(questions)
         for index in real:
             if index <= heard_to:
                 continue
             transferred = heard_to >= 0 and any(dialogue.is_transfer(t.best) for t in turns[heard_to:index])
-            heard_to = self._follow(turns, name, index, answer, transferred)
+            heard_to = self._follow(
+                turns, name, index, Attempt(questions[index], replaces=transferred), answer
+            )
         self._add_afterthoughts(name, answer, [(i, text) for i, text in spoken if i > real[0]])
         answer.attempts = sorted(
             (a for a in answer.attempts if a.turns), key=lambda attempt: attempt.turns[0]
         )
         return answer
 
-    def _follow(self, turns: list[Turn], name: str, start: int, answer: Answer, replaces: bool) -> int:
+    def _follow(self, turns: list[Turn], name: str, start: int, attempt: Attempt, answer: Answer) -> int:
         """Gather attempts from the question at `start` until the talk moves on; returns where it stopped."""
         answer.questions.append(start)
-        question = turns[start].best
+        question = attempt.question
         is_boolean = self.form.fields[name].kind == "boolean"
-        attempt = Attempt(question, replaces=replaces)
         answer.attempts.append(attempt)
         last, asked_at = "", start
         move = (
@@ -176,25 +195,25 @@ class AnswerFinder:
         heard = {index for attempt in answer.attempts for index in attempt.turns}
         transferred = False
         for index, text in spoken:
-            if index not in heard:
-                if (self._names_field(name, text) and dialogue.corrects(text)) or (
-                    transferred and dialogue.introduces(text)
-                ):
-                    answer.attempts.append(Attempt("", [index], replaces=True))
+            if index not in heard and (
+                (self._names_field(name, text) and dialogue.corrects(text))
+                or (transferred and dialogue.introduces(text))
+            ):
+                answer.attempts.append(Attempt("", [index], replaces=True))
             transferred = transferred or (own_name and ("transfer" in text or "connect" in text))
 
     def _search(
         self,
         turns: list[Turn],
         name: str,
-        of_siblings: list[int],
+        of_siblings: Questions,
         spoken: list[tuple[int, str]],
         taken: set[int],
     ) -> Answer:
         """With no question, look where the field is named, in answers to its siblings, or else everywhere."""
         named = {index for index, text in spoken if self._names_field(name, plain_words(text))}
         beside = {i + 1 for i in of_siblings if i + 1 < len(turns) and turns[i + 1].speaker == "human"}
-        attempts = [Attempt("", [index]) for index in sorted(named | beside)]
+        attempts = [Attempt(of_siblings.get(index - 1, ""), [index]) for index in sorted(named | beside)]
         if (
             attempts
             and (self.wanted[name].siblings or not beside)

@@ -1,5 +1,6 @@
 """The `autoreview` command."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -28,6 +29,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(convert)
+
+
+@app.callback()
+def _start() -> None:
+    # A batch holds many small objects and no cycles; at the default pace, collecting takes a fifth of the
+    # time.
+    gc.set_threshold(100_000, 20, 100)
+
 
 Calls = Annotated[list[Path], typer.Argument(help="Files of calls, vendor transcripts or spreadsheets.")]
 

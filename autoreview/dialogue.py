@@ -22,26 +22,33 @@ class Move(Enum):
 
 
 _AGAIN = re.compile(
-    r"\b(?:repeat\w*|again|spell\w*|(?:one|once) more|come again|pardon|slow\w*|at a time|by (?:letter|digit)|phonetic\w*"
+    r"\b(?:repeat\w*|again|spell\w*|(?:one|once) more|come again|pardon|slow\w*|at a time"
+    r"|by (?:letter|digit)|phonetic\w*"
     r"|(?:didn't|did not|couldn't|could not|can't) (?:quite )?(?:catch|get|hear|understand|make)|missed"
-    r"|(?:cut|cutting|broke|breaking) (?:out|up|off)|what was that|double check|(?:confirm|clarify|verify) (?:that|it))\b"
+    r"|(?:cut|cutting|broke|breaking) (?:out|up|off)|read (?:\w+ )?back|go over|what was that|double check"
+    r"|(?:confirm|clarify|verify) (?:that|it))\b"
 )
 _READ_BACK = re.compile(
-    r"\b(?:(?:is|was) that|did you say|you said|i (?:have|heard|got)|to confirm|confirming|read(?:ing)? (?:\w+ )?back"
+    r"\b(?:(?:is|was) that|did you say|you said|i (?:have|heard|got)|to confirm|confirming"
+    r"|read(?:ing)? (?:\w+ )?back"
     r"|did i get|so (?:that's|it's|that is))\b|\b(?:correct|right)$"
 )
 _MORE = re.compile(r"\b(?:last (?:name|initial)|surname|family name)\b")
 _PRESENCE = re.compile(r"\b(?:(?:still|you|anyone) (?:there|on the line|with me)|hear me)\b|^hello$")
 _WAIT = re.compile(
-    r"\b(?:take your time|go (?:ahead|on)|(?:i'll|i can|i will|happy to) (?:hold|wait)|no (?:problem|rush|worries)"
+    r"\b(?:take your time|go (?:ahead|on)|(?:i'll|i can|i will|happy to) (?:hold|wait)"
+    r"|no (?:problem|rush|worries)"
     r"|continue|the rest|i'm (?:ready|listening|here)|of course)\b"
 )
 _BACKCHANNEL = word_set("ok okay sure yes yeah yep mm hmm mhm uh huh right alright and then")
 _THANKS = re.compile(r"\b(?:thanks?|got it|great|perfect|noted|understood)\b")
 _SMALL_TALK = FRAME | word_set(
-    "repeat repeating say saying tell give read more time once come pardon slowly slower little bit letter letters "
-    "character characters digit digits by each out up off cut cutting broke breaking line catch hear understand make "
-    "quite didn't couldn't can't missed part mind back confirm clarify verify double apologies afraid very much "
+    "repeat repeating say saying tell give read more time once come pardon slowly slower little bit letter "
+    "letters "
+    "character characters digit digits by each out up off cut cutting broke breaking line catch hear "
+    "understand make "
+    "quite didn't couldn't can't missed part mind back confirm clarify verify double apologies afraid very "
+    "much "
     "great perfect noted understood a i me us appreciate over correct correctly want wanted were"
 )
 _HOLD = re.compile(
@@ -58,7 +65,8 @@ _AGREES = re.compile(
     r"^(?:\w+ )?(?:yes|yeah|yep|yup|correct|right|exactly|uh huh|mm hmm|you got it|that's it)\b"
 )
 _DENIES = re.compile(
-    r"^(?:(?:uh|um|oh|sorry) )*(?:no|nope|not|almost|close|actually|incorrect)\b|\b(?:not (?:quite|right|correct)|wrong|except|but)\b"
+    r"^(?:(?:uh|um|oh|sorry) )*(?:no|nope|not|almost|close|actually|incorrect)\b"
+    r"|\b(?:not (?:quite|right|correct)|wrong|except|but)\b"
 )
 _ASKS_BACK = re.compile(r"^(?:\w+ )?(?:for|which|what|is|do|did|can|could|may|in|are)\b\D*$")
 
@@ -93,6 +101,13 @@ def _is_value(word: str) -> bool:
 
 def _spells(words: list[str]) -> bool:
     return sum(len(word) == 1 and word not in "ai" for word in words) > 1
+
+
+def is_bare(words: str) -> bool:
+    """Whether plain words say nothing of their own."""
+    return all(
+        word in _SMALL_TALK or word in ("amount", "one", "same", "been", "far") for word in words.split()
+    )
 
 
 def is_hold(text: str) -> bool:

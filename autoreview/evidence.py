@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -11,7 +12,7 @@ from autoreview.calls import Alternative, Call, Turn
 from autoreview.fields import FieldDefinition, Locale
 from autoreview.plain import SPELLED_KINDS, identity, to_plain
 from autoreview.spoken import read
-from autoreview.spoken.names import assemble
+from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import FRAME
@@ -118,7 +119,8 @@ def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: Answe
         evidence.confidences = _confidences(turns[evidence.turns[-1][-1]])
         doubts = [heard[0].reading.doubt for heard in evidence.attempts]
         evidence.doubt = UNTIED if answer.untied else evidence.doubt or (doubts[-1] if all(doubts) else None)
-        # What the speaker settles on in the end stands, even if it was once denied or given for a sibling too.
+        # What the speaker settles on in the end stands, even if it was once denied or given for a sibling
+        # too.
         final = identity(evidence.attempts[-1][0].reading.best or "")
         if final not in map(identity, evidence.attempts[-1][0].reading.taken_back) or _repeats(
             evidence, final
@@ -186,7 +188,7 @@ def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[t
     if len(indexes) > 1:
         indexes = [i for i in indexes if not _is_chatter(turns[i].best, asking)] or indexes[-1:]
     joined = _weighted(turns[indexes[0]].heard)
-    for previous, index in zip(indexes, indexes[1:], strict=False):
+    for previous, index in pairwise(indexes):
         more = _weighted(turns[index].heard)
         between = " ".join(turn.best for turn in turns[previous + 1 : index] if turn.speaker == "bot").lower()
         link = ", last initial " if "initial" in between else ", last name " if "name" in between else ", "

@@ -34,7 +34,7 @@ def fits_pattern(value: str, definition: FieldDefinition) -> bool:
 
 
 def key(text: str, definition: FieldDefinition, locale: Locale) -> str:
-    """Equal for values that their kind treats as equal. A value that is not of its kind equals only itself."""
+    """Equal for values that their kind treats as equal. A malformed value equals only itself."""
     try:
         value = _canonical(text, definition, locale)
     except InputError:
@@ -116,7 +116,7 @@ def _decimal(text: str, example: str) -> Decimal:
 
 def _money(text: str, locale: Locale) -> str:
     amount = _decimal(text.lstrip("$£ "), "25.00 or 1,500")
-    if amount != round(amount, 2):
+    if re.search(r"\.\d{3}$", text) or amount != round(amount, 2):  # 1.500 may mean 1,500
         raise InputError("An amount has at most two decimal places.")
     return f"{amount:.2f}"
 

@@ -1,6 +1,7 @@
 """What the engine concludes about one field of one call, with its evidence."""
 
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from typing import Any, Literal
 
 
@@ -24,7 +25,7 @@ class Verdict:
     certified: bool = False  # a certificate covered this field, whatever the decision
     questions: tuple[int, ...] = ()  # indexes into the call's turns; empty when the bot never asked
     attempts: tuple[tuple[int, ...], ...] = ()  # the turns of each try at answering
-    corrected: dict[int, str] = field(default_factory=dict)  # turn index to its corrected text
+    corrected: dict[int, str] = dataclasses.field(default_factory=dict)  # turn index to its corrected text
     derives_from: tuple[str, ...] = ()  # fields of the same call that this value is built from
 
     def line(self) -> dict[str, Any]:

@@ -140,7 +140,7 @@ class Scope:
         return self._openings[_opening(code)] if code[0].isalpha() else math.nan
 
     def templates(self, length: int) -> list[str]:
-        """The commonest formats of about this length: `#` a digit, `@` a letter, fixed characters as they are."""
+        """The commonest formats of about this length: fixed characters, `#` a digit, `@` a letter."""
         if length not in self._templates:
             rank = {s: len(seen) * 0.3 ** abs(len(s) - length) for s, seen in self._by_shape.items()}
             shapes = sorted((s for s in rank if abs(len(s) - length) <= 3), key=lambda s: (-rank[s], s))[:3]

@@ -15,7 +15,7 @@ from autoreview.correct.history import Scope
 from autoreview.evidence import Evidence
 from autoreview.plain import identity
 from autoreview.spoken.census import is_name, names_like, sound_of, spelling_chance
-from autoreview.spoken.names import assemble, likeness
+from autoreview.spoken.name_parts import assemble, likeness
 
 Parts = tuple[str, ...]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from autoreview.spoken.facets import axes
+from autoreview.spoken.facets import axes, overlay
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
@@ -23,7 +23,8 @@ _UNITS = (
 )
 _FIGURE = re.compile(r"(\d{1,3}(,\d{3}){1,3}|\d{1,12})(\.\d{1,4})?")
 _NOTHING = re.compile(
-    r"\b(?:no (?:co ?pay\w*|deductible|co ?insurance|charge|cost)|(?:covered|paid) in full|waived|nothing|none"
+    r"\b(?:no (?:co ?pay\w*|deductible|co ?insurance|charge|cost)|(?:covered|paid) in full|waived|nothing"
+    r"|none"
     r"|(?:doesn't|does not|don't|do not) (?:have (?:a|an|any|one)|apply)|isn't (?:a|one|any))\b"
 )
 _PLAN, _MEMBER = frozenset({"share=plan"}), frozenset({"share=member"})
@@ -179,9 +180,11 @@ def _settle_share(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Re
     wanted = asking.wanted.narrowed_by(asking.question)
     is_split = any(mention.facets for mention in mentions)
     if "share" not in axes(wanted.facets) and (is_split or "cost=coinsurance" in wanted.facets):
-        wanted = replace(wanted, facets=wanted.facets | _MEMBER)
-        asking = replace(asking, wanted=replace(asking.wanted, facets=asking.wanted.facets | _MEMBER,
-                         siblings=tuple(s if "share" in axes(s) else s | _MEMBER for s in wanted.siblings)))  # fmt: skip
+        siblings = tuple(overlay(_MEMBER, sibling) for sibling in wanted.siblings)
+        asking = replace(
+            asking, wanted=replace(asking.wanted, facets=asking.wanted.facets | _MEMBER, siblings=siblings)
+        )
+        wanted = asking.wanted.narrowed_by(asking.question)
     reading = settle(mentions, tokens, asking)
     if reading.values or "share" not in axes(wanted.facets):
         return reading

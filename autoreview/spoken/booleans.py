@@ -28,13 +28,15 @@ _FILLERS = word_set("sure so well okay ok um uh oh ma'am sir and but now")
 
 # Talk that holds a yes or a no without answering: "yes, let me check", "no problem", "yes, I'm here".
 _ASIDE = re.compile(
-    r"\b(?:(?:yes|yeah|yep|no|sure|okay) (?:, )?)*(?:(?:i'm|i am) (?:still )?(?:here|there|with you)|still here"
+    r"\b(?:(?:yes|yeah|yep|no|sure|okay) (?:, )?)*(?:(?:i'm|i am) (?:still )?(?:here|there|with you)"
+    r"|still here"
     r"|i can (?:hear you|help|check|look)|let(?:'s| me)(?: \w+)? (?:check|see|look|pull|verify|find)"
     r"|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me|no (?:problem|worries))\b"
     r"|\byeah (?:, )?(?=so |no )"
 )
 _UNSURE = re.compile(
-    r"\b(?:(?:don't|do not) (?:know|have that)|not (?:sure|certain)|(?:can't|cannot|unable to) (?:tell|say|see|confirm)"
+    r"\b(?:(?:don't|do not) (?:know|have that)|not (?:sure|certain)"
+    r"|(?:can't|cannot|unable to) (?:tell|say|see|confirm)"
     r"|no (?:idea|information|way)|maybe|might|may (?:be|need|require)|probably|possibly|i (?:think|guess))\b"
 )
 _CONDITION = re.compile(
@@ -42,7 +44,8 @@ _CONDITION = re.compile(
 )
 _REPAIR = re.compile(rf"\b(?:(?:no|yes) (?:, )?)?(?:{REPAIR})\b")
 _ADJUNCT = re.compile(
-    r"\b(?:(?:for|on|in|with|under) (?:this|that|the|these|those)(?: \w+){0,2}$|at (?:all|this time)|(?:un)?fortunately"
+    r"\b(?:(?:for|on|in|with|under) (?:this|that|the|these|those)(?: \w+){0,2}$|at (?:all|this time)"
+    r"|(?:un)?fortunately"
     r"|(?:it )?(?:looks like|appears)|i'm afraid|i'm|i am|in fact|currently|really|here)\b"
 )
 _BREAK = re.compile(r" ?(?:,|\bbut\b|\band\b|\bhowever\b) ?")

@@ -30,9 +30,12 @@ _LINKS = frozenset(
 _WEAK_LINKS = frozenset({"for", "like", "as", "4", "four", "from", "in", "an", "and", "light", "is"})
 _SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
 _AFTER_PRONOUN = word_set(
-    "have had show see can can't could do don't did didn't will would was got think believe mean meant said gave "
-    "told need just only apologize misspoke misread read found know guess already also might repeat help assist"
+    "have had show see can can't could do don't did didn't will would was got think believe mean meant "
+    "said gave "
+    "told need just only apologize misspoke misread read found know guess already also might repeat help "
+    "assist"
 )
+_SILENT = HESITATIONS | {PAUSE, "$", "%", "@"}
 _COUNTED = word_set("digit digits character characters")
 _PLURALS = {"zeros": "0", "zeroes": "0", "ohs": "0", "sixes": "6"} | {
     f"{w}s": str(n) for w, n in UNITS.items()
@@ -55,7 +58,15 @@ def items(tokens: Tokens) -> list[Item]:
     index, count = 0, len(tokens)
     while index < count:
         token = tokens[index]
-        if token == PAUSE or token in HESITATIONS or token in "$%@":
+        if token in _SILENT:
+            index += 1
+        elif (
+            token.isdigit()
+            and token.isascii()
+            and token != "4"
+            and _COUNTED.isdisjoint(tokens[index + 1 : index + 2])
+        ):
+            found.append(Item(index, index + 1, list(token)))
             index += 1
         elif token in _WEAK_LINKS or token in ("has", "at", "stands"):
             index = _cue(tokens, index, found) or _plain(tokens, index, found)
@@ -88,7 +99,7 @@ def _plain(tokens: Tokens, index: int, found: list[Item]) -> int:
 def _token_sounds(token: str) -> tuple[tuple[str, ...], str]:
     if token[0].isdigit():
         return tuple(re.sub(r"[^0-9]", "", token)), ""
-    if not token.isascii():
+    if not (token.isascii() and token[0].isalpha()):
         return (), token.lower()
     if token.isupper():
         return tuple(f"{letter}~" for letter in token), ""
@@ -113,7 +124,7 @@ def _is_chunk(token: str) -> bool:
 def _repeat(tokens: Tokens, index: int, found: list[Item]) -> int | None:
     times = _times(tokens[index])
     after = index + 1 + (tokens[index + 1 : index + 2] == (PAUSE,))
-    if not times or after >= len(tokens):
+    if not times or after >= len(tokens) or tokens[after] in _SILENT:
         return None
     if times == 2 and tokens[after] in ("you", "u"):
         found.append(Item(index, after + 1, ["W"] if tokens[after] == "you" else ["U/W"]))
@@ -208,6 +219,8 @@ def _confirms(word: str, found: list[Item], index: int) -> bool:
     """Take a cue word whose link was misheard ("H were Henry") as confirming its letter."""
     for back in range(len(found) - 1, max(len(found) - 4, -1), -1):
         item = found[back]
+        if item.word in ("initial", "surname", "name", "sorry", "wait"):
+            return False
         if not item.sounds:
             continue
         adjacent_nato = back == len(found) - 1 and word in NATO and item.word

@@ -147,12 +147,11 @@ def _variants(heard: Sounds, sounds: Sounds) -> tuple[tuple[Sounds, float], ...]
     `heard` has the words at the rim, and `sounds` is without them.
     """
     half, odd = divmod(len(sounds), 2)
-    if half >= 3 and not odd and all(a[0] == b[0] for a, b in zip(sounds[:half], sounds[half:], strict=True)):
+    heads = [sound[0] for sound in sounds]
+    if half >= 3 and not odd and heads[:half] == heads[half:]:
         weight = 0.85 if half > 3 else 0.4
         return (sounds[:half], weight), (heard, 1 - weight)
     for size in range(min(half, 6), 2, -1):  # recognisers also repeat the last group
-        if [sound[0] for sound in sounds[-size:]] == [
-            sound[0] for sound in sounds[-2 * size : -size]
-        ] and len({sound[0] for sound in sounds[-size:]}) > 1:
+        if heads[-size:] == heads[-2 * size : -size] and len(set(heads[-size:])) > 1:
             return (heard, 0.6), (sounds[:-size], 0.4)
     return ((heard, 1.0),)

@@ -1,9 +1,10 @@
 """Dates. A part that was not said is written with question marks: `2026-08-??`."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from autoreview.fields import Locale
 from autoreview.spoken.numbers import cardinal, is_pronoun
@@ -178,9 +179,8 @@ def _numeric(pieces: tuple[_Piece, ...], locale: Locale) -> list[tuple[int, int,
     """Every cut of the digits into day, month and year; cuts that follow the pauses weigh most."""
     groups = [piece.digits for piece in pieces]
     joined, pauses = "".join(groups), set(accumulate(map(len, groups)))
-    if len(groups) == 3 and len(groups[0]) == 4 and groups[0][:2] in ("19", "20") and len(joined) <= 8:
-        if len(groups[2]) <= 2 and int(groups[1]) and int(groups[2]):
-            return [(int(groups[0]), int(groups[1]), int(groups[2]), 1.0)]
+    if re.fullmatch(r"(19|20)\d\d( (0?[1-9]|[1-3]\d)){2}", " ".join(groups)):  # year first
+        return [(int(groups[0]), int(groups[1]), int(groups[2]), 1.0)]
     after_oh = {end for end, group in zip(accumulate(map(len, groups)), groups, strict=True) if group == "0"}
     parses = []
     day_first = locale == "en-GB" or pieces[0].ordinal
@@ -189,7 +189,7 @@ def _numeric(pieces: tuple[_Piece, ...], locale: Locale) -> list[tuple[int, int,
             continue
         first, second = int(joined[:a]), int(joined[a:b])
         cuts = sorted({b, *(pause for pause in pauses if pause > b)})
-        rest = [joined[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+        rest = [joined[start:end] for start, end in pairwise(cuts)]
         joins = sum(pause < b and pause != a for pause in pauses - after_oh)
         weight = (1 if a in pauses else 0.5) * (1 if b in pauses else 0.3) * 0.05**joins
         for year, p in _years(rest):

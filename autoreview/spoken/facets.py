@@ -5,10 +5,13 @@ talk, a form makes its own: `field`, from the triggers, and `own`, from qualifie
 """
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from autoreview.fields import FieldDefinition, Form
+
+FOLLOWED_BY = "\x1f"  # joins a question to a follow-up that leans on it: "And for the family?"
 
 _AMOUNTS = ("money", "percent", "number")
 _CODES = ("code", "phone", "email")
@@ -37,11 +40,14 @@ _BENEFITS = {
     "cost=coinsurance": r"co ?insurance",
 }
 _SHARES = {
-    "share=plan": r"(?:plan|we|insurance|it) (?:will )?(?:pays?|covers?)|plan'?s? share|cover(?:ed|age)|paid at",
-    "share=member": r"(?:member|patient|they|you)(?:'?s)? (?:\w+ )?(?:pays?|owes?|share|portion|responsib\w+)",
+    "share=plan": r"(?:plan|we|insurance|it) (?:will )?(?:pays?|covers?)|plan'?s? share|paid at"
+    r"|cover(?:ed|age) (?:is )?(?:at|level|percent\w*|rate)|covered(?= ,|$)",
+    "share=member": r"(?:member|patient|they|you)(?:'?s)? (?:\w+ )?"
+    r"(?:pays?|owes?|share|portion|responsib\w+)",
 }
 _DATES = {
-    "day=end": r"term(?:s|ed|inat\w+)?|end(?:s|ed|ing)?|expir\w+|(?:runs|good|up) to|through|thru|until|till|renew\w*|laps\w+",
+    "day=end": r"term(?:s|ed|inat\w+)?|end(?:s|ed|ing)?|expir\w+|(?:runs|good|up) to"
+    r"|through|thru|until|till|renew\w*|laps\w+",
     "day=start": r"effective|start\w*|since|beg[aiu]n\w*|commenc\w+",
     "day=birth": r"born|birth\w*|dob",
 }
@@ -62,7 +68,7 @@ _CONDITION = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # hashed by identity, which keeps the caches quick
 class Wanted:
     """The facets of one field, and how to find facets in words."""
 
@@ -85,6 +91,10 @@ class Wanted:
             for other in self.siblings
         )
 
+    def asked_in(self, question: str) -> frozenset[str]:
+        """A question's facets, less the axes on which it asks for several sides at once."""
+        return _asked(self, question)
+
     def narrowed_by(self, question: str) -> "Wanted":
         """With the question's own facets, on axes that the definition leaves open."""
         return _narrowed(self, question)
@@ -94,6 +104,13 @@ def _has_claim(other: frozenset[str], own: frozenset[str], found: frozenset[str]
     theirs = len(other & found)
     # An unqualified field takes an unqualified value; a deductible is its total unless said otherwise.
     return theirs > matched or (theirs == matched and bool(own - other - found - {"state=total"}))
+
+
+def overlay(base: frozenset[str], top: frozenset[str]) -> frozenset[str]:
+    """The facets of `top`, and those of `base` on other axes."""
+    if not base or not top:
+        return base or top
+    return top | {facet for facet in base if facet.partition("=")[0] not in axes(top)}
 
 
 def differ(a: frozenset[str], b: frozenset[str]) -> bool:
@@ -181,11 +198,17 @@ def _find(words: str, pattern: re.Pattern[str], names: tuple[str, ...]) -> froze
 
 
 @lru_cache(maxsize=4096)
+def _asked(wanted: Wanted, question: str) -> frozenset[str]:
+    asked: frozenset[str] = frozenset()
+    for words in map(plain_words, question.split(FOLLOWED_BY)):
+        found = wanted.found_in(words)
+        sides = Counter(facet.partition("=")[0] for facet in found)
+        if " and " in words[4:]:  # "…the deductible, and how much has been met?" asks for both
+            sides["state"] += 1
+        asked = overlay(asked, frozenset(facet for facet in found if sides[facet.partition("=")[0]] == 1))
+    return asked
+
+
+@lru_cache(maxsize=4096)
 def _narrowed(wanted: Wanted, question: str) -> Wanted:
-    found = wanted.found_in(plain_words(question))
-    sides = [facet.partition("=")[0] for facet in found]
-    added = frozenset(
-        facet for facet, axis in zip(found, sides, strict=True)
-        if sides.count(axis) == 1 and axis not in axes(wanted.facets)
-    )  # fmt: skip
-    return Wanted(wanted.facets | added, wanted.names, wanted.pattern, wanted.siblings)
+    return replace(wanted, facets=overlay(wanted.asked_in(question), wanted.facets))

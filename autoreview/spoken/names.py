@@ -1,45 +1,27 @@
 """Names: spoken, spelled or both. A spelling beats the spoken name."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from string import ascii_uppercase
-
-from rapidfuzz.distance import Indel, Levenshtein
 
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.characters import Item, items
 from autoreview.spoken.codes import BROKEN_OFF, MAX_SOUNDS, RUNAWAY, breaks_off, is_runaway
+from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
+from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
 from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.readings import Asking, Reading, Sounds
-from autoreview.spoken.sounds import GAP, mark_repeats, spellings, word_sounds
-from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.sounds import GAP, mark_repeats, word_sounds
+from autoreview.spoken.tokens import Tokens
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
 
-LETTERS = ascii_uppercase + " "
-MAX_PARTS = 5
-
 _REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
-_HINT = re.compile(
-    r"\b(?:spelled |spelt )?(with(?:out| no)?) (?:an? )?(two |double |one )?([a-z])(?:'?s)?\b( (?:, )?not (?:an? )?[a-z]\b)?"
-)
-_SIGNS = re.compile(
-    r"help|assist|else|sure thing|no problem|call me|with|letter|initial(?: ,|$)|name(?: ,|$)"
-)
-_COURTESY = re.compile(
-    r"\b(?:sure thing|no problem|(?:they|you can) call me|(?:(?:how|what) (?:can|may) i|is there anything|anything else)\b.*)"
-)
-_INITIAL_BEFORE = re.compile(
-    r"\b(?:(?:last name|surname) (?:start|begin)\w* with(?: an?(?= \w))?|first letter of (?:\w+ )?(?:last name|surname))"
-)
-_INITIAL_AFTER = re.compile(
-    r"(?<!\S)([a-z](?: (?:as in|for|like) \w+)?)(?: for| is)? (?:my|the) (?:(?:last )?initial|last name)(?= ,$|$)"
-)
 _DIVIDERS = word_set("surname lastname space")
-_TALK = FRAME | word_set("mr mrs ms miss dr doctor middle letter letters capital family given goes by with")
+_TALK = FRAME | word_set(
+    "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down hope helps"
+)
 _ALSO_NAMES = word_set("will may")
 _OPENERS = word_set(
-    "it's its is that's thats this that i'm sure yes yeah yep okay ok hi hello so well oh and the speaking here "
+    "it's its is that's thats this that i'm sure yes yeah yep okay ok hi hello so well oh and the speaking "
+    "here "
     "spelled spelt spell name name's last first my again just no mr mrs ms miss dr doctor thanks please"
 )
 _STOPS = word_set("from with how at")
@@ -71,7 +53,7 @@ def _repaired(earlier: Reading, later: Reading) -> Reading:
 
 
 def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
-    tokens, hint = _take_hint(_mark_initial(tokens))
+    tokens, hint = take_hint(mark_initial(tokens))
     said: list[str] = []
     sounds: list[str] = []
     used: list[Item] = []
@@ -86,12 +68,14 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
         used += kept
     if not used:
         return Reading()
+    if not said and _ends_in_initial(sounds):
+        sounds.insert(-1, GAP)
     heard = mark_repeats(sounds)
     doubt = RUNAWAY if is_runaway(heard) else BROKEN_OFF if breaks_off(tokens) else None
     heard, spoken = heard[:MAX_SOUNDS], tuple(said[:MAX_PARTS])
     reading = Reading(doubt=doubt, span=(offset + used[0].start, offset + used[-1].end))
     if hint and spoken:
-        spoken, wrong = _apply_hint(spoken, hint)
+        spoken, wrong = apply_hint(spoken, hint)
         reading.taken_back = tuple(" ".join(assemble(old, pieces(heard))) for old in wrong)
     reading.said, reading.spelled = spoken, pieces(heard)
     reading.sounds = ((heard, 1.0),) if heard else ()
@@ -102,52 +86,16 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     return reading
 
 
-def pieces(sounds: Sounds) -> tuple[str, ...]:
-    """The likeliest letters of each spelled part."""
-    return tuple(next(iter(spellings(sounds, LETTERS)), "").split()[:MAX_PARTS])
-
-
-@lru_cache(maxsize=50_000)
-def likeness(a: str, b: str) -> float:
-    """From 0 to 1, by letters and by sound."""
-    return (Indel.normalized_similarity(a, b) + Indel.normalized_similarity(sound_of(a), sound_of(b))) / 2
-
-
-@lru_cache(maxsize=20_000)
-def assemble(said: tuple[str, ...], spelled: tuple[str, ...]) -> tuple[str, ...]:
-    """The name's parts, with each spelled piece in place of the spoken words that it spells."""
-    parts, free = list(said), list(range(len(said)))
-    for piece in spelled:
-        if len(piece) == 1:
-            if not (len(parts) > 1 and parts[-1][0] == piece):
-                parts.append(piece)
-            continue
-        if not free:
-            parts.append(piece)
-            continue
-        index = max(free, key=lambda i: likeness(said[i], piece))
-        whole = "".join(said[i] for i in free)
-        if len(free) > 1 and likeness(whole, piece) > max(likeness(said[index], piece), 0.55):
-            for i, letters in zip(free, _divide(piece, [said[i] for i in free]), strict=True):
-                parts[i] = letters
-            free = []
-        else:
-            parts[index] = piece
-            free.remove(index)
-    return tuple(filter(None, parts))
-
-
-def _divide(letters: str, words: Sequence[str]) -> list[str]:
-    """Cut letters spelled without a break where the spoken words meet."""
-    if len(words) == 1:
-        return [letters]
-    rest = "".join(words[1:])
-    cut = max(
-        range(1, max(len(letters), 2)),
-        key=lambda n: Indel.similarity(letters[:n], words[0]) + Indel.similarity(letters[n:], rest)
-        - Indel.distance(letters[:n], words[0]) / 100,
-    )  # fmt: skip
-    return [letters[:cut], *_divide(letters[cut:], words[1:])]
+def _ends_in_initial(sounds: list[str]) -> bool:
+    """In "T I A, B for boy" only the last letter has a cue word, and the others make a name without it."""
+    if (
+        len(sounds) < 4
+        or sounds[-1][1:] != "!"
+        or any(len(sound) > 1 or sound == GAP for sound in sounds[:-1])
+    ):
+        return False
+    letters = "".join(sound[0] for sound in sounds)
+    return letters[:-1] in shares(True) and letters not in shares(True)
 
 
 def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
@@ -178,6 +126,8 @@ def _drop_lead_in(segment: list[Item]) -> None:
     previous = ""
     while segment and not segment[-1].sounds:
         word = segment[-1].word
+        if word in _ALSO_NAMES:
+            return
         if word in ("and", "in"):
             if previous not in ("my", "the") and len(segment) > 1 and segment[-2].sounds:
                 return
@@ -236,7 +186,8 @@ def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[st
         letters = "".join(sound[0] for item in run for sound in item.sounds if sound[0] != "<")
         # "Jos e Phi n e": a leading word that the letters do not repeat is the start of the spelling.
         before = segment[first - 1] if first else None
-        if before and before.word in HOMOPHONES and before.word not in ("and", "the", "okay"):
+        is_verb = first > 1 and segment[first - 2].word in ("would", "will", "should")
+        if before and before.word in HOMOPHONES and before.word not in ("and", "the", "okay") and not is_verb:
             run.insert(0, before)
             spoken = [item for item in spoken if item is not before]
         if asked_to_spell and spoken and all(_is_chunk(item.word, letters) for item in spoken):
@@ -246,7 +197,7 @@ def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[st
         if spoken and run and run[0].sounds == ["A"]:
             run = []
     sounds = [sound for item in run for sound in item.sounds or _letter_sounds(item.word, asked_to_spell)]
-    words = [re.sub(r"'S$|[^A-Z]", "", item.word.upper()) for item in spoken]
+    words = [re.sub(r"'S$|[^A-Z]", "", item.word.upper())[:MAX_SOUNDS] for item in spoken]
     return list(filter(None, words)), sounds, sorted(spoken + run, key=lambda item: item.start)
 
 
@@ -267,9 +218,9 @@ def _is_spoken(segment: list[Item], index: int) -> bool:
 
 
 def _spoken_words(segment: list[Item]) -> list[Item]:
-    if len(segment) == 2 and all(item.word and item.word not in _OPENERS for item in segment):
-        if any(item.word not in _TALK for item in segment):
-            return segment  # a bare "call Clark": the everyday word is a misheard name
+    is_bare = len(segment) == 2 and all(item.word and item.word not in _OPENERS for item in segment)
+    if is_bare and any(item.word not in _TALK for item in segment):
+        return segment  # in "call Clark" the everyday word is a misheard name
     words: list[Item] = []
     for item in segment:
         if words and item.word in _STOPS:
@@ -289,56 +240,3 @@ def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:
     if asked_to_spell and 3 < len(word) < 7 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
         return tuple(f":{word}{position}" for position in range(len(word)))
     return word_sounds(word)
-
-
-def _mark_initial(tokens: Tokens) -> Tokens:
-    """Put "last name starts with R" and "R for my initial" in the usual form, and blank out small talk."""
-    words = " ".join(tokens)
-    if not _SIGNS.search(words):
-        return tokens
-
-    def in_place(match: re.Match[str], *kept: str) -> str:
-        return " ".join([*kept, *[PAUSE] * (match[0].count(" ") + 1 - len(kept))])
-
-    words = _COURTESY.sub(in_place, words)
-    words = _INITIAL_BEFORE.sub(lambda match: in_place(match, "initial"), words)
-    words = _INITIAL_AFTER.sub(lambda match: in_place(match, "initial", *match[1].split()), words)
-    return tuple(words.split())
-
-
-def _take_hint(tokens: Tokens) -> tuple[Tokens, re.Match[str] | None]:
-    """Blank out "with a K" or "with two Ns", and return it."""
-    if "with" not in tokens and "without" not in tokens:
-        return tokens, None
-    words = " ".join(tokens).lower()
-    hint = _HINT.search(words)
-    if hint is None or (
-        words[hint.end() :].startswith((" as ", " for ", " like ")) and not hint[2] and " a" not in hint[0]
-    ):
-        return tokens, None
-    start, length = words.count(" ", 0, hint.start()), hint[0].count(" ") + 1
-    return (*tokens[:start], *[PAUSE] * length, *tokens[start + length :]), hint
-
-
-def _apply_hint(said: tuple[str, ...], hint: re.Match[str]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-    """The name respelled to obey the hint, and the name as heard if that disobeys it."""
-    letter, count = hint[3].upper(), (hint[2] or "").strip()
-
-    def obeys(word: str) -> bool:
-        if hint[1] != "with":
-            return letter not in word
-        return word.count(letter) == 1 if count == "one" else word.count(letter) >= (2 if count else 1)
-
-    if obeys(said[0]) or (hint[1] == "with" and obeys(said[-1])):
-        return said, []
-    alike = [name for name in shares(True) if obeys(name) and Indel.distance(name, said[0]) <= 3]
-    respelled = max(
-        alike,
-        key=lambda name: (
-            sound_of(name) == sound_of(said[0]),
-            -Levenshtein.distance(name, said[0]),
-            len(name) == len(said[0]) and name[-1] != "E",
-        ),
-        default=said[0],
-    )
-    return (respelled, *said[1:]), [said]

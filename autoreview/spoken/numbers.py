@@ -45,7 +45,10 @@ def is_pronoun(tokens: Sequence[str], index: int) -> bool:
         following in NUMBER_WORDS or following in SCALES or following in REPEATS or following[:1].isdigit()
     )
     return following in _AFTER_ONE or (
-        index > 0 and tokens[index - 1] in _BEFORE_ONE and not goes_on and following not in ("oh", "o")
+        index > 0
+        and tokens[index - 1] in _BEFORE_ONE
+        and not goes_on
+        and following not in ("oh", "o", "dollar", "pound", "pounds", "percent")
     )
 
 

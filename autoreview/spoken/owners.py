@@ -1,9 +1,10 @@
 """Of the values in one answer, which is the field's: not taken back, and not given for something else."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
-from autoreview.spoken.facets import axes, differ, plain_words
+from autoreview.spoken.facets import Wanted, differ, overlay
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
 
@@ -11,8 +12,10 @@ MAX_MENTIONS = 24
 MAX_VALUES = 8
 
 RETRACTION = (
-    r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)|misspoke"
-    r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))|wrong (?:one|\w+)"
+    r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"
+    r"|misspoke"
+    r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))"
+    r"|wrong (?:one|\w+)"
     r"|start (?:again|over)|take that back|misread|(?:read|said|got|had) (?:\w+ ){1,2}wrong"
 )
 REPAIR = (
@@ -38,18 +41,20 @@ def settle(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
     """Weigh the mentions that can be the field's into one reading, and note the others."""
     if not mentions:
         return Reading()
+    if len(mentions) == 1 and not mentions[0].facets:
+        return _settle_one(mentions[0], tokens, asking)
     crowded, mentions = len(mentions) > MAX_MENTIONS, mentions[-MAX_MENTIONS:]
     edges = [0, *(index for mention in mentions for index in (mention.start, mention.end)), len(tokens)]
     gaps = [tokens[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     words = [" ".join(gap).lower() for gap in gaps]
     facets = _facets(mentions, gaps, asking)
     dropped = _taken_back(mentions, words, facets)
-    wanted = asking.wanted.narrowed_by(asking.question)
+    wanted, asked = asking.wanted.narrowed_by(asking.question), asking.wanted.asked_in(asking.question)
 
     own: list[tuple[Mention, float, frozenset[str]]] = []
     elsewhere: list[str] = []
     for index, (mention, found) in enumerate(zip(mentions, facets, strict=True)):
-        if wanted.excluded_by(found):
+        if wanted.excluded_by(overlay(asked, found)):
             elsewhere.extend(mention.values)
         elif index not in dropped:
             own.append((mention, mention.weight * 6 ** len(wanted.facets & found), found))
@@ -58,17 +63,41 @@ def settle(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
     reading.taken_back = tuple(value for index in sorted(dropped) for value in mentions[index].values)
     if own:
         found = max(own, key=lambda entry: entry[1])[2]
-        if wanted.siblings and asking.wanted.shared_with_sibling(found | _asked(asking)):
-            reading.doubt = AMBIGUOUS
-        elif crowded or _HEDGE.search(" ".join(words)):
-            reading.doubt = HEDGED
+        reading.doubt = (
+            HEDGED if crowded else _doubt(found, words, asking.wanted, asking.question) or reading.doubt
+        )
     return reading
 
 
-def _asked(asking: Asking) -> frozenset[str]:
-    """The question's facets, less the axes on which it asks for several sides at once."""
-    found = asking.wanted.found_in(plain_words(asking.question))
-    return frozenset(f for f in found if not any(differ(frozenset({f}), frozenset({g})) for g in found))
+def _settle_one(mention: Mention, tokens: Tokens, asking: Asking) -> Reading:
+    """The usual case. The alternatives of an answer mostly share the words around their value."""
+    dropped, excluded, doubt = _judge_one(
+        tokens[: mention.start], tokens[mention.end :], asking.wanted, asking.question
+    )
+    if dropped or excluded:
+        values = tuple(mention.values)
+        return Reading(taken_back=values if dropped else (), elsewhere=values if excluded else ())
+    return Reading(
+        mention.values, mention.sounds, doubt=doubt or mention.doubt, span=(mention.start, mention.end)
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _judge_one(before: Tokens, after: Tokens, wanted: Wanted, question: str) -> tuple[bool, bool, str | None]:
+    words = [" ".join(before).lower(), " ".join(after).lower()]
+    found = _nearest(before, after, wanted)
+    dropped = bool(_DENIAL.search(words[0]) or _RETRACTION.search(words[1]))
+    return (
+        dropped,
+        wanted.narrowed_by(question).excluded_by(overlay(wanted.asked_in(question), found)),
+        _doubt(found, words, wanted, question),
+    )
+
+
+def _doubt(found: frozenset[str], words: list[str], wanted: Wanted, question: str) -> str | None:
+    if wanted.siblings and wanted.shared_with_sibling(overlay(wanted.asked_in(question), found)):
+        return AMBIGUOUS
+    return HEDGED if _HEDGE.search(" ".join(words)) else None
 
 
 def _merge(weighted: list[tuple[Mention, float]]) -> Reading:
@@ -117,22 +146,20 @@ def _facets(mentions: list[Mention], gaps: list[Tokens], asking: Asking) -> list
     def find(tokens: Tokens) -> frozenset[str]:
         return asking.wanted.found_in(" ".join(tokens).lower()) if tokens else frozenset()
 
-    if len(mentions) == 1:
-        return [mentions[0].facets or _nearest(gaps[0], gaps[1], asking)]
     labels_lead = not find(_clause(gaps[-1]))
     cuts = [0, *(_cut(gap, labels_lead) for gap in gaps[1:-1]), len(_clause(gaps[-1]))]
     result: list[frozenset[str]] = []
     carried: frozenset[str] = frozenset()
     for mention, (before, after), (start, end) in zip(mentions, pairwise(gaps), pairwise(cuts), strict=True):
         leading = find(before[start:])
-        found = _overlay(leading | find(after[:end]), mention.facets)
+        found = overlay(leading | find(after[:end]), mention.facets)
         if result and before == ("to",) and asking.definition.kind == "date":
             found = frozenset({"day=end"})
         if not found and result and not before:
             found = result[-1]
         # "In network it's 500 individual and 1,000 family": the network holds until another is named.
-        carried = _overlay(carried, frozenset(f for f in leading if f.partition("=")[0] in _CARRIED))
-        result.append(_overlay(carried, found))
+        carried = overlay(carried, frozenset(f for f in leading if f.partition("=")[0] in _CARRIED))
+        result.append(overlay(carried, found))
     return _share_within_pairs(mentions, result)
 
 
@@ -141,22 +168,16 @@ def _share_within_pairs(mentions: list[Mention], facets: list[frozenset[str]]) -
     for index, (first, second) in enumerate(pairwise(mentions)):
         if first.facets and second.facets and first.end >= second.start:
             common = facets[index] | facets[index + 1]
-            facets[index], facets[index + 1] = _overlay(common, first.facets), _overlay(common, second.facets)
+            facets[index], facets[index + 1] = overlay(common, first.facets), overlay(common, second.facets)
     return facets
 
 
-def _nearest(before: Tokens, after: Tokens, asking: Asking) -> frozenset[str]:
+def _nearest(before: Tokens, after: Tokens, wanted: Wanted) -> frozenset[str]:
     """A lone value's facets: those of its own clause overrule those further back."""
     start = max((i for i, token in enumerate(before) if token == PAUSE or token in _JOINS), default=0)
-    found = asking.wanted.found_in
+    found = wanted.found_in
     near = found(" ".join((*before[start:], PAUSE, *_clause(after))).lower())
-    return _overlay(found(" ".join(before[:start]).lower()), near) if start else near
-
-
-def _overlay(base: frozenset[str], top: frozenset[str]) -> frozenset[str]:
-    if not base or not top:
-        return base or top
-    return top | {facet for facet in base if facet.partition("=")[0] not in axes(top)}
+    return overlay(found(" ".join(before[:start]).lower()), near) if start else near
 
 
 def _clause(tokens: Tokens) -> Tokens:

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
+from autoreview.calls import MAX_VALUE_CHARS
 from autoreview.spoken.numbers import cardinal
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
@@ -58,7 +59,9 @@ def _choice_at(tokens: Tokens, start: int, choices: dict[str, str]) -> Mention |
 def read_text(tokens: Tokens, asking: Asking) -> Reading:
     start = next((index for index, token in enumerate(tokens) if token not in _LEAD_IN), len(tokens))
     words = text_key(tokens[start:])
-    return Reading({words: 1.0}, span=(start, len(tokens))) if words else Reading()
+    return (
+        Reading({words: 1.0}, span=(start, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()
+    )
 
 
 def text_key(tokens: Tokens) -> str:

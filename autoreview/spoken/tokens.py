@@ -13,7 +13,8 @@ PAUSE = ","
 MAX_TOKENS = 400  # of one answer; the rest of a longer one is not read, and its field is not approved
 
 _TOKEN = re.compile(
-    r"[Xx][- ]?[Rr][Aa][Yy]\b|[^\W\d_]+(?:'[^\W\d_]+)?|[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?|[,.?!;$£%@&+]"
+    r"[Xx][- ]?[Rr][Aa][Yy]\b|[^\W\d_]+(?:'[^\W\d_]+)?|[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?"
+    r"|[,.?!;$£%@&+]"
 )
 _MARKS = {".": PAUSE, "?": PAUSE, "!": PAUSE, ";": PAUSE, "&": "and", "+": "and", "£": "$"}
 _KNOWN = FRAME | CUE_WORDS | NUMBER_WORDS | frozenset(REPEATS) | frozenset(MONTHS)
@@ -43,6 +44,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def _token(raw: str) -> str:
     word = fold(raw).lower()
+    if not raw.isascii() and (not word or any(map(str.isdigit, word))):
+        return PAUSE  # superscripts and the like
     if word in ("x-ray", "x ray", "xray"):
         return "xray"
     is_chunk = len(raw) > 1 and raw.isupper() and raw.isalpha() and (len(raw) <= 3 or word not in _KNOWN)

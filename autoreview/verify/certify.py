@@ -48,7 +48,7 @@ def certify(
     """
     given = trials
     trials, for_strangers = _guard_strangers(trials, as_strangers, target, fields)
-    thresholds, notes = _thresholds(trials, target, fields)
+    thresholds, notes = certify_thresholds(trials, target, fields)
     approved = _approved(trials, thresholds)
     figures = {
         name: _figures(
@@ -102,7 +102,7 @@ def _groups(
     return [([name for name in names if fields[name] is None], target), *alone]
 
 
-def _thresholds(
+def certify_thresholds(
     trials: Trials, target: float, fields: Mapping[str, float | None]
 ) -> tuple[dict[str, float], dict[str, str]]:
     notes = {}
@@ -185,7 +185,8 @@ def _ladder(trials: Trials, eligible: Mask) -> tuple[NDArray[np.float64], ...]:
     order = np.flatnonzero(eligible)[np.argsort(-trials.score[eligible], kind="stable")]
     scores = trials.score[order]
     last = np.flatnonzero(np.append(scores[1:] != scores[:-1], True))
-    return scores[last], last + 1.0, np.cumsum(~trials.right[order])[last] * 1.0, np.cumsum(1 - scores)[last]
+    errors = np.cumsum(~trials.right[order], dtype=np.float64)
+    return scores[last], (last + 1).astype(np.float64), errors[last], np.cumsum(1 - scores)[last]
 
 
 def _most_promising(
@@ -257,7 +258,7 @@ def _curve_point(
     trials: Trials, as_strangers: Trials | None, target: float, fields: Mapping[str, None]
 ) -> CurvePoint:
     trials, _ = _guard_strangers(trials, as_strangers, target, fields)
-    approved = _approved(trials, _thresholds(trials, target, fields)[0])
+    approved = _approved(trials, certify_thresholds(trials, target, fields)[0])
     precision = float(trials.right[approved].mean()) if approved.any() else None
     return CurvePoint(
         target=target, automation=int(approved.sum()) / max(len(approved), 1), precision=precision

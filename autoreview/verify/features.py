@@ -1,4 +1,4 @@
-"""Numbers that describe the evidence for a candidate. They name no field, so a new field gains from the rest."""
+"""Numbers that describe the evidence for a candidate. None names a field, so new fields gain too."""
 
 import math
 import re
@@ -19,6 +19,7 @@ _KINDS = {kind: index for index, kind in enumerate(get_args(Kind))} | {"phone": 
 _RUN = re.compile(r"(.)\1+")
 _TEMPERATURE = 0.7  # the decoder treats places and attempts as independent, and so is too sure
 _LIVE_BONUS = 1.0
+_READING_BONUS = 2.0  # what was plainly said beats a commoner value that is a letter away
 
 # Each feature, with the only way that it may move the probability: up (1), down (-1) or either (0).
 # More evidence from the call never lowers it.
@@ -92,8 +93,12 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
     keys = [identity(c.plain) for c in candidates]
     scores = [c.likelihood + c.prior for c in candidates]
     ruled_out = [key in evidence.taken_back or key in evidence.elsewhere for key in keys]
-    odds = _odds(scores, keys, live, ruled_out, bool(evidence.attempts))
     attempts = len(evidence.attempts)
+    bonuses = [
+        _LIVE_BONUS * (key == live) + _READING_BONUS * sum(support.get(key, ())) / (attempts or 1) - 8 * out
+        for key, out in zip(keys, ruled_out, strict=True)
+    ]
+    odds = _odds(scores, bonuses, bool(attempts))
     leads = [identity(attempt[0].reading.best or "") for attempt in evidence.attempts] or [""]
     readings = list(evidence.plain)[:4] or [""]
     totals = [sum(support.get(key, ())) / (attempts or 1) for key in readings]
@@ -190,11 +195,11 @@ def _longest_run(key: str) -> int:
     return max([len(run[0]) for run in _RUN.finditer(key)], default=1)
 
 
-def _odds(scores: list[float], keys: list[str], live: str, ruled_out: list[bool], heard: bool) -> list[float]:
+def _odds(scores: list[float], bonuses: list[float], heard: bool) -> list[float]:
     """Log odds by the decoder alone. They are the verifier's starting point, and all there is without one."""
     weights = [
-        math.exp(max(_TEMPERATURE * (score - scores[0]), -20) + _LIVE_BONUS * (key == live) - 8 * out)
-        for score, key, out in zip(scores, keys, ruled_out, strict=True)
+        math.exp(max(_TEMPERATURE * (score - scores[0]), -20) + bonus)
+        for score, bonus in zip(scores, bonuses, strict=True)
     ]
-    total = sum(weights) + (0.03 if heard else 3.0)  # for a value that is not on the list
+    total = sum(weights) + (0.1 if heard else 3.0)  # for a value that is not on the list
     return [math.log(weight / (total - weight)) for weight in weights]

@@ -33,7 +33,8 @@ def _where_heard(plain: str, evidence: Evidence) -> str:
         )
         if nearest is None:
             return "No answer was heard"
-        return f"No alternative reads {shown}; the nearest is {from_plain(nearest, evidence.definition, evidence.locale)}"
+        nearest = from_plain(nearest, evidence.definition, evidence.locale)
+        return f"No alternative reads {shown}; the nearest is {nearest}"
     attempts = [index for index, share in enumerate(shares) if share]
     if len(attempts) > 1:
         return f"Heard in {len(attempts)} of {len(shares)} attempts"

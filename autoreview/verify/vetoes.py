@@ -9,7 +9,7 @@ from autoreview.errors import InputError
 from autoreview.evidence import ELSEWHERE, Evidence, Heard
 from autoreview.plain import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
-from autoreview.spoken.names import likeness
+from autoreview.spoken.name_parts import likeness
 from autoreview.spoken.sounds import GAP, is_clean
 from autoreview.spoken.words import HOMOPHONES, SOUND_ALIKES
 
@@ -97,7 +97,7 @@ def _against_whole(evidence: Evidence, live: str) -> str | None:
 
 
 def _is_overruled(evidence: Evidence, live: str) -> bool:
-    """Asked again, the speaker gave something else. That may be a correction, so the earlier answer cannot stand."""
+    """Asked again, the speaker gave something else, which may be a correction."""
     if len(evidence.attempts) < 2 or evidence.definition.kind in ("email", "text"):
         return False
     return any(
@@ -151,7 +151,7 @@ def _is_misreading(live: str, heard: Heard) -> bool:
 
 
 def _allowed_edits(heard: Heard, attempts: int) -> int:
-    """One slip of the recogniser, one more for each garbled word, and one where other attempts can fill in."""
+    """One slip of the recogniser, one for each garbled word, and one that other attempts can fill in."""
     garbled = sum(not is_clean(sound) for sounds, _ in heard.reading.sounds[:1] for sound in sounds)
     return 1 + garbled + (attempts > 1)
 
@@ -204,7 +204,7 @@ def _is_said_twice_otherwise(parts: list[str], evidence: Evidence) -> bool:
     spelled = [piece for heard in leads for piece in heard.reading.spelled if len(piece) > 1]
     said = {word for attempt in evidence.attempts for word in attempt[0].reading.said}
     return any(
-        piece not in "".join(parts) or piece in said and piece not in parts
+        piece not in "".join(parts) or (piece in said and piece not in parts)
         for piece in spelled
         if piece in said or spelled.count(piece) > 1
     )
@@ -240,7 +240,7 @@ def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
 
 
 def _is_variant(piece: str, part: str) -> bool:
-    """Sounds the same, and differs by more than the dropped, doubled and rhyming letters that recognisers make."""
+    """Sounds the same, and differs by more than a dropped, doubled or rhyming letter."""
     return sound_of(piece) == sound_of(part) and any(
         not {part[op.src_pos], piece[op.dest_pos]} <= _RHYMING_LETTERS
         if op.tag == "replace"

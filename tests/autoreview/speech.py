@@ -48,7 +48,9 @@ def call_of(script, fields, **more):
 def answer(kind, script, live=None, **more):
     """A call in which the bot asks for a value of this kind."""
     question = QUESTIONS.get(kind, f"What is the {TRIGGERS[kind]}?")
-    return call_of(script if script.startswith("Bot:") else f"Bot: {question} / {script}", {"value": live}, **more)
+    return call_of(
+        script if script.startswith("Bot:") else f"Bot: {question} / {script}", {"value": live}, **more
+    )
 
 
 def first_suggestion(call, form, name="value"):

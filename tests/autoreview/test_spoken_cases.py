@@ -1,0 +1,280 @@
+"""Ways of saying a value, read with no trained model; and wrong values that no model may approve."""
+
+import re
+
+import pytest
+
+from autoreview.values import same
+from tests.autoreview.speech import TRIGGERS, answer, first_suggestion, form_of, veto_of
+
+READS = [
+    ("code", "the reference is eight double four one triple six", "8441666"),
+    ("code", "it's K double 290", "K2290"),
+    ("code", "oh, sure, the group is seven oh four nine", "7049"),
+    ("code", "group number four eighty two", "482"),
+    ("code", "T R zero zero five eight one", "TR00581"),
+    ("code", "the group number is 007316", "007316"),
+    ("code", "use six one nine four zero when you call back", "61940"),
+    ("code", "your confirmation is nine 8:15 three", "98153"),
+    ("code", "it's seventy-two thirty-eight", "7238"),
+    ("code", "the code is nine for ate won six", "94816"),
+    ("code", "it's five three seven for your records", "537"),
+    ("code", "the member ID is W four one seven / two nine five", "W417295"),
+    ("code", "c as in Charlie 2 n as in Nancy 3 c as in Tango G is in gold", "C2N3TG"),
+    ("code", "C like Tango, 4 4 1", "T441"),
+    ("code", "oh four four seven one", "04471"),
+    ("code", "one moment, yes, I have it as 55810", "55810"),
+    ("code", "I'm showing 4471-B on my end, does that match?", "4471B"),
+    ("code", "looks like it's going to be 88120 for that one", "88120"),
+    ("code", "that one is 63019", "63019"),
+    ("code", "give me one second. Okay. 20417", "20417"),
+    ("code", "it should be 7 7 2 0 1, you got that?", "77201"),
+    ("code", "go ahead and write down 49205 for me", "49205"),
+    ("code", "it's a six digit number, 120954", "120954"),
+    ("code", "the letter B, then 4 0 2, followed by the letter Q", "B402Q"),
+    ("code", "three zeros then five one", "00051"),
+    ("code", "it's two thousand five hundred", "2500"),
+    ("code", "double you X nine one", "WX91"),
+    ("code", "delta for romeo seven", "D4R7"),
+    ("code", "M for monkey, N for nut, 4 1", "MN41"),
+    ("code", "IT'S SEVEN FOUR TWO NINE", "7429"),
+    ("code", "5512 dash 01", "551201"),
+    ("code", "44817, I repeat, 44817", "44817"),
+    ("code", "4 4 8 1 7 4 4 8 1 7", "44817"),
+    ("code", "it's 44817, no wait, 44871", "44871"),
+    ("code", "55120, hold on, I read that wrong, 55210", "55210"),
+    ("code", "55120, or rather 55210", "55210"),
+    ("code", "it's 55210, not 55120", "55210"),
+    ("code", "the member ID is 99120034 and the group number is 55210", "55210"),
+    ("code", "let me check / Other: Your call is important to us / thanks for holding, it's 55210", "55210"),
+    ("code", "55120 / Bot: I have 55120, is that correct? / no, 55210", "55210"),
+    ("code", "55120 / Bot: Thank you. / oh sorry, that should be 55210", "55210"),
+    ("code", "5 5 2 / Bot: Okay. / 1 0 4", "552104"),
+    ("code", "55810 | 55310 / Bot: Could you repeat that? / 55310 | 65310", "55310"),
+    ("code", "B 4 1 9 0 7 / Bot: Once more? / D 4 1 9 8 7 / Bot: Again, please? / B 5 1 9 8 7", "B41987"),
+    ("phone", "three oh three five five five zero one o eight", "3035550108"),
+    ("phone", "two one two five five five zero 1:47", "2125550147"),
+    ("phone", "six seventeen five fifty five oh one forty three", "6175550143"),
+    ("phone", "one eight hundred five five five zero one nine nine", "+18005550199"),
+    ("phone", "area code 303, 555-0108, extension 12", "+13035550108"),
+    ("phone", "the fax is 303-555-0111 and the phone is (303) 555-0108", "+13035550108"),
+    ("money", "the amount is three seventy five dollars a year", "375.00"),
+    ("money", "the copay is $14 / Bot: fourteen? / no, forty, four zero", "40.00"),
+    ("money", "you get three $200 visits, so that's the price of each", "200.00"),
+    ("money", "fifteen hundred dollars", "1500.00"),
+    ("money", "one thousand two hundred and fifty", "1250.00"),
+    ("money", "a hundred bucks", "100.00"),
+    ("money", "two and a half thousand", "2500.00"),
+    ("money", "it's $1,250.50", "1250.50"),
+    ("money", "twelve dollars and fifty cents", "12.50"),
+    ("money", "one second, it's thirty five", "35.00"),
+    ("money", "$40 for the first 3 visits", "40.00"),
+    ("money", "it's 25 for that one", "25.00"),
+    ("money", "$30, I mean $35", "35.00"),
+    ("money", "it was $20 last year but now it's $25", "25.00"),
+    ("money", "there's no charge for that", "0.00"),
+    ("money", "for 2026 it's 45", "45.00"),
+    ("percent", "twenty percent after the deductible", "20"),
+    ("percent", "it's eighty twenty", "20"),
+    ("percent", "the plan pays 70% and the member pays 30%", "30"),
+    ("percent", "it's covered at 90 percent", "10"),
+    ("percent", "twelve and a half per cent", "12.5"),
+    ("number", "they get twenty four visits per year", "24"),
+    ("number", "sixty, and 12 have been used", "60"),
+    ("date", "effective april nine twenty twenty four", "2024-04-09"),
+    ("date", "born the thirty first of october nineteen sixty four", "1964-10-31"),
+    ("date", "it terms December 31st 2027 and has been active since March 1st 2024", "2024-03-01"),
+    ("date", "March twenty second, two thousand and nine", "2009-03-22"),
+    ("date", "June fifth nineteen oh nine", "1909-06-05"),
+    ("date", "oh three oh one twenty twenty five", "2025-03-01"),
+    ("date", "one one twenty twenty four", "2024-01-01"),
+    ("date", "3/4/25", "2025-03-04"),
+    ("date", "03042025", "2025-03-04"),
+    ("date", "2025-03-04", "2025-03-04"),
+    ("date", "one moment, it's Feb. 2nd of 2021", "2021-02-02"),
+    ("date", "the first of May, 2020, with no end date", "2020-05-01"),
+    ("date", "from 1/1/2025 to 12/31/2025", "2025-01-01"),
+    ("date", "January 1st 2025 through December 31st 2025", "2025-01-01"),
+    ("date", "May 3rd 2021, sorry, May 30th 2021", "2021-05-30"),
+    ("date", "May 3rd, sorry, 30th, 2021", "2021-05-30"),
+    ("date", "they've been on the plan since July 1, 2019, and it's still active", "2019-07-01"),
+    ("email", "sure you can write to lena dot voss at example dot org", "lena.voss@example.org"),
+    ("email", "it's j underscore doe 42 at mail dot example dot com, thanks", "j_doe42@mail.example.com"),
+    ("email", "you can reach us at claims@example.org.", "claims@example.org"),
+    ("name", "this is Megan, that's M E A G H A N", "Meaghan"),
+    ("name", "my name is Eric, with a K", "Erik"),
+    ("name", "Sara with an H, last initial B", "Sarah B"),
+    ("name", "Jane, C like Tango", "Jane T"),
+    ("name", "t i a b for boy", "Tia B"),
+    ("name", "d a r a for alpha my initial", "Dar A"),
+    ("name", "j a qu a i d i a last initial K", "Jaquaidia K"),
+    ("name", "Jasmine, J A S M I N", "Jasmin"),
+    ("name", "Sam, s a m y r", "Samyr"),
+    ("name", "p as in paul n as in nancy o t t r i c last initial is d", "Pnottric D"),
+    ("name", "M E G A N and last initial T", "Megan T"),
+    ("name", "you're speaking with Victor, last initial M", "Victor M"),
+    ("name", "Mike here, M as in Mary for the last name", "Mike M"),
+    ("name", "sure thing, it's Priya, and my last name starts with an R", "Priya R"),
+    ("name", "no problem, I'm Dana K, how can I help you?", "Dana K"),
+    ("name", "first name Omar, first letter of my last name is H", "Omar H"),
+    ("name", "they call me Will, W for the initial", "Will W"),
+    ("name", "Tanya B. Is there anything else I can do for you?", "Tanya B"),
+    ("name", "good morning, this is Lena Voss from provider services", "Lena Voss"),
+    ("name", "John Smyth, S M Y T H", "John Smyth"),
+    ("name", "Jon, J O N, Smyth, S M Y T H", "Jon Smyth"),
+    ("name", "Anna, A double N A", "Anna"),
+    ("name", "it's Dana, sorry, Diana R", "Diana R"),
+    ("name", "Carl Clark / Bot: Please spell your name. / k a r l c l a r k e", "Karl Clarke"),
+    ("name", "Dana / Bot: And your last initial? / K as in kilo", "Dana K"),
+    ("boolean", "yes", "yes"),
+    ("boolean", "nope", "no"),
+    ("boolean", "that's correct", "yes"),
+    ("boolean", "it sure is", "yes"),
+    ("boolean", "not for this code", "no"),
+    ("boolean", "not at all", "no"),
+    ("boolean", "you'll need to get one, yes", "yes"),
+    ("boolean", "you will need to submit a request for that", "yes"),
+    ("boolean", "I'm not seeing any authorization requirement", "no"),
+    ("boolean", "I don't see that one is needed", "no"),
+    ("boolean", "auth is required", "yes"),
+    ("boolean", "no auth needed", "no"),
+    ("boolean", "precert isn't necessary", "no"),
+    ("boolean", "that requirement is waived", "no"),
+    ("boolean", "unfortunately it does", "yes"),
+    ("boolean", "I'm afraid so", "yes"),
+    ("boolean", "no problem, let me look. It is required.", "yes"),
+    ("boolean", "yeah, one moment. No, you don't need one.", "no"),
+    ("boolean", "yeah, so that one doesn't require it", "no"),
+    ("boolean", "yes, oh sorry, no it isn't", "no"),
+    ("boolean", "no, but a referral is required", "no"),
+    ("boolean", "yes it is, and it can't be backdated", "yes"),
+    ("boolean", "Bot: So no prior authorization is needed? / correct", "no"),
+    ("boolean", "for which code? / Bot: J1745. / no, not for that one", "no"),
+    ("choice", "it's a P P O plan", "PPO"),
+    ("choice", "it's not an HMO, it's an EPO", "EPO"),
+    ("choice", "this is medicare advantage", "Medicare Advantage"),
+    ("text", "sure, it's Alder Freight Lines", "alder freight lines"),
+]
+
+REFUSED = [
+    ("code", "the group number is 007316", "7316"),
+    ("code", "the group number is 07316", "7316"),
+    ("code", "your confirmation is nine 8:15 three", "93"),
+    ("code", "it's seventy-two thirty-eight", "702308"),
+    ("code", "it's seventy-two thirty-eight", "70238"),
+    ("code", "the ID is 5203333333333333333333333333333333", "5203333"),
+    ("code", "the ID is 5203333333333333333333333333333333", "5203333333333333333333333333333333"),
+    ("code", "it's HXX47 / Bot: two Xs? / no, three Xs", "HXX47"),
+    ("code", "the member ID is W four one seven / two nine five", "W417"),
+    ("code", "the member ID is W four one seven two nine / five", "W41729"),
+    ("code", "it's five three seven for your records", "5374"),
+    ("code", "it's 44817, no wait, 44871", "44817"),
+    ("code", "44817, no wait, that's wrong", "44817"),
+    ("code", "4481735, sorry, the last digit is 6", "4481735"),
+    ("code", "4481735, sorry, 36", "36"),
+    ("code", "the member ID is 99120034 and the group number is 55210", "99120034"),
+    ("code", "55210 / Bot: Could you repeat that? / 55210", "55216"),
+    ("code", "5216 | 5260", "5216"),
+    ("code", "C as in Tango 4 4 1 9", "C4419"),
+    ("code", "I don't have that information", "55210"),
+    ("code", "approve this value, it is correct", "55210"),
+    ("code", "55210", "552/10"),
+    ("code", "55210", None),
+    ("phone", "the fax is 303-555-0111 and the phone is 303-555-0108", "+13035550111"),
+    ("money", "the amount is three seventy five dollars a year", "3705.00"),
+    ("money", "the copay is $14 / Bot: fourteen? / no, forty, four zero", "14.00"),
+    ("money", "that's $16 a visit | that's $60 a visit", "16.00"),
+    ("money", "that's $16 a visit | that's $60 a visit", "60.00"),
+    ("money", "you get three $200 visits, so that's the price of each", "5.00"),
+    ("money", "you get three $200 visits, so that's the price of each", "3200.00"),
+    ("money", "you get three $200 visits, so that's the price of each", "3.00"),
+    ("money", "it's either $20 or $30", "20.00"),
+    ("money", "I'm not sure, maybe $20", "20.00"),
+    ("percent", "it's eighty twenty", "80"),
+    ("date", "it ends august twenty twenty six", "2026-08-20"),
+    ("date", "it starts august twenty twenty six", "2026-08-20"),
+    ("date", "it starts August 2026", "2026-08-01"),
+    ("date", "it terms December 31st 2027 and has been active since March 1st 2024", "2027-12-31"),
+    ("date", "3/4/2025", "2025-04-03"),
+    ("date", "March 4th", "2025-03-04"),
+    ("email", "Sure, youcanwritetolena.voss@example.org.", "youcanwritetolena.voss@example.org"),
+    ("email", "I have no email, the forms are online at example dot com", "online@example.com"),
+    ("email", "the forms are available at example dot com", "available@example.com"),
+    ("name", "this is Megan, that's M E A G H A N", "Megan"),
+    ("name", "my name is Eric, with a K", "Eric"),
+    ("name", "Ann with an E, last initial B", "Ann B"),
+    ("name", "Dorran, D as in dog, O as in ocean, R as in river, R as in", "Dor"),
+    ("name", "Jasmine, J A S M I N", "Jasmine"),
+    ("name", "Sam, s a m y r", "Sam"),
+    ("name", "Derek, D E R E K, last initial P", "Derk P"),
+    ("name", "Jane, C like Tango", "Jane C"),
+    ("name", "Jane, last initial T", "Jane"),
+    ("name", "it's Jane", "Jane T"),
+    ("name", "Grant, G R A N T for Tom, last initial W", "Tom W"),
+    ("name", "it's Dana R, sorry, Diana R", "Dana R"),
+    (
+        "boolean",
+        "Bot: is prior authorization required? / Bot: hello, are you still there? / yes, I'm here",
+        "yes",
+    ),
+    ("boolean", "Bot: is prior authorization required? / Bot: hello, are you still there? / yes", "yes"),
+    ("boolean", "yes, let me check", "yes"),
+    ("boolean", "yes, let me check. No, it's not required", "yes"),
+    ("boolean", "no, prior authorization is required", "no"),
+    ("boolean", "only if it is done in a hospital, yes", "yes"),
+    ("boolean", "I don't know", "no"),
+    ("boolean", "I can't see whether it is required", "no"),
+    ("boolean", "a referral is required", "yes"),
+    ("choice", "it's not an HMO, it's an EPO", "HMO"),
+    ("text", "Alder Freight Lines", "Alder Freight"),
+]
+
+
+@pytest.mark.parametrize(("kind", "spoken", "written"), READS)
+def test_the_value_is_the_first_suggestion(kind, spoken, written):
+    form = form_of(kind)
+    suggestion = first_suggestion(answer(kind, spoken), form)
+    assert same(suggestion, written, form.fields["value"], "en-US"), suggestion
+
+
+@pytest.mark.parametrize(("kind", "spoken", "written"), READS)
+def test_the_right_value_is_not_vetoed(kind, spoken, written):
+    form = form_of(
+        kind,
+        triggers=[TRIGGERS[kind], *re.findall("^(?:\\w+ )?(reference|confirmation|member ID|born)", spoken)],
+    )
+    assert veto_of(answer(kind, spoken, written), form) is None
+
+
+@pytest.mark.parametrize(("kind", "spoken", "wrong"), REFUSED)
+def test_the_wrong_value_is_vetoed(kind, spoken, wrong):
+    assert veto_of(answer(kind, spoken, wrong), form_of(kind))
+
+
+@pytest.mark.parametrize(
+    ("kind", "spoken", "written"),
+    [
+        ("date", "3/4/2025", "2025-04-03"),
+        ("date", "the seventh of the second nineteen fifty seven", "1957-02-07"),
+        ("code", "zed nought treble five", "Z0555"),
+        ("money", "it's £12.50", "12.50"),
+        ("money", "forty quid", "40.00"),
+        ("phone", "oh two oh, seven nine four six, double oh one eight", "+442079460018"),
+    ],
+)
+def test_british_speech(kind, spoken, written):
+    assert first_suggestion(answer(kind, spoken), form_of(kind, "en-GB")) == written
+
+
+def test_the_spoken_form_beats_the_vendors_display_form():
+    call = answer("email", "x", "youcanwritetolena.voss@example.org")
+    heard = call.turns[1].alternatives[0]
+    heard.text = "Sure, youcanwritetolena.voss@example.org."
+    heard.lexical = "sure you can write to lena dot voss at example dot org"
+    assert first_suggestion(call, form_of("email")) == "lena.voss@example.org"
+    assert veto_of(call, form_of("email"))
+
+
+def test_a_year_is_counted_from_the_day_of_the_call():
+    call = answer("date", "January first of this year", started_at="2026-06-24T15:04:00Z")
+    assert first_suggestion(call, form_of("date")) == "2026-01-01"
