@@ -61,12 +61,18 @@ def _pool(evidence: Evidence, scope: Scope, rewritten: list[Rewrite]) -> dict[st
     """Candidates, each marked with whether it was found without the live value."""
     found = list(islice(evidence.plain, _READINGS))
     if found:
-        best = sorted(rewritten[:-1], key=lambda rewrite: -rewrite.likelihood)
-        found += [rewrite.texts[0] for rewrite in best] + [rewrite.texts[1] for rewrite in best[:2]]
+        best = sorted(
+            rewritten[:-1], key=lambda r: -r.likelihood - math.log(scope.shape_chance(shape_of(r.texts[0])))
+        )
+        found += [
+            text
+            for rewrite, most in zip(best, (5, 3, 2, 1, 1), strict=False)
+            for text in rewrite.texts[:most]
+        ]
         found += scope.near(found[0]) + _recounted(found[0], scope)
     pool = dict.fromkeys(filter(None, found), True)
     if evidence.live_plain:
-        for value in (evidence.live_plain[:MAX_TARGET], *(rewritten[-1].texts if found else ())):
+        for value in (evidence.live_plain[:MAX_TARGET], *(rewritten[-1].texts[:2] if found else ())):
             pool.setdefault(value, False)
     return pool
 

@@ -10,12 +10,13 @@ from autoreview.correct.channel import PADDING, SIZE, SPACE, Costs, Floats
 from autoreview.spoken.sounds import ALPHABET
 
 _CHARACTERS = np.frombuffer(ALPHABET.encode(), np.uint8)
-_CLOSE_RUNNER_UP = 5.0
+_RUNNERS_UP = 4
+_CLOSE_RUNNER_UP = 6.5
 
 
 @dataclass(frozen=True, slots=True)
 class Rewrite:
-    texts: tuple[str, ...]  # the consensus, then the same with its least certain character changed
+    texts: tuple[str, ...]  # the consensus, then its likeliest single changes
     likelihood: float  # of the seed itself
     weakest_place: float  # of the seed's own characters, as in `Candidate`
     weakest_vote: float
@@ -39,34 +40,34 @@ def rewrites(
     # Where the sounds say nothing, the seed's character stays.
     own_score = np.take_along_axis(heard, own, 2) + 0.3 * is_literal
     np.put_along_axis(heard, own, own_score, 2)
-    best, runner_up, lead = _two_best(heard)
-    behind = np.take_along_axis(heard, best[..., None], 2)[..., 0] - own_score[..., 0]
-    own_lead = np.where(is_literal[..., 0], np.where(behind > 0, -behind, lead), np.inf).min(axis=1)
-    lead[~inside] = np.inf
-    lanes, unsure = np.arange(len(best)), lead.argmin(axis=1)
-    second = best.copy()
-    second[lanes, unsure] = np.where(
-        lead[lanes, unsure] < _CLOSE_RUNNER_UP, runner_up[lanes, unsure], best[lanes, unsure]
-    )
+    best = heard.argmax(axis=2)
+    top = np.take_along_axis(heard, best[..., None], 2)
+    behind = np.where(inside[..., None], top - heard, np.inf)
+    own_behind = (top - own_score)[..., 0]
+    np.put_along_axis(behind, best[..., None], np.inf, 2)
+    own_lead = np.where(own_behind > 0, -own_behind, behind.min(axis=2))
     flat = map(
         Rewrite,
-        zip(_texts(best, alignment), _texts(second, alignment), strict=True),
+        _with_runners_up(_texts(best, alignment), behind),
         alignment.likelihood.tolist(),
-        np.minimum(own_lead, 50).tolist(),
+        np.where(is_literal[..., 0], own_lead, 50).min(axis=1).tolist(),
         np.minimum(own_vote.min(axis=1), 50).tolist(),
     )
     return [[next(flat) for _ in field] for field in seeds]
 
 
-def _two_best(scores: Floats) -> tuple[np.ndarray, np.ndarray, Floats]:
-    flat = scores.reshape(-1, SIZE)
-    lanes, best = np.arange(len(flat)), flat.argmax(axis=1)
-    top = flat[lanes, best]
-    flat[lanes, best] = -np.inf
-    runner_up = flat.argmax(axis=1)
-    flat[lanes, best] = top
-    shape = scores.shape[:2]
-    return best.reshape(shape), runner_up.reshape(shape), (top - flat[lanes, runner_up]).reshape(shape)
+def _with_runners_up(texts: list[str], behind: Floats) -> list[tuple[str, ...]]:
+    """Each text, then the few single changes to it that lose least."""
+    losses = behind.reshape(len(texts), -1)
+    lanes, found = np.arange(len(texts)), [[text] for text in texts]
+    for _ in range(_RUNNERS_UP):
+        change = losses.argmin(axis=1)
+        close = np.flatnonzero(losses[lanes, change] < _CLOSE_RUNNER_UP)
+        for row, cell in zip(close.tolist(), change[close].tolist(), strict=True):
+            place, char = divmod(cell, SIZE)
+            found[row].append(texts[row][:place] + ALPHABET[char] + texts[row][place + 1 :])
+        losses[lanes, change] = np.inf
+    return list(map(tuple, found))
 
 
 def _texts(symbols: np.ndarray, alignment: Alignment) -> list[str]:

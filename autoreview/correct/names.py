@@ -201,7 +201,7 @@ def decode_names(
     )
     pools = []
     for name, live, (best, from_live) in zip(names, lives, rewritten, strict=True):
-        pool = dict.fromkeys(best.texts, True)
+        pool = dict.fromkeys(best.texts[:3], True)
         pool |= {text: False for text in (live, *from_live.texts[:1]) if text not in pool}
         known = {candidate.plain for candidate in name.scored.values()}
         pools.append({text: blind for text, blind in pool.items() if text.strip() and text not in known})

@@ -31,9 +31,8 @@ _WEAK_LINKS = frozenset({"for", "like", "as", "4", "four", "from", "in", "an", "
 _SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
 _AFTER_PRONOUN = word_set(
     "have had show see can can't could do don't did didn't will would was got think believe mean meant "
-    "said gave "
-    "told need just only apologize misspoke misread read found know guess already also might repeat help "
-    "assist"
+    "said gave told need just only apologize misspoke misread read found know guess already also might "
+    "repeat help assist go use apologise hope pulled checked want work"
 )
 _SILENT = HESITATIONS | {PAUSE, "$", "%", "@"}
 _COUNTED = word_set("digit digits character characters")

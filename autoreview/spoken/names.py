@@ -16,7 +16,8 @@ from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
 _REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
 _DIVIDERS = word_set("surname lastname space")
 _TALK = FRAME | word_set(
-    "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down hope helps"
+    "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down "
+    "hope helps"
 )
 _ALSO_NAMES = word_set("will may")
 _OPENERS = word_set(
@@ -24,6 +25,7 @@ _OPENERS = word_set(
     "here "
     "spelled spelt spell name name's last first my again just no mr mrs ms miss dr doctor thanks please"
 )
+_CONTRACTIONS = ("'ve", "'re", "'ll", "'d", "'m", "n't")
 _STOPS = word_set("from with how at")
 
 
@@ -71,6 +73,8 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     if not said and _ends_in_initial(sounds):
         sounds.insert(-1, GAP)
     heard = mark_repeats(sounds)
+    if len(said) > 1 and sounds[-2:-1] == [GAP]:
+        said = _first_names(said, pieces(heard))
     doubt = RUNAWAY if is_runaway(heard) else BROKEN_OFF if breaks_off(tokens) else None
     heard, spoken = heard[:MAX_SOUNDS], tuple(said[:MAX_PARTS])
     reading = Reading(doubt=doubt, span=(offset + used[0].start, offset + used[-1].end))
@@ -84,6 +88,12 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     parts = assemble(spoken, reading.spelled)
     reading.values = {" ".join(parts): 1.0} if parts else {}
     return reading
+
+
+def _first_names(words: list[str], spelled: tuple[str, ...]) -> list[str]:
+    """Before a last initial there is only a first name, so other words are talk that no table knows."""
+    kept = [w for w in words if w in shares(True) or any(likeness(w, piece) > 0.6 for piece in spelled)]
+    return kept or words
 
 
 def _ends_in_initial(sounds: list[str]) -> bool:
@@ -229,7 +239,7 @@ def _spoken_words(segment: list[Item]) -> list[Item]:
             w.word.upper() in shares(True) for w in words
         ):
             words = []  # what led up to "this is" was a greeting
-        if item.word and item.word not in _TALK:
+        if item.word and item.word not in _TALK and not item.word.endswith(_CONTRACTIONS):
             words.append(item)
     return words or [item for item in segment[-2:] if item.word in _ALSO_NAMES]
 
