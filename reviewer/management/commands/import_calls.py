@@ -15,7 +15,7 @@ from rich.progress import Progress
 
 from reviewer import engine
 from reviewer.models import Call, Installation
-from reviewer.services import fields, ingest, recordings
+from reviewer.services import fields, importing, ingest, recordings
 
 LOG_EVERY_S = 5
 
@@ -48,8 +48,8 @@ class Command(BaseCommand):
             Installation.load().form(), options["bot"], options["gold"], options["name_ids"]
         )
         summary = ingest.Summary()
-        with _rare_collections(), _Meter(options["files"], self.stderr.write) as meter:
-            records = engine.read_sources(meter.sources(), reading)
+        with _Meter(options["files"], self.stderr.write) as meter:
+            records = _collecting_rarely(engine.read_sources(meter.sources(), reading))
             for step in ingest.records_store(records, fair=options["fair"]):
                 if remark := summary.count(step):
                     meter.say(str(remark) if isinstance(remark, engine.Problem) else f"Warning: {remark}")
@@ -74,14 +74,21 @@ class Command(BaseCommand):
             raise CommandError(error) from None
 
 
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """A batch is half a million objects without cycles; by default, scanning them takes half the time."""
+def _collecting_rarely(records: Iterator[engine.Record]) -> Iterator[engine.Record]:
+    """A batch is half a million objects, and scanning them for cycles took half of an import's time.
+
+    So collect only now and then, which is enough to keep memory level.
+    """
     usual = gc.get_threshold()
     gc.set_threshold(1_000_000)
+    gc.freeze()  # the modules, which every collection would scan again
     try:
-        yield
+        for count, record in enumerate(records, 1):
+            yield record
+            if count % (2 * importing.BATCH_SIZE) == 0:
+                gc.collect()
     finally:
+        gc.unfreeze()
         gc.set_threshold(*usual)
 
 
