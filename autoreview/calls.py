@@ -25,6 +25,8 @@ MAX_TEXT_CHARS = 20_000
 MAX_VALUE_CHARS = 1_000
 MAX_ID_CHARS = 200
 
+SIMULATED = "simulated"  # the metadata entry that keeps a call out of every certificate
+
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Value = Annotated[str, Field(max_length=MAX_VALUE_CHARS)]
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARS)]
