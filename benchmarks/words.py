@@ -1,0 +1,89 @@
+"""Finding wrong words, on dstc2 (unseen callers) and earnings21 (unseen calls)."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from autoreview.asr.utterances import Utterance
+from autoreview.asr.word_features import Lesson
+from autoreview.asr.words import WordModel
+from benchmarks._recognition import Row, auc, blocks, bootstrap, held_out, options, read_rows
+
+SPEAKER = {"dstc2": "caller", "earnings21": "call"}
+BLOCKS = 10
+
+
+def utterance(row: Row) -> Utterance:
+    words = row["words"] if "words" in row else row["text"].split()
+    confidences = [math.nan if c is None else c for c in row.get("conf") or [None] * len(words)]
+    alternatives = [(text, math.exp(min(score, 0))) for text, score in row.get("nbest") or []]
+    acts = sorted({act.split("=")[0] for act in row.get("prompt_acts") or []})
+    topic = ",".join(act for act in acts if not act.startswith(("inform", "impl-conf")))
+    return Utterance(words, confidences, alternatives, row.get("prompt") or "", topic)
+
+
+def train(rows: Sequence[Row], speaker: str) -> WordModel:
+    return WordModel.fit([
+        [Lesson(utterance(row), [not right for right in row["correct"]], row["ref"]) for row in block]
+        for block in blocks(rows, speaker, BLOCKS)
+    ])  # fmt: skip
+
+
+def without_confidences(heard: Utterance) -> Utterance:
+    unscored = [(text, math.nan) for text, _ in heard.alternatives]
+    return replace(heard, confidences=[math.nan] * len(heard.words), alternatives=unscored)
+
+
+def predictions(model: WordModel, heard: list[Utterance]) -> dict[str, list[list[float]]]:
+    bare = list(map(without_confidences, heard))
+    found = {
+        "every word is right": [[0.0] * len(each.words) for each in heard],
+        "confidence alone": WordModel().doubts(heard),
+        "auto-review": model.doubts(heard),
+        "  given no confidences": model.doubts(bare),
+    }
+    if any(each.alternatives for each in heard):
+        found["  nor alternatives"] = model.doubts([replace(each, alternatives=()) for each in bare])
+    return found
+
+
+def report(name: str, splits: list[tuple[list[Row], list[Row]]]) -> None:
+    scored = [predictions(train(known, SPEAKER[name]), list(map(utterance, new))) for known, new in splits]
+    rows = [row for _, new in splits for row in new]
+    wrong = np.array([not right for row in rows for right in row["correct"]])
+    speakers = [row[SPEAKER[name]] for row in rows for _ in row["correct"]]
+    print(f"{name}: {len(wrong):,} words of {len(set(speakers))} {SPEAKER[name]}s, with 95% intervals")
+    print(f"  {'':24}{'accuracy':26}AUC")
+    for method in scored[0]:
+        doubts = np.array([*chain.from_iterable(chain.from_iterable(part[method] for part in scored))])
+        print(f"  {method:24}", *(bootstrap(s, speakers, 200) + "  " for s in _scores(wrong, doubts)), sep="")
+
+
+def _scores(wrong: np.ndarray, doubts: np.ndarray) -> list[Callable[[np.ndarray], float]]:
+    return [lambda i: float(np.mean((doubts[i] > 0.5) == wrong[i])), lambda i: auc(wrong[i], doubts[i])]
+
+
+def main() -> None:
+    parser = options(__doc__)
+    parser.add_argument("--only", choices=list(SPEAKER), help="one data set")
+    given = parser.parse_args()
+    if given.predict:
+        heard = list(map(utterance, read_rows(given.predict)))
+        model = train(read_rows(given.data / "dstc2" / "train.jsonl.gz"), "caller")
+        for doubts in model.doubts(heard):
+            print(json.dumps({"p_wrong": [round(doubt, 5) for doubt in doubts]}))
+        return
+    for name in [given.only] if given.only else SPEAKER:
+        known = read_rows(given.data / name / "train.jsonl.gz")
+        if given.folds:
+            report(name, held_out(known, SPEAKER[name], 3))
+        else:
+            report(name, [(known, read_rows(given.data / name / "dev.jsonl.gz"))])
+
+
+if __name__ == "__main__":
+    main()
