@@ -23,6 +23,7 @@ class Attempt:
     question: str
     turns: list[int] = field(default_factory=list)
     replaces: bool = False  # if it gives a value, earlier attempts no longer count
+    unnamed: bool = False  # a late correction that names no field: it counts only if it is like the answer
     denies: bool = False  # earlier attempts no longer count, even if it gives none
 
 
@@ -200,6 +201,8 @@ class AnswerFinder:
                 or (transferred and dialogue.introduces(text))
             ):
                 answer.attempts.append(Attempt("", [index], replaces=True))
+            elif index not in heard and dialogue.owns_up(text):
+                answer.attempts.append(Attempt("", [index], replaces=True, unnamed=True))
             transferred = transferred or (own_name and ("transfer" in text or "connect" in text))
 
     def _search(

@@ -9,7 +9,10 @@ from autoreview.fields import Form, Locale
 _MY_NAME = re.compile(
     r"\bmy (?:first |full )?name\b,? (?:and|in|plus|with|followed|then|along|last)|\bmy name,? today"
 )
-_THE_DATE = re.compile(r"\b(?:and|plus|with|by) (?:today'?s|the|current) date\b")
+_THE_DATE = re.compile(
+    r"\b(?:and|plus|with|by) (?:today'?s|the|current) date\b|\bname\b.*\bdate\b|\bdate\b.*\bname\b"
+)
+_SOMETHING_ELSE = re.compile(r"\b(?:yesterday|tomorrow|birth|service|time|(?:can't|cannot|don't|do not) use)")
 _LAYOUTS: dict[Locale, tuple[str, ...]] = {
     "en-US": (
         "{m:02}{d:02}{y}",
@@ -26,13 +29,22 @@ _LAYOUTS: dict[Locale, tuple[str, ...]] = {
         "{y}-{m:02}-{d:02}",
     ),
 }
+OTHERWISE = "The speaker built it from a name and a date in a way that needs a person"
 OTHER = "{other}"  # stands for a layout where a reference fits none
 _US_EVENING = timedelta(hours=5)  # after midnight UTC it is still yesterday in every US time zone
 
 
 def says_name_and_date(text: str) -> bool:
     text = text.lower().replace("’", "'")
+    text = text[:400]
     return ("name" in text or "date" in text) and bool(_MY_NAME.search(text) or _THE_DATE.search(text))
+
+
+def is_plain(words: str, value: str) -> bool:
+    """Whether the words ask for just the name as it stands in `value` and the day of the call."""
+    words = words.lower().replace("’", "'")
+    first_name_only = "first name" in words and "last" not in words and "initial" not in words
+    return not _SOMETHING_ELSE.search(words) and not (first_name_only and len(value.split()) > 2)
 
 
 def source_field(form: Form, present: Iterable[str]) -> str | None:

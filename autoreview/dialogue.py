@@ -61,6 +61,7 @@ _TRANSFER = re.compile(
 )
 _INTRODUCTION = re.compile(r"\b(?:this is|my name is|speaking)\b")
 _CORRECTION = re.compile(rf"\b(?:{REPAIR}|earlier|i (?:gave|told) you|should (?:be|have been)|mistake)\b")
+_MISTAKE = re.compile(r"\bmis(?:take|spoke|read)")
 _AGREES = re.compile(
     r"^(?:\w+ )?(?:yes|yeah|yep|yup|correct|right|exactly|uh huh|mm hmm|you got it|that's it)\b"
 )
@@ -125,6 +126,11 @@ def introduces(text: str) -> bool:
 
 def corrects(text: str) -> bool:
     return bool(_CORRECTION.search(plain_words(text)))
+
+
+def owns_up(text: str) -> bool:
+    """Whether lower-case words admit that something said before was wrong."""
+    return "wrong" in text or ("mis" in text and bool(_MISTAKE.search(text))) or "correction" in text
 
 
 def denies(text: str) -> bool:

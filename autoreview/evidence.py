@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel
 
 from autoreview import derived, dialogue
 from autoreview.answers import Answer, AnswerFinder, Attempt
+from autoreview.asr.lexicon import Cue, cues
+from autoreview.asr.utterances import confidences
 from autoreview.calls import Alternative, Call, Turn
 from autoreview.fields import FieldDefinition, Locale
 from autoreview.plain import SPELLED_KINDS, identity, to_plain
@@ -60,6 +62,7 @@ class Evidence:
     confidences: tuple[float, float, float] = (
         float("nan"),
     ) * 3  # of the answer, its weakest word, its mean word
+    words: list[Cue] = field(default_factory=list)  # of the last answer, for the word-error lexicon
     source: str | None = None  # the name field that this value is built from
 
 
@@ -77,8 +80,11 @@ def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
             call.id, name, definition, form.locale, payer, client, day, live, plain, len(gathered)
         )
         _listen(evidence, answer, call.turns, finder)
-        if definition.kind == "code" and _is_name_and_date(answer, call.turns, evidence):
+        if definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
             evidence.source = derived.source_field(form, names)
+            evidence.doubt = (
+                None if evidence.source and derived.is_plain(words, live or "") else derived.OTHERWISE
+            )
         gathered.append(evidence)
     return gathered
 
@@ -95,9 +101,11 @@ def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: Answe
         else answer.attempts
     )
     evidence.questions = tuple(answer.questions)
-    evidence.shown = tuple(tuple(attempt.turns) for attempt in attempts)
     for attempt in attempts:
-        _add(evidence, attempt, _hear(attempt, turns, asking(attempt.question)), turns)
+        heard = _hear(attempt, turns, asking(attempt.question))
+        if not attempt.unnamed or _is_like_the_answer(heard, evidence):
+            evidence.shown += (tuple(attempt.turns),)
+            _add(evidence, attempt, heard, turns)
     if (
         evidence.elsewhere and not evidence.attempts
     ):  # a reviewer may still find that it was meant for this field
@@ -116,7 +124,8 @@ def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: Answe
     for index in answer.denied:
         evidence.taken_back.add(identity(read(turns[index].best, asking("")).best or ""))
     if evidence.attempts:
-        evidence.confidences = _confidences(turns[evidence.turns[-1][-1]])
+        last = turns[evidence.turns[-1][-1]]
+        evidence.confidences, evidence.words = _confidences(last), cues(last.best.split(), confidences(last))
         doubts = [heard[0].reading.doubt for heard in evidence.attempts]
         evidence.doubt = UNTIED if answer.untied else evidence.doubt or (doubts[-1] if all(doubts) else None)
         # What the speaker settles on in the end stands, even if it was once denied or given for a sibling
@@ -129,6 +138,12 @@ def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: Answe
         evidence.elsewhere -= {
             identity(value) for heard in evidence.attempts for value in heard[0].reading.values
         }
+
+
+def _is_like_the_answer(heard: list[Heard], evidence: Evidence) -> bool:
+    earlier = evidence.attempts[-1][0].reading.best if evidence.attempts else None
+    later = heard[0].reading.best
+    return bool(earlier and later and Indel.normalized_similarity(earlier, later) >= 0.6)
 
 
 def _repeats(evidence: Evidence, value: str) -> bool:
@@ -271,8 +286,10 @@ def _confidences(turn: Turn) -> tuple[float, float, float]:
     return (overall, min(words), sum(words) / len(words)) if words else (overall, nan, nan)
 
 
-def _is_name_and_date(answer: Answer, turns: list[Turn], evidence: Evidence) -> bool:
+def _name_and_date(answer: Answer, turns: list[Turn], evidence: Evidence) -> str | None:
+    """The words in which the speaker says that the value is their name and the date, if they do."""
     if answer.untied or any(sum(map(str.isdigit, value)) > 2 for value in list(evidence.plain)[:1]):
-        return False
+        return None
     spoken = [turns[index] for attempt in answer.attempts for index in attempt.turns]
-    return any(derived.says_name_and_date(option.text) for turn in spoken for option in turn.heard[:3])
+    texts = (option.text for turn in reversed(spoken) for option in turn.heard[:3])
+    return next(filter(derived.says_name_and_date, texts), None)

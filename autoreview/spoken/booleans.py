@@ -22,13 +22,15 @@ _OPPOSITES = word_set(
 _AUXILIARY = re.compile(
     r"(?:is|are|was|were|do|does|did|will|wo|would|has|have|ca|can)(?:n't)?|it's|that's|they're"
 )
+_ASKING = word_set("is are does did can could would")  # at the start of a clause, the speaker asks in turn
 _SUBJECTS = word_set("it they we that there you he she one this sure certainly actually")
 _NEED = ("need", "requi", "neces", "must", "manda")
 _FILLERS = word_set("sure so well okay ok um uh oh ma'am sir and but now")
 
 # Talk that holds a yes or a no without answering: "yes, let me check", "no problem", "yes, I'm here".
 _ASIDE = re.compile(
-    r"\b(?:(?:yes|yeah|yep|no|sure|okay) (?:, )?)*(?:(?:i'm|i am) (?:still )?(?:here|there|with you)"
+    r"\b(?:(?:yes|yeah|yep|no|sure|okay|right) (?:, )?)*(?:(?:what|which)\b[^,]*"
+    r"|(?:i'm|i am) (?:still )?(?:here|there|with you)"
     r"|still here"
     r"|i can (?:hear you|help|check|look)|let(?:'s| me)(?: \w+)? (?:check|see|look|pull|verify|find)"
     r"|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me|no (?:problem|worries))\b"
@@ -40,7 +42,8 @@ _UNSURE = re.compile(
     r"|no (?:idea|information|way)|maybe|might|may (?:be|need|require)|probably|possibly|i (?:think|guess))\b"
 )
 _CONDITION = re.compile(
-    r"\b(?:only|unless|depend\w*|except|sometimes|usually|if|as long as|after the first)\b"
+    r"\b(?:only|unless|depend\w*|except|sometimes|usually|if|as long as|after the first"
+    r"|used to|anymore|(?:last|next) year|but .* now|on file)\b"
 )
 _REPAIR = re.compile(rf"\b(?:(?:no|yes) (?:, )?)?(?:{REPAIR})\b")
 _ADJUNCT = re.compile(
@@ -105,7 +108,7 @@ def _clause_votes(
 ) -> list[tuple[bool, float]]:
     while words and words[0] in _FILLERS:
         words = words[1:]
-    if not words:
+    if not words or (len(words) > 2 and words[0] in _ASKING):
         return []
     votes: list[tuple[bool, float]] = []
     if words[-1] in _AGREES and len(words) <= 3 and _NEGATIONS.isdisjoint(words) and position == 0:
@@ -117,7 +120,7 @@ def _clause_votes(
             word in _YES
             or len(words) == 1
             or edge > 0
-            or words[1] in _SUBJECTS | _NO | {"it's", "not", "that's"}
+            or words[1] in _SUBJECTS | _NO | {"it's", "not", "that's", "for"}
         )
         if word in _YES | _NO and alone and not (negative_question and word in _YES):
             votes.append((word in _YES, 1.0))

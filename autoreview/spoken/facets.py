@@ -59,7 +59,7 @@ _IDENTIFIERS = {
     "id=claim": r"claim number",
     "id=payer": r"payer id",
     "id=fax": r"fax",
-    "id=phone": r"(?:tele)?phone",
+    "id=phone": r"(?:tele)?phone|(?:can|please|should) call(?! back| in)",
     "id=extension": r"extension|ext",
 }
 # "After the deductible has been met" is a condition, and says nothing of whose the next value is.

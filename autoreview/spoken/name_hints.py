@@ -2,20 +2,22 @@
 
 import re
 
+from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
 from autoreview.spoken.census import shares, sound_of
 from autoreview.spoken.tokens import PAUSE, Tokens
 
 _HINT = re.compile(
-    r"\b(?:spelled |spelt )?(with(?:out| no)?) (?:an? )?(two |double "
-    r"|one )?([a-z])(?:'?s)?\b( (?:, )?not (?:an? )?[a-z]\b)?"
+    r"\b(?:spelled |spelt )?(with(?:out| no)?|(?<=, )no|(?<=, )(?=two |one ))(?: an?)? ?(two |double |one )?"
+    r"\b([a-z])(?:'?s)?\b( (?:, )?not (?:an? )?[a-z]\b)?"
 )
+_HINT_WORDS = frozenset({"with", "without", "no", "two", "one"})
 _SIGNS = re.compile(
-    r"help|assist|else|sure thing|no problem|call me|with|letter|initial(?: ,|$)|name(?: ,|$)"
+    r"help|assist|else|sure thing|no problem|call me|is this|with|letter|initial(?: ,|$)|name(?: ,|$)"
 )
 _COURTESY = re.compile(
-    r"\b(?:sure thing|no problem|(?:they|you can) call me"
+    r"\b(?:sure thing|^is this \w+|no problem|(?:they|you can) call me"
     r"|(?:(?:how|what) (?:can|may) i|is there anything|anything else)\b.*)"
 )
 _INITIAL_BEFORE = re.compile(
@@ -45,7 +47,7 @@ def mark_initial(tokens: Tokens) -> Tokens:
 
 def take_hint(tokens: Tokens) -> tuple[Tokens, re.Match[str] | None]:
     """Blank out "with a K" or "with two Ns", and return it."""
-    if "with" not in tokens and "without" not in tokens:
+    if _HINT_WORDS.isdisjoint(tokens):
         return tokens, None
     words = " ".join(tokens).lower()
     hint = _HINT.search(words)
@@ -58,17 +60,23 @@ def take_hint(tokens: Tokens) -> tuple[Tokens, re.Match[str] | None]:
 
 
 def apply_hint(said: tuple[str, ...], hint: re.Match[str]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-    """The name respelled to obey the hint, and the name as heard if that disobeys it."""
+    """The name respelled to obey the hint, and the like names that disobey it."""
     letter, count = hint[3].upper(), (hint[2] or "").strip()
 
     def obeys(word: str) -> bool:
-        if hint[1] != "with":
+        if hint[1] not in ("with", ""):
             return letter not in word
         return word.count(letter) == 1 if count == "one" else word.count(letter) >= (2 if count else 1)
 
-    if obeys(said[0]) or (hint[1] == "with" and obeys(said[-1])):
-        return said, []
-    alike = [name for name in shares(True) if obeys(name) and Indel.distance(name, said[0]) <= 3]
+    near = [
+        name
+        for name, _, _ in process.extract(
+            said[0], list(shares(True)), scorer=Indel.distance, score_cutoff=3, limit=40
+        )
+    ]
+    if obeys(said[0]) or (hint[1] in ("with", "") and obeys(said[-1])):
+        return said, [(name, *said[1:]) for name in near if not obeys(name)]
+    alike = [name for name in near if obeys(name)]
     respelled = max(
         alike,
         key=lambda name: (
@@ -78,4 +86,4 @@ def apply_hint(said: tuple[str, ...], hint: re.Match[str]) -> tuple[tuple[str, .
         ),
         default=said[0],
     )
-    return (respelled, *said[1:]), [said]
+    return (respelled, *said[1:]), [said, *((name, *said[1:]) for name in near if not obeys(name))]

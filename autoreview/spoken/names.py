@@ -10,10 +10,14 @@ from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
 from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.readings import Asking, Reading, Sounds
 from autoreview.spoken.sounds import GAP, mark_repeats, word_sounds
-from autoreview.spoken.tokens import Tokens
+from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
 
-_REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
+_REPAIR = re.compile(rf"\b(?:{REPAIR}|(?<=, )no(?= ,))\b")
+_DENIED = re.compile(r"\bnot ([a-z]{3,})\b")
+_REFUSAL = re.compile(
+    r"\b(?:not (?:allowed|able|permitted)|(?:can't|cannot|don't|do not) (?:give|share|provide))\b"
+)
 _DIVIDERS = word_set("surname lastname space")
 _TALK = FRAME | word_set(
     "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down "
@@ -31,6 +35,15 @@ _STOPS = word_set("from with how at")
 
 def read_name(tokens: Tokens, asking: Asking) -> Reading:
     words = " ".join(tokens)
+    if _REFUSAL.search(words) and "initial" not in words:
+        return Reading()
+    if (denied := _DENIED.search(words)) and is_name(denied[1].upper()):  # "Dana, not Donna"
+        at = words.count(" ", 0, denied.start())
+        reading = read_name((*tokens[:at], PAUSE, PAUSE, *tokens[at + 2 :]), asking)
+        reading.taken_back += tuple(
+            " ".join([denied[1].upper(), *value.split()[1:]]) for value in reading.values
+        )
+        return reading
     for repair in reversed(list(_REPAIR.finditer(words))[-3:]):
         cut = words.count(" ", 0, repair.end()) + 1
         reading, earlier = (

@@ -28,12 +28,20 @@ _DENIAL = re.compile(
     r"(?:\bnot|n't|\binstead of|\brather than|\bused to be|\bno longer)(?: (?:the|a|an|be))?$"
 )
 _HEDGE = re.compile(
-    r"\b(?:not (?:sure|certain)|i guess|maybe|probably|might be|either|approximately|roughly)\b"
+    r"\b(?:not (?:sure|certain)|i (?:guess|think)|maybe|probably|might be|either|approximately|roughly"
+    r"|(?:don't|do not) (?:have|see)|can't (?:see|find|read))\b"
+)
+_ROUGHLY = re.compile(r"\b(?:around|about|up to|at least|between|(?:^|, )(?:is|was) it|did you say)$")
+_PARTLY = re.compile(
+    r"\b(?:(?:starts?|begins?) with|end(?:s|ing)? (?:in|with)"
+    r"|(?:last|first) (?:\w+ )?(?:digits?|letters?|characters?)"
+    r"|at the (?:end|start|beginning)|in front)\b"
 )
 _JOINS = frozenset({"and", "but", "while", "whereas", "with", "plus"})
 _CARRIED = frozenset({"network", "cost", "who"})
 
 AMBIGUOUS = "Nothing in the question or the answer tells this field from its siblings"
+IN_PIECES = "The speaker gave only a part of the value, or gave it out of order"
 HEDGED = "The speaker was unsure"
 
 
@@ -97,7 +105,10 @@ def _judge_one(before: Tokens, after: Tokens, wanted: Wanted, question: str) -> 
 def _doubt(found: frozenset[str], words: list[str], wanted: Wanted, question: str) -> str | None:
     if wanted.siblings and wanted.shared_with_sibling(overlay(wanted.asked_in(question), found)):
         return AMBIGUOUS
-    return HEDGED if _HEDGE.search(" ".join(words)) else None
+    everything = " , ".join(words)
+    if _HEDGE.search(everything) or _ROUGHLY.search(words[0]):
+        return HEDGED
+    return IN_PIECES if _PARTLY.search(everything) else None
 
 
 def _merge(weighted: list[tuple[Mention, float]]) -> Reading:

@@ -42,7 +42,9 @@ class Verifier:
         import xgboost
 
         data = xgboost.DMatrix(rows, label=np.array(right), base_margin=_start(rows), nthread=1)
-        return cls(xgboost.train(_PARAMETERS, data, _ROUNDS))
+        booster = xgboost.train(_PARAMETERS, data, _ROUNDS)
+        booster.set_attr(features=" ".join(FEATURES))  # so that a later version can tell which it needs
+        return cls(booster)
 
     def probabilities(self, rows: Floats) -> Floats:
         if self._booster is None or not len(rows):

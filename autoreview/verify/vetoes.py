@@ -35,7 +35,7 @@ def veto(evidence: Evidence) -> str | None:
     if not _is_well_formed(evidence.live, evidence):
         return MALFORMED
     if evidence.source:
-        return None  # it stands or falls with its source
+        return evidence.doubt  # otherwise it stands or falls with its source
     live = identity(evidence.live_plain)
     if live in evidence.taken_back:
         return TAKEN_BACK
@@ -106,9 +106,17 @@ def _is_overruled(evidence: Evidence, live: str) -> bool:
 
 
 def _against_code(evidence: Evidence, live: str) -> str | None:
+    leads = [attempt[0] for attempt in evidence.attempts]
+    last = leads[-1].reading.best or ""
+    if (
+        len(leads) > 1
+        and _is_clean(leads[-1])
+        and abs(len(last) - len(live)) < 2
+        and Levenshtein.normalized_distance(last, live) > 0.5
+    ):
+        return CONTRADICTED  # asked again, the speaker gave another code altogether
     if live in evidence.support:
         return None
-    leads = [attempt[0] for attempt in evidence.attempts]
     if len(leads) > 1 and all(
         _is_clean(heard) and heard.reading.best == leads[0].reading.best for heard in leads
     ):

@@ -100,6 +100,21 @@ def test_a_reference_falls_with_the_name_that_it_is_built_from(model):
     assert after["reference"].suggestions[0].value == "Wilhelmina Z 03022026"
 
 
+@pytest.mark.parametrize(
+    ("words", "decision"),
+    [
+        ("just use today's date along with my name", "approve"),
+        ("my name and yesterday's date", "flag"),
+        ("my first name and today's date", "flag"),
+        ("you can't use my name and today's date", "flag"),
+    ],
+)
+def test_a_reference_is_built_only_as_the_speaker_says(model, words, decision):
+    call = made_up(1, seed=2)[0]
+    call.turns[-1].alternatives[0].text = words
+    assert verdicts(model, call)["reference"].decision == decision
+
+
 @pytest.mark.parametrize("change", [{"started_at": START + timedelta(days=1)}, {"started_at": None}])
 def test_a_reference_with_another_or_an_unknown_date_is_flagged(model, change):
     assert verdicts(model, made_up(1, seed=2)[0].model_copy(update=change))["reference"].decision == "flag"
