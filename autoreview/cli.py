@@ -3,10 +3,11 @@
 import gc
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
@@ -14,12 +15,16 @@ from rich.table import Table
 from rich.text import Text
 
 from autoreview.calls import Call
+from autoreview.cascade.extras import Extra, Extras
 from autoreview.certificates import Certificate
 from autoreview.errors import InputError
 from autoreview.fields import DEFAULT_PRECISION, Form, load_form
 from autoreview.formats import Problem, read_all
 from autoreview.formats.convert import convert
 from autoreview.model import Model
+
+if TYPE_CHECKING:
+    from autoreview.llm.client import Client
 
 # Tracebacks must not show locals, which hold transcripts.
 app = typer.Typer(
@@ -49,6 +54,9 @@ def train(
     precision: Annotated[
         float, typer.Option(help="Share of approved values that must be right.")
     ] = DEFAULT_PRECISION,
+    extras: Annotated[
+        list[Extra] | None, typer.Option("--with", help="Add language models; they are used if they help.")
+    ] = None,
 ) -> None:
     """Learn from reviewed calls and certify a threshold. The calls must be a fair sample of your traffic."""
     from autoreview import training
@@ -63,12 +71,15 @@ def train(
             form,
             precision=precision,
             progress=lambda stage, _: status.update(stage),
+            extras=Extras.named(extras or (), lambda: _llm(out.with_name(f"{out.name}.replies"))),
         )
         model.save(out)
         status.stop()
         assert model.certificate
         Console().print(_table(model.certificate))
         print(model.certificate.summary())
+        for line in model.cascade.summary() if model.cascade else ():
+            print(line)
         print(f"Learned from {model.label_count:,} gold values and saved {out}")
 
 
@@ -89,8 +100,73 @@ def check(
             checker = Model.untrained(form)
         else:
             raise InputError("give --model, or --fields for suggestions without one")
-        for verdict in checker.check_each(source.read(calls, form or checker.form), form):
+        llm, outages = _llm() if checker.cascade else None, Counter[str | None]()
+        for verdict in checker.check_each(source.read(calls, form or checker.form), form, llm):
             sys.stdout.write(json.dumps(verdict.line()) + "\n")
+            outages[verdict.outage] += 1
+        for reason in filter(None, outages):
+            print(f"warning: {outages[reason]:,} flagged without a second opinion. {reason}", file=sys.stderr)
+        _report_usage(llm)
+
+
+@app.command()
+def evaluate(
+    calls: Calls,
+    model: Annotated[Path, typer.Option(help="A model made by train.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="One JSON object for each method and field.")
+    ] = False,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML page with plots.")] = None,
+) -> None:
+    """Compare a model with the paper's baselines, on reviewed calls that it was not trained on."""
+    from autoreview.evaluate import methods, metrics, page, tables
+
+    with _reporting() as source:
+        if report and (report.is_dir() or not report.parent.is_dir()):
+            raise InputError(f"{report}: --report names a file in a folder that exists")
+        checker = Model.load(model)
+        llm = _llm() if checker.cascade else None
+        comparison = methods.compare(checker, source.read(calls, checker.form), llm)
+        for note in comparison.notes:
+            print(f"warning: {note}", file=sys.stderr)
+        _report_usage(llm)
+        lines = metrics.measure(comparison)
+        if as_json:
+            sys.stdout.writelines(json.dumps(line) + "\n" for line in lines)
+        else:
+            tables.show(tables.tables_of(lines), Console())
+        if report:
+            page.write(report, comparison, tables.tables_of(lines))
+
+
+@app.command()
+def export_tuning(
+    calls: Calls, fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")]
+) -> None:
+    """Print verification examples in OpenAI's fine-tuning format. They hold answers and values."""
+    from autoreview.llm.direct import tuning_examples
+
+    with _reporting() as source:
+        form, count = load_form(fields), 0
+        for example in tuning_examples(source.read(calls, form), form):
+            sys.stdout.write(json.dumps(example) + "\n")
+            count += 1
+        if not count:
+            raise InputError("no examples: they come from the reviewed fields of one call in three")
+
+
+def _llm(cache: Path | None = None) -> "Client | None":
+    """The configured LLM. Its replies are kept in `cache`, unless the settings name another file."""
+    from autoreview.llm.client import Client
+    from autoreview.llm.settings import Settings
+
+    settings = Settings.from_environment()
+    return Client(settings.model_copy(update={"cache": settings.cache or cache})) if settings else None
+
+
+def _report_usage(llm: "Client | None") -> None:
+    if llm and (llm.usage.requests or llm.usage.cached):
+        print(llm.usage.summary(), file=sys.stderr)
 
 
 class _Source:

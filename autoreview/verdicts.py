@@ -4,6 +4,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Literal
 
+OUTAGE = "A language model could not judge it. "
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -27,6 +29,12 @@ class Verdict:
     attempts: tuple[tuple[int, ...], ...] = ()  # the turns of each try at answering
     corrected: dict[int, str] = dataclasses.field(default_factory=dict)  # turn index to its corrected text
     derives_from: tuple[str, ...] = ()  # fields of the same call that this value is built from
+
+    @property
+    def outage(self) -> str | None:
+        """Why a language model that this field needed had nothing to say."""
+        held_back = self.held_back or ""
+        return held_back.removeprefix(OUTAGE) if held_back.startswith(OUTAGE) else None
 
     def line(self) -> dict[str, Any]:
         """The JSON object that `autoreview check` prints."""

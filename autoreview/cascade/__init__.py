@@ -1,0 +1,1 @@
+"""Language models as a second stage, for the fields where the fast path is unsure."""

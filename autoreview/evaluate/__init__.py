@@ -1,0 +1,1 @@
+"""Compares a model with the baselines of the Auto Review paper, on labelled calls."""

@@ -1,0 +1,1 @@
+"""Small language models tuned with LoRA. Only `lora` needs the `neural` extra."""
