@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from autoreview.asr.methods import Method
 from autoreview.calls import Call
 from autoreview.cascade.extras import Extra, Extras
 from autoreview.certificates import Certificate
@@ -155,6 +156,44 @@ def export_tuning(
             raise InputError("no examples: they come from the reviewed fields of one call in three")
 
 
+@app.command()
+def asr_report(
+    calls: Calls,
+    fields: Annotated[
+        Path | None, typer.Option(help="Field definitions; with them, gold values give pseudo-labels.")
+    ] = None,
+    judge: Annotated[
+        Method, typer.Option(help="What judges whether the meaning is preserved.")
+    ] = Method.LIGHT,
+    labels: Annotated[Path | None, typer.Option(help="Human labels for the judge, as JSON Lines.")] = None,
+    by_file: Annotated[bool, typer.Option("--by-file", help="Treat each file as one recogniser.")] = False,
+    phrases: Annotated[Path | None, typer.Option(help="Also write the vendor's phrase list.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+) -> None:
+    """Word error rate and meaning preserved, from reference transcripts or gold values."""
+    from autoreview.asr import judges, printing, report
+
+    with _reporting() as source:
+        form = load_form(fields) if fields else None
+        make_judge = judges.trainer(judge, judges.read_labels(labels) if labels else (), _llm)
+        heard = (
+            call.model_copy(update={"metadata": call.metadata | {"recognizer": str(path)}})
+            if by_file
+            else call
+            for path in calls
+            for call in source.read([path], form)
+        )
+        if not (samples := report.samples_of(heard, form)):
+            raise InputError("nothing to measure: give turns with a reference, or gold values and --fields")
+        found = report.make_report(samples, make_judge([sample.effect for sample in samples]))
+        if as_json:
+            print(json.dumps(found.to_json()))
+        else:
+            printing.print_report(found, Console())
+        if phrases:
+            printing.save_phrases(found, phrases)
+
+
 def _llm(cache: Path | None = None) -> "Client | None":
     """The configured LLM. Its replies are kept in `cache`, unless the settings name another file."""
     from autoreview.llm.client import Client
@@ -176,13 +215,13 @@ class _Source:
         self.failed = False
         self._undefined: set[str] = set()
 
-    def read(self, paths: list[Path], form: Form) -> Iterator[Call]:
+    def read(self, paths: list[Path], form: Form | None) -> Iterator[Call]:
         for item in read_all(paths, form):
             if isinstance(item, Problem):
                 self.failed = True
                 print(f"error: {item}", file=sys.stderr)
                 continue
-            for name in sorted(item.fields.keys() - form.fields.keys() - self._undefined):
+            for name in sorted(item.fields.keys() - form.fields.keys() - self._undefined) if form else ():
                 self._undefined.add(name)
                 print(f"warning: the field {name!r} has no definition, so it is left out", file=sys.stderr)
             yield item

@@ -3,12 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from autoreview.answers import finder_for
+from autoreview.asr.lexicon import Lexicon
+from autoreview.asr.shading import shade
+from autoreview.asr.words import WordModel
 from autoreview.calls import Call
 from autoreview.certificates import Certificate, FieldFigures
 from autoreview.correct.channel import Channel
@@ -24,6 +28,10 @@ from autoreview.verify.reasons import FACTS, evidence_for
 from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
 from autoreview.verify.verifier import Verifier
 
+if TYPE_CHECKING:
+    from autoreview.cascade.cascade import Cascade
+    from autoreview.llm.client import Client
+
 FORMAT_VERSION = 1
 SUGGESTIONS = 3
 BATCH_CALLS = 200
@@ -37,32 +45,52 @@ class Model:
     certificate: Certificate | None = None
     label_count: int = 0
     pseudo_label_count: int = 0
+    cascade: "Cascade | None" = None
+    baselines: dict[str, str] = field(default_factory=dict)  # for `evaluate`, like the next
+    trained_on: frozenset[str] = frozenset()  # see `fingerprint`
+    words: WordModel = field(default_factory=WordModel)  # only shades; it decides nothing
 
     @classmethod
     def untrained(cls, form: Form) -> Self:
         """Gives suggestions, and flags everything."""
         return cls(form)
 
-    def check(self, calls: Sequence[Call], form: Form | None = None) -> list[Verdict]:
+    def check(
+        self, calls: Sequence[Call], form: Form | None = None, llm: "Client | None" = None
+    ) -> list[Verdict]:
         """A verdict for each defined field of each call. Gold values and references are never looked at.
 
         `form` holds today's definitions. A field that no longer reads as it did in training is flagged.
+        So is one for which the cascade needs an LLM, if `llm` is None or fails.
         """
-        return list(self.check_each(calls, form))
+        return list(self.check_each(calls, form, llm))
 
-    def check_each(self, calls: Iterable[Call], form: Form | None = None) -> Iterator[Verdict]:
+    def check_each(
+        self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
+    ) -> Iterator[Verdict]:
         """As `check`, in constant memory."""
-        form = form or self.form
-        thresholds = self._thresholds(form)
-        for entry in self.scores(calls, form):
+        return self.verdicts(self.scores(calls, form, llm), form)
+
+    def shade(self, calls: Iterable[Call], verdicts: Sequence[Verdict]) -> list[Verdict]:
+        """These verdicts on `calls`, with the chance that each word of their answers was misheard."""
+        return shade(self.words, calls, verdicts)
+
+    def verdicts(self, scores: Iterable[Score], form: Form | None = None) -> Iterator[Verdict]:
+        thresholds = self._thresholds(form or self.form)
+        for entry in scores:
             yield self._verdict(entry, thresholds)
 
-    def scores(self, calls: Iterable[Call], form: Form | None = None) -> Iterator[Score]:
+    def scores(
+        self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
+    ) -> Iterator[Score]:
         finder, stream = finder_for(form or self.form), iter(calls)
-        while batch := [gather(call, finder) for call in islice(stream, BATCH_CALLS)]:
-            yield from score(
-                decode(Batch([e for call in batch for e in call]), self.corrector), self.verifier
+        # Only a cascade reads a call again; without one, each is let go as soon as it is gathered.
+        while batch := [(gather(c, finder), self.cascade and c) for c in islice(stream, BATCH_CALLS)]:
+            scores = score(
+                decode(Batch([e for fields, _ in batch for e in fields]), self.corrector), self.verifier
             )
+            owners = [call for fields, call in batch if call for _ in fields]
+            yield from self.cascade.rescore(scores, owners, finder, llm) if self.cascade else scores
 
     def _thresholds(self, form: Form) -> dict[str, FieldFigures | str]:
         """Each field's thresholds, or why it has none."""
@@ -129,13 +157,19 @@ class Model:
         return json.dumps(
             {
                 "format_version": FORMAT_VERSION,
+                "extra": "neural" if self.cascade and self.cascade.components.adapters else None,  # for ./run
                 "form": self.form.model_dump(mode="json"),
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
                 "label_count": self.label_count,
                 "pseudo_label_count": self.pseudo_label_count,
                 "channel": self.corrector.channel.to_json(),
                 "history": self.corrector.history.to_json(),
+                "lexicon": self.corrector.lexicon.to_json(),
+                "words": self.words.to_json(),
                 "verifier": self.verifier.to_json(),
+                "cascade": self.cascade and self.cascade.model_dump(mode="json"),
+                "baselines": self.baselines,
+                "trained_on": sorted(self.trained_on),
             },
             separators=(",", ":"),
         )
@@ -149,17 +183,38 @@ class Model:
             if version == FORMAT_VERSION:
                 return cls(
                     Form.model_validate(saved["form"]),
-                    Corrector(Channel.from_json(saved["channel"]), History.from_json(saved["history"])),
+                    Corrector(
+                        Channel.from_json(saved["channel"]),
+                        History.from_json(saved["history"]),
+                        Lexicon.from_json(saved["lexicon"]),
+                    ),
                     Verifier.from_json(saved["verifier"]),
                     saved["certificate"] and Certificate.model_validate(saved["certificate"]),
                     saved["label_count"],
                     saved["pseudo_label_count"],
+                    _cascade(saved.get("cascade")),
+                    saved.get("baselines", {}),
+                    frozenset(saved.get("trained_on", ())),
+                    WordModel.from_json(saved["words"]),
                 )
         except (ValueError, KeyError, TypeError, IndexError):
             raise InputError("not an Auto Review model, or a damaged one") from None
         raise InputError(
             f"the model has format {version}, and this version reads {FORMAT_VERSION}; upgrade Auto Review"
         )
+
+
+def _cascade(saved: Any) -> "Cascade | None":
+    if saved is None:
+        return None
+    from autoreview.cascade.cascade import Cascade
+
+    return Cascade.model_validate(saved)
+
+
+def fingerprint(fields: Sequence[Evidence]) -> str:
+    """Tells a call from another with the same id, such as a row number."""
+    return sha256(repr(sorted((e.call, e.name, e.live or "") for e in fields)).encode()).hexdigest()[:12]
 
 
 def _held_back(entry: Score, thresholds: dict[str, FieldFigures | str]) -> str | None:

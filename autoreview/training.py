@@ -6,7 +6,7 @@ saw it, and those scores set the thresholds. The model that is returned learns f
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import accumulate, pairwise, product
 
@@ -14,15 +14,23 @@ import numpy as np
 
 from autoreview import derived, values
 from autoreview.answers import finder_for
+from autoreview.asr.lessons import lessons_of, lexicon_of, word_model
+from autoreview.asr.lexicon import Lexicon
+from autoreview.asr.word_features import Lesson
 from autoreview.calls import Call
+from autoreview.cascade.cases import Case, cases_of
+from autoreview.cascade.extras import Extras
+from autoreview.cascade.fitting import fit_cascade
+from autoreview.cascade.rows import Row
 from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
-from autoreview.correct.history import History, Record
+from autoreview.correct.history import History, Record, Scope
 from autoreview.correct.labels import pseudo_labels
 from autoreview.errors import InputError
+from autoreview.evaluate.baseline import Sample, fit_baselines
 from autoreview.evidence import Evidence, gather
 from autoreview.fields import DEFAULT_PRECISION, Form
-from autoreview.model import BATCH_CALLS, Model
+from autoreview.model import BATCH_CALLS, Model, fingerprint
 from autoreview.plain import identity, to_plain
 from autoreview.verify.certify import VETOED, Trials, certify
 from autoreview.verify.scoring import Decoded, Score, decode, score
@@ -45,6 +53,10 @@ class Example:
     fields: list[Evidence]
     gold: dict[str, str | None]  # settled fields only
     certifies: bool = False
+    lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
+    cases: list[Case] = field(
+        default_factory=list
+    )  # one for each field, where language models will read them
 
     def is_right(self, evidence: Evidence) -> bool:
         gold = self.gold.get(evidence.name)
@@ -63,11 +75,13 @@ class Block:
     heard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     records: Counter[Record] = field(default_factory=Counter)
     pseudo_label_count: int = 0
+    lexicon: Lexicon = field(default_factory=Lexicon)
 
     def __post_init__(self) -> None:
         labelled = [(x, e) for x in self.examples for e in x.fields if x.gold.get(e.name)]
         labels = pseudo_labels([(e, x.plain_gold(e)) for x, e in labelled])
         self.heard, self.pseudo_label_count = labels.heard, labels.count
+        self.lexicon = lexicon_of(lesson for example in self.examples for lesson in example.lessons)
         self.records = Counter(filter(lambda record: record.value, (_record(x, e) for x, e in labelled)))
 
 
@@ -78,37 +92,88 @@ def train(
     precision: float = DEFAULT_PRECISION,
     fair: Container[str] | None = None,
     progress: Progress | None = None,
+    extras: Extras | None = None,
 ) -> Model:
     """`calls` come in order of arrival; `fair` holds the ids of those that may certify (None: all).
 
     Too few labels give a model without approvals. No gold value at all raises `InputError`.
+    `extras` adds language models, which are used if they help.
     """
-    return cross_fit(calls, form, precision, fair, progress or (lambda stage, done: None))[0]
+    return cross_fit(calls, form, precision, fair, progress or (lambda stage, done: None), extras)[0]
 
 
 def cross_fit(
-    calls: Iterable[Call], form: Form, precision: float, fair: Container[str] | None, progress: Progress
+    calls: Iterable[Call],
+    form: Form,
+    precision: float,
+    fair: Container[str] | None,
+    progress: Progress,
+    extras: Extras | None = None,
 ) -> tuple[Model, list[HeldOut]]:
     """The model, and the held-out scores that certify it."""
     if not 0.5 <= precision < 1:
         raise InputError("The precision target must be at least 0.5 and below 1, such as 0.99.")
-    progress("Reading the calls", 0.0)
-    examples = _examples(calls, form, fair)
+    fast = _part(progress, 0, 0.1) if extras else progress
+    fast("Reading the calls", 0.0)
+    examples = _examples(calls, form, fair, with_cases=extras is not None)
     window = _window(examples)
-    progress("Building pseudo-labels", 0.2)
+    fast("Building pseudo-labels", 0.2)
     older, blocks = _blocks(examples)
-    held_out, verifier = _verify_blocks(older, blocks, progress)
-    progress("Certifying", 0.97)
+    held_out, scopes, verifier = _verify_blocks(older, blocks, fast)
     targets = {name: (d.precision or precision) if d.critical else None for name, d in form.fields.items()}
+    cascade, rows = None, _rows(blocks, held_out) if extras else []
+    if extras and rows:
+        sure = max([precision, *filter(None, targets.values())])
+        fitted = fit_cascade(rows, {x.id for x in window}, sure, extras, _part(progress, 0.1, 0.97))
+        cascade, owners = fitted.cascade, [example for example, _ in held_out[0]]
+        held_out = [list(zip(owners, scores, strict=True)) for scores in fitted.scores]
+        for example in window:
+            example.certifies = example.id not in fitted.spent
+        window = [example for example in window if example.certifies]
+    progress("Certifying", 0.97)
+    baselines = _baselines(held_out[0], scopes, rows)
+    held_out = [[pair for pair in pairs if pair[0].certifies] for pairs in held_out]
     certificate = certify(_trials(held_out[0]), precision, targets, *map(_trials, held_out[1:]))
     certificate = certificate.model_copy(update={"window": (window[0].id, window[-1].id) if window else None})
     everything = [older, *blocks]
     labels = sum(len(example.gold) for example in examples)
     pseudo = sum(block.pseudo_label_count for block in everything)
-    return Model(form, _corrector(everything), verifier, certificate, labels, pseudo), held_out
+    model = Model(form, _corrector(everything), verifier, certificate, labels, pseudo, cascade, baselines)
+    model = replace(model, words=word_model([lesson for example in examples for lesson in example.lessons]))
+    return replace(model, trained_on=frozenset(fingerprint(x.fields) for x in examples if x.gold)), held_out
 
 
-def _examples(calls: Iterable[Call], form: Form, fair: Container[str] | None) -> list[Example]:
+def _part(progress: Progress, start: float, end: float) -> Progress:
+    return lambda stage, done: progress(stage, start + done * (end - start))
+
+
+def _rows(blocks: list[Block], held_out: list[HeldOut]) -> list[Row]:
+    fields = [(i, x, case) for i, block in enumerate(blocks) for x in block.examples for case in x.cases]
+    return [
+        Row(
+            case,
+            [s for _, s in pairs],
+            i,
+            case.evidence.name in x.gold,
+            x.is_right(case.evidence),
+            x.plain_gold(case.evidence),
+        )
+        for (i, x, case), *pairs in zip(fields, *held_out, strict=True)
+    ]
+
+
+def _baselines(held_out: HeldOut, scopes: list[Scope], rows: list[Row]) -> dict[str, str]:
+    """The paper's plain models, which `evaluate` compares with."""
+    settled = [(i, x, s.evidence) for i, (x, s) in enumerate(held_out) if s.evidence.name in x.gold]
+    samples = [
+        Sample(e, scopes[i], *((rows[i].case, rows[i].outputs) if rows else ())) for i, _, e in settled
+    ]
+    return fit_baselines(samples, [example.is_right(evidence) for _, example, evidence in settled])
+
+
+def _examples(
+    calls: Iterable[Call], form: Form, fair: Container[str] | None, with_cases: bool
+) -> list[Example]:
     finder = finder_for(form)
     examples: dict[str, Example] = {}  # a call given twice is still one trial
     for call in calls:
@@ -118,6 +183,9 @@ def _examples(calls: Iterable[Call], form: Form, fair: Container[str] | None) ->
         is_fair = fair is None or call.id in fair
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
+            examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
+            if with_cases:
+                examples[call.id].cases = cases_of(call, examples[call.id].fields, finder)
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())
@@ -173,7 +241,8 @@ def _record(example: Example, evidence: Evidence) -> Record:
 
 
 def _corrector(blocks: Sequence[Block]) -> Corrector:
-    return Corrector(Channel.merged(b.heard for b in blocks), History.merged(b.records for b in blocks))
+    channel, history = Channel.merged(b.heard for b in blocks), History.merged(b.records for b in blocks)
+    return Corrector(channel, history, Lexicon.merged(b.lexicon for b in blocks))
 
 
 @dataclass
@@ -198,8 +267,10 @@ class _Lessons:
         return Verifier.fit(np.concatenate(self.rows), self.right) if self.rows else Verifier()
 
 
-def _verify_blocks(older: Block, blocks: list[Block], progress: Progress) -> tuple[list[HeldOut], Verifier]:
-    """Held-out scores for the calls that certify, and the verifier that learns from every block.
+def _verify_blocks(
+    older: Block, blocks: list[Block], progress: Progress
+) -> tuple[list[HeldOut], list[Scope], Verifier]:
+    """Held-out scores for all fields, the history that each saw, and the verifier that learns from them all.
 
     Where calls name their payer, each is also learned from and scored as if that payer were new; those
     scores are the second of the list.
@@ -231,9 +302,11 @@ def _verify_blocks(older: Block, blocks: list[Block], progress: Progress) -> tup
         progress("Training the verifier", 0.7 + 0.27 * judged / (count + 1))
         verifier = lessons[judged].fit()
         for as_strangers, owners, decoded in tests[judged]:
-            scored = zip(owners, score(decoded, verifier), strict=True)
-            held_out[as_strangers] += [(example, entry) for example, entry in scored if example.certifies]
-    return held_out, final.fit()
+            held_out[as_strangers] += zip(owners, score(decoded, verifier), strict=True)
+    scopes = [
+        s for test in tests for as_strangers, _, decoded in test if not as_strangers for s in decoded.scopes
+    ]
+    return held_out, scopes, final.fit()
 
 
 def _trials(held_out: HeldOut) -> Trials:

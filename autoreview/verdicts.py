@@ -29,6 +29,7 @@ class Verdict:
     attempts: tuple[tuple[int, ...], ...] = ()  # the turns of each try at answering
     corrected: dict[int, str] = dataclasses.field(default_factory=dict)  # turn index to its corrected text
     derives_from: tuple[str, ...] = ()  # fields of the same call that this value is built from
+    doubts: dict[int, tuple[float, ...]] = dataclasses.field(default_factory=dict)  # by turn, then word
 
     @property
     def outage(self) -> str | None:

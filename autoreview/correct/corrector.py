@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from autoreview.asr.lexicon import Lexicon
 from autoreview.correct.alignment import Hearings
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel, Register
@@ -29,6 +30,7 @@ class Batch:
 class Corrector:
     channel: Channel = field(default_factory=Channel)
     history: History = field(default_factory=History)
+    lexicon: Lexicon = field(default_factory=Lexicon)
 
     def scope(self, evidence: Evidence, as_stranger: bool = False) -> Scope:
         return self.history.scope(evidence.name, evidence.payer, evidence.client, as_stranger)

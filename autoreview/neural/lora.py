@@ -56,10 +56,13 @@ class Tuner:
         self._batch = 8 if self._is_causal else 32
 
     def tune(
-        self, examples: Sequence[tuple[str, str]], progress: Callable[[float], None] = lambda done: None
+        self,
+        examples: Sequence[tuple[str, str]],
+        progress: Callable[[float], None] = lambda done: None,
+        start: bytes = b"",
     ) -> bytes:
-        """A new adapter, from one pass over prompts and their answers."""
-        self._load(self._blank)
+        """A new adapter, from one pass over prompts and their answers. It may `start` from another."""
+        self._load(start or self._blank)
         self._loaded = b""
         pairs = [(self._prompt(prompt), self._answer(answer)) for prompt, answer in examples]
         batches = _shuffled_batches(pairs)

@@ -35,6 +35,7 @@ FEATURES = {
     "answer_confidence": 0,
     "least_word_confidence": 0,
     "mean_word_confidence": 0,
+    "misheard_words": 0,
     "history_size": 0,
     "live_odds": 0,
     # the candidate
@@ -85,7 +86,9 @@ def shortlist(evidence: Evidence, candidates: list[Candidate]) -> list[Candidate
     return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.plain) == live]
 
 
-def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> list[tuple[float, ...]]:
+def describe(
+    evidence: Evidence, candidates: list[Candidate], scope: Scope, misheard_words: float
+) -> list[tuple[float, ...]]:
     """One row of `FEATURES` for each of a field's shortlisted candidates."""
     if not candidates:
         return []
@@ -104,6 +107,7 @@ def describe(evidence: Evidence, candidates: list[Candidate], scope: Scope) -> l
     totals = [sum(support.get(key, ())) / (attempts or 1) for key in readings]
     shared = (
         *_about_answer(evidence, totals[0]),
+        misheard_words,
         math.log1p(scope.size),
         odds[keys.index(live)] if live in keys else NAN,
     )

@@ -50,7 +50,10 @@ def decode(batch: Batch, corrector: Corrector, as_strangers: bool = False) -> De
     """`as_strangers` treats each field as if its payer had never been seen."""
     scopes = [corrector.scope(evidence, as_strangers) for evidence in batch.fields]
     candidates = list(map(shortlist, batch.fields, corrector.decode(batch, scopes)))
-    cells = chain.from_iterable(chain.from_iterable(map(describe, batch.fields, candidates, scopes)))
+    misheard = [corrector.lexicon.expected_errors(evidence.words) for evidence in batch.fields]
+    cells = chain.from_iterable(
+        chain.from_iterable(map(describe, batch.fields, candidates, scopes, misheard))
+    )
     return Decoded(
         batch.fields, scopes, candidates, np.fromiter(cells, np.float32).reshape(-1, len(FEATURES))
     )

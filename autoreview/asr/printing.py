@@ -1,0 +1,57 @@
+"""The recognition report, for a terminal."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from autoreview.asr.report import Figures, Report
+from autoreview.errors import InputError
+
+HEADINGS = {"recognizer": "Recogniser", "field": "Field", "payer": "Payer"}
+_PHRASES_SHOWN = 30
+
+
+def print_report(report: Report, console: Console) -> None:
+    console.print(_figures("", {"All": report.total}), "")
+    for by, heading in HEADINGS.items():
+        if any(report.groups[by]):
+            console.print(_figures(heading, report.groups[by]), "")
+    if report.confusions:
+        table = Table("Said", "Heard", *_numbers("Meaning lost", "Utterances"), box=None)
+        for each in report.confusions:
+            words = (Text(each.said or "(nothing)"), Text(each.heard or "(nothing)"))
+            table.add_row(*words, f"{each.cost:,}", f"{each.count:,}")
+        console.print(table, "")
+    lines = [*map(str, report.differences), *report.notes]
+    if report.phrases:
+        shown = ", ".join(report.phrases[:_PHRASES_SHOWN])
+        lines.insert(
+            0, f"Phrases for the speech vendor ({len(report.phrases):,}; --phrases saves all): {shown}"
+        )
+    console.print(Text("\n".join(lines)), soft_wrap=True)
+
+
+def save_phrases(report: Report, path: Path) -> None:
+    try:
+        path.write_text(report.phrase_list, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _figures(heading: str, rows: dict[str, Figures]) -> Table:
+    numbers = _numbers("Utterances", "WER", "Meaning preserved", "95% interval")
+    table = Table(Column(heading, overflow="fold"), *numbers, "References", box=None)
+    for name, figures in rows.items():
+        low, high = figures.interval
+        rates = (
+            "-" if r is None else f"{r:.1%}" for r in (figures.word_error_rate, figures.meaning_preserved)
+        )
+        interval = f"{low:.1%} to {high:.1%}"
+        table.add_row(Text(name or "(none)"), f"{figures.utterances:,}", *rates, interval, figures.references)
+    return table
+
+
+def _numbers(*headings: str) -> list[Column]:
+    return [Column(heading, justify="right", overflow="fold") for heading in headings]
