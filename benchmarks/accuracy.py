@@ -14,7 +14,7 @@ from autoreview.model import Model
 from autoreview.plain import identity
 from autoreview.training import train
 from autoreview.values import same
-from autoreview.verify.certify import interval
+from autoreview.verify.drift import Share, interval
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load
 
 PAYER_FOLDS = 4
@@ -55,7 +55,7 @@ def outcomes(model: Model, calls: list[Call]) -> list[Outcome]:
 def share(hits: int, count: int) -> str:
     if not count:
         return "none approved"
-    low, high = interval(hits, count)
+    low, high = interval(Share(hits, count))
     return f"{hits / count:.3f} ({low:.3f}–{high:.3f})"
 
 

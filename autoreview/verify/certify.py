@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc, betaincinv
+from scipy.special import betainc
 
 from autoreview.certificates import CONFIDENCE, Certificate, CurvePoint, FieldFigures
+from autoreview.verify.drift import Share, interval
 
 FEWEST_LABELS = 50
 LOWEST_THRESHOLD = 0.75  # a doubtful value is not approved just because the others leave room for it
@@ -231,13 +232,6 @@ def _clearly_below(trials: Trials, thresholds: Mapping[str, float], target: floa
     return worst if worst and chances[worst] < _CLEARLY else None
 
 
-def interval(right: int, count: int) -> tuple[float, float]:
-    """The two-sided Clopper-Pearson interval for a share."""
-    low = betaincinv(right, count - right + 1, _RISK / 2) if right else 0.0
-    high = betaincinv(right + 1, count - right, 1 - _RISK / 2) if right < count else 1.0
-    return float(low), float(high)
-
-
 def _figures(
     trials: Trials, own: Mask, approved: Mask, target: float, threshold: float | None, note: str
 ) -> FieldFigures:
@@ -250,7 +244,7 @@ def _figures(
         right=int((own & trials.right).sum()),
         approved=count,
         errors=count - right,
-        interval=interval(right, count),
+        interval=interval(Share(right, count)),
     )
 
 
