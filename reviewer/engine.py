@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from autoreview.asr.utterances import Utterance, word_details
 from autoreview.calls import (
     MAX_CALL_BYTES,
     MAX_ID_CHARS,
@@ -12,6 +13,7 @@ from autoreview.calls import (
     FieldValue,
     Turn,
 )
+from autoreview.cascade.extras import Extra, Extras
 from autoreview.certificates import CONFIDENCE, Certificate
 from autoreview.drafting import draft_fields
 from autoreview.errors import InputError, describe
@@ -36,6 +38,8 @@ __all__ = [
     "Call",
     "Certificate",
     "Entry",
+    "Extra",
+    "Extras",
     "FieldDefinition",
     "FieldValue",
     "Form",
@@ -51,6 +55,7 @@ __all__ = [
     "Source",
     "Suggestion",
     "Turn",
+    "Utterance",
     "Verdict",
     "collapsed",
     "describe",
@@ -65,22 +70,32 @@ __all__ = [
     "read_sources",
     "read_stream",
     "same",
+    "word_details",
 ]
 
 # Only workers need these, and importing them would add half a second to every command.
 if TYPE_CHECKING:
     from autoreview.answers import asked_fields as asked_fields
     from autoreview.answers import find_answers as find_answers
+    from autoreview.asr.report import Report as Report
+    from autoreview.asr.report import make_report as make_report
+    from autoreview.asr.report import samples_of as samples_of
+    from autoreview.asr.significance import train_judge as train_judge
+    from autoreview.llm.client import Client as Client
     from autoreview.model import FORMAT_VERSION as FORMAT_VERSION
     from autoreview.model import Model as Model
     from autoreview.training import train as train
 else:
     _ON_FIRST_USE = {
         "FORMAT_VERSION": "model",
+        "Client": "llm.client",
         "Model": "model",
         "asked_fields": "answers",
         "find_answers": "answers",
+        "make_report": "asr.report",
+        "samples_of": "asr.report",
         "train": "training",
+        "train_judge": "asr.significance",
     }
 
     def __getattr__(name: str) -> Any:

@@ -53,6 +53,7 @@ class Tuner:
             # Evaluation mode throughout: one pass cannot overfit, and dropout is slow on a CPU.
             self._model: Any = peft.get_peft_model(base, lora).to(self._device).eval()
         self._blank = self._loaded = self._saved()
+        self.learning_rate = 3e-4 if self._is_causal else 2e-3
         self._batch = 8 if self._is_causal else 32
 
     def tune(
@@ -67,7 +68,7 @@ class Tuner:
         pairs = [(self._prompt(prompt), self._answer(answer)) for prompt, answer in examples]
         batches = _shuffled_batches(pairs)
         weights = [weight for weight in self._model.parameters() if weight.requires_grad]
-        optimizer = torch.optim.AdamW(weights, lr=3e-4 if self._is_causal else 2e-3, fused=True)
+        optimizer = torch.optim.AdamW(weights, lr=self.learning_rate, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
         for step, batch in enumerate(batches):
             progress(step / len(batches))

@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from reviewer import charts, engine
 from reviewer.admin.site import ReadOnlyAdmin
 from reviewer.models import ModelVersion, User
-from reviewer.services import alerts, approval, training
+from reviewer.services import alerts, approval, language, training
 from reviewer.templatetags.supervising import percent
 from reviewer.widgets import precision_field
 
@@ -26,6 +26,9 @@ BADGES = {State.QUEUED: "info", State.TRAINING: "info", State.FAILED: "error"}
 
 class RetrainForm(forms.Form):
     precision = precision_field(required=False)
+    extras = forms.MultipleChoiceField(
+        choices=[(extra.value, extra.value) for extra in engine.Extra], required=False
+    )
 
 
 @admin.register(ModelVersion)
@@ -76,6 +79,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             **self.admin_site.each_context(request),
             "title": str(version),
             "status": self.status(version),
+            **language.recent_use(),
             "version": version,
             "certificate": certificate,
             "certified_fields": certificate.fields.items() if certificate else (),
@@ -89,10 +93,14 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     def retrain_view(self, request: HttpRequest) -> HttpResponseBase:
         form = RetrainForm(request.POST)
         try:
+            if "extras" in form.errors:
+                raise engine.InputError("The language models to try are llm and lora.")
             if not form.is_valid():
                 raise engine.InputError("The precision target is a percentage from 50 to 99.99, such as 99.")
             precision, user = form.cleaned_data["precision"], cast(User, request.user)
-            version = training.retrain_request(precision=precision, user=user)
+            version = training.retrain_request(
+                precision=precision, user=user, extras=form.cleaned_data["extras"]
+            )
         except engine.InputError as error:
             messages.error(request, str(error))
             return redirect("admin:reviewer_modelversion_changelist")

@@ -2,6 +2,7 @@ from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.credentials import Token, VendorKey
 from reviewer.models.installation import Field, Installation
 from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source, Status
+from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
 from reviewer.models.recordings import RecordingCopy, RecordingHost
@@ -28,9 +29,12 @@ __all__ = [
     "Field",
     "Installation",
     "Item",
+    "LlmReply",
+    "LlmSpending",
     "Mode",
     "ModelFile",
     "ModelVersion",
+    "Outage",
     "Pause",
     "Reason",
     "RecordingCopy",

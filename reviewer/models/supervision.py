@@ -76,6 +76,7 @@ class Alert(models.Model):
         TRIGGER = "trigger", "A trigger has stopped matching"
         FLAG_RATE = "flag_rate", "The flag rate has jumped"
         RETRAIN = "retrain", "A retrain failed"
+        OUTAGE = "outage", "A language model could not judge some fields"
 
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # a field's name, or an id

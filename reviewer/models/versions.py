@@ -22,6 +22,9 @@ class ModelVersion(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     active = models.BooleanField(default=False)
     precision = models.FloatField("precision target", validators=PRECISION_RANGE)
+    extras = ArrayField(
+        models.TextField(), default=list, blank=True
+    )  # "llm", "lora": what it was asked to try
     requested_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
     requested_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
@@ -37,6 +40,9 @@ class ModelVersion(models.Model):
     certified = models.BooleanField(default=False)
     certificate_json = models.JSONField(null=True, blank=True)
     form_json = models.JSONField(null=True, blank=True)  # the field definitions that it is frozen with
+    findings = ArrayField(
+        models.TextField(), default=list, blank=True
+    )  # which language models it uses, and why
 
     class Meta:
         verbose_name = "model"

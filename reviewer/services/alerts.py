@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import Alert, Call, Field, Item, ModelVersion, Role, Scan, User
+from reviewer.models import Alert, Call, Field, Item, ModelVersion, Outage, Role, Scan, User
 from reviewer.services import approval
 
 Kind = Alert.Kind
@@ -44,7 +44,7 @@ def alerts_update() -> None:
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
             0
         ]
-        for kind, subject, text in [*_pause(), *_failed_retrain(), *_shifts()]
+        for kind, subject, text in [*_pause(), *_failed_retrain(), *_outages(), *_shifts()]
     ]
     now = timezone.now()
     lingering = Q(kind__in=[Kind.TRIGGER, Kind.FLAG_RATE], raised_at__gt=now - LINGER)
@@ -79,6 +79,12 @@ def _failed_retrain() -> Iterator[Finding]:
     last = ModelVersion.objects.filter(finished_at__isnull=False).order_by("-pk").first()
     if last and last.state == ModelVersion.State.FAILED:
         yield Kind.RETRAIN, str(last.pk), f"{last}: {last.error}"
+
+
+def _outages() -> Iterator[Finding]:
+    recent = Outage.objects.filter(last_at__gt=timezone.now() - LINGER)
+    for reason in recent.values_list("reason", flat=True).distinct():
+        yield Kind.OUTAGE, reason, f"{reason.rstrip('.')}. The fields that needed it went to review."
 
 
 def _shifts() -> Iterator[Finding]:

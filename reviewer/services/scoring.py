@@ -27,11 +27,13 @@ from reviewer.models import (
     Source,
     Status,
 )
-from reviewer.services import approval
+from reviewer.services import approval, language
 from reviewer.services.decisions import Change, items_change
 
 BATCH_SIZE = 200
 CLAIM = timedelta(seconds=60)  # after this, a silent worker's calls go to another
+CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
+LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not reached by then go to review
 MAX_ATTEMPTS = 3
 # The only fields that a model may approve. One whose lease has run out may still be on a reviewer's screen.
 UNJUDGED = {"certified": False, "touched": False, "leased_to_id": None}
@@ -87,7 +89,12 @@ def score_batch() -> int:
     for item in items.order_by("pk"):
         fields[item.call_id][item.field] = engine.FieldValue(value=item.live_value)
     readable = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
-    _store(calls, claim, _check(readable, fields, _model(version), form), version, form)
+    model, llm = _model(version), None
+    if model and model.cascade and model.cascade.stage.names:
+        claim, llm = _extended(calls, claim), language.llm_for_scoring(LLM_PATIENCE)
+    verdicts = _check(readable, fields, model, form, llm)
+    language.outages_record(verdicts.values())
+    _store(calls, claim, verdicts | _shaded(readable, verdicts, model), version, form)
     return len(calls)
 
 
@@ -105,6 +112,12 @@ def _claim(until: datetime) -> list[Call]:
         pks = [pk for pk, attempts in found if attempts][:1] or [pk for pk, _ in found]
         Call.objects.filter(pk__in=pks).update(attempts=F("attempts") + 1, scoring_until=until)
     return list(Call.objects.filter(pk__in=pks).select_related("transcript").order_by("pk"))
+
+
+def _extended(calls: Sequence[Call], claim: datetime) -> datetime:
+    until = timezone.now() + CASCADE_CLAIM
+    Call.objects.filter(pk__in=[call.pk for call in calls], scoring_until=claim).update(scoring_until=until)
+    return until
 
 
 def _active_version() -> int | None:
@@ -125,17 +138,38 @@ def _model(version: int | None) -> "engine.Model | None":
 
 
 def _check(
-    calls: Sequence[Call], fields: Fields, model: "engine.Model | None", form: engine.Form
+    calls: Sequence[Call],
+    fields: Fields,
+    model: "engine.Model | None",
+    form: engine.Form,
+    llm: "engine.Client | None" = None,
 ) -> Verdicts:
     """Where there is no model, or it fails on a call, an untrained one still makes suggestions."""
     checker = model or engine.Model.untrained(form)
     found = _despite_crashes(
-        lambda batch: checker.check([call.for_engine(fields[call.pk]) for call in batch], form), calls
+        lambda batch: checker.check([call.for_engine(fields[call.pk]) for call in batch], form, llm), calls
     )
     verdicts = {(verdict.call, verdict.field): verdict for verdict in found}
     checked = {verdict.call for verdict in found}
     failed = [call for call in calls if call.external_id not in checked]
     return verdicts | _check(failed, fields, None, form) if model and failed else verdicts
+
+
+def _shaded(calls: Sequence[Call], verdicts: Verdicts, model: "engine.Model | None") -> Verdicts:
+    """Doubts about words, for every field that may meet a person: shading must not betray an audit."""
+    answered = [verdict for verdict in verdicts.values() if verdict.attempts]
+    if not (model and answered):
+        return {}
+    all_may = approval.switches().exists() or approval.current_pause()
+    audits = {call.external_id for call in calls if call.audit}
+    bound = [v for v in answered if all_may or v.decision == "flag" or v.call in audits]
+
+    def shade(batch: Sequence[Call]) -> list[engine.Verdict]:
+        given = {call.external_id: call for call in batch}
+        ours = [verdict for verdict in bound if verdict.call in given]
+        return model.shade([given[name].for_engine({}) for name in {verdict.call for verdict in ours}], ours)
+
+    return {(verdict.call, verdict.field): verdict for verdict in _despite_crashes(shade, calls)}
 
 
 def _despite_crashes(read: Callable[[Sequence[Call]], list[Found]], calls: Sequence[Call]) -> list[Found]:

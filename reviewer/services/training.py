@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, User
-from reviewer.services import approval
+from reviewer.services import approval, language
 from reviewer.services.scoring import calls_rescan
 
 State = ModelVersion.State
@@ -23,11 +23,17 @@ logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
-def retrain_request(*, precision: float | None = None, user: User | None = None) -> ModelVersion:
+def retrain_request(
+    *, precision: float | None = None, user: User | None = None, extras: Sequence[str] | None = None
+) -> ModelVersion:
     """Queue a retrain, or return the one that is already queued. `precision` becomes the standing target.
 
-    Raises `InputError` if there is nothing to learn from, or the target is out of range.
+    `extras` are the language models to try; None keeps those of the active model. Raises `InputError` if
+    there is nothing to learn from, the target is out of range, or an extra is not set up.
     """
+    language.extras_named(extras or ())
+    if extras is None:
+        extras = active.extras if (active := ModelVersion.current()) else []
     if precision is not None and not 0.5 <= precision <= 0.9999:
         raise engine.InputError("The precision target is a share from 0.5 to 0.9999, such as 0.99.")
     if not Item.objects.labelled().exists():
@@ -40,7 +46,8 @@ def retrain_request(*, precision: float | None = None, user: User | None = None)
         installation.precision = precision
         installation.save(update_fields=["precision"])
     version, _ = ModelVersion.objects.update_or_create(
-        state=State.QUEUED, defaults={"precision": installation.precision, "requested_by": user}
+        state=State.QUEUED,
+        defaults={"precision": installation.precision, "requested_by": user, "extras": sorted(set(extras))},
     )
     jobs.request_retrain(version.pk)
     return version
@@ -126,7 +133,12 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     fair_ids = set(fair.values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
     model = engine.train(
-        _read(pks, form), form, precision=version.precision, fair=fair_ids, progress=progress
+        calls_with_gold(pks, form),
+        form,
+        precision=version.precision,
+        fair=fair_ids,
+        progress=progress,
+        extras=language.extras_named(version.extras),
     )
     _save(version, model, pks)
 
@@ -139,7 +151,7 @@ def _training_calls() -> QuerySet[Call]:
     return Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
 
 
-def _read(pks: Sequence[int], form: engine.Form) -> Iterator[engine.Call]:
+def calls_with_gold(pks: Sequence[int], form: engine.Form) -> Iterator[engine.Call]:
     """A few at a time: the engine keeps only what it needs of each."""
     items = Item.objects.filter(field__in=form.fields).only("call", "field", "live_value", "value", "source")
     calls = Call.objects.select_related("transcript").prefetch_related(
@@ -184,6 +196,7 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.pseudo_label_count = model.pseudo_label_count
     version.certified = bool(certificate and certificate.certified)
     version.certificate_json = certificate.model_dump(mode="json") if certificate else None
+    version.findings = model.cascade.summary() if model.cascade else []
     version.form_json = model.form.model_dump(mode="json")
     version.save()
     model_activate(version)

@@ -19,7 +19,9 @@ class ScriptedModel:
         self.says = {"decision": "approve", "certified": True}
         self.before = lambda calls: None
 
-    def check(self, calls, form):
+    cascade = None
+
+    def check(self, calls, form, llm):
         self.before(calls)
         assert not any(field.reviewed for call in calls for field in call.fields.values())
         return [

@@ -21,14 +21,24 @@ class Command(BaseCommand):
             "--precision", type=float, metavar="P", help="the precision target from now on, such as 0.99"
         )
         parser.add_argument(
+            "--with",
+            dest="extras",
+            action="append",
+            default=[],
+            choices=[extra.value for extra in engine.Extra],
+            help="add language models; they are used if they help",
+        )
+        parser.add_argument(
             "--wait",
             action="store_true",
             help="return when it is active and has rescanned the queue; with no worker, do that here",
         )
 
-    def handle(self, *args: Any, precision: float | None, wait: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, precision: float | None, extras: list[str], wait: bool, **options: Any
+    ) -> None:
         try:
-            version = training.retrain_request(precision=precision)
+            version = training.retrain_request(precision=precision, extras=extras)
         except engine.InputError as error:
             raise CommandError(error) from None
         if not wait:
@@ -48,6 +58,8 @@ class Command(BaseCommand):
         )
         if certificate := version.certificate:
             self.stdout.write(certificate.summary())
+        for line in version.findings:
+            self.stdout.write(line)
         if not version.certified and Item.objects.filter(historical=True, call__fairness="").exists():
             self.stdout.write(
                 "Gold values imported without --fair train a model but cannot certify it. If those calls "

@@ -18,7 +18,9 @@ _ids = count()
 class Judge:
     """Approves every live value but `DOUBTFUL`, and finds the question in calls that hold its trigger."""
 
-    def check(self, calls, form):
+    cascade = None
+
+    def check(self, calls, form, llm):
         return [self.judge(call, name, form) for call in calls for name in call.fields]
 
     def judge(self, call, name, form):
