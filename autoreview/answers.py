@@ -25,6 +25,7 @@ class Attempt:
     replaces: bool = False  # if it gives a value, earlier attempts no longer count
     unnamed: bool = False  # a late correction that names no field: it counts only if it is like the answer
     denies: bool = False  # earlier attempts no longer count, even if it gives none
+    tagged: bool = False  # the value is where the entity tagger finds it
 
 
 @dataclass(slots=True)

@@ -141,6 +141,10 @@ class Call(BaseModel):
         check_storable(metadata)
         return metadata
 
+    @property
+    def simulated(self) -> bool:
+        return self.tag(SIMULATED).lower() == "true"
+
     def tag(self, name: str) -> str:
         """A metadata entry such as `payer` or `client` as text; empty when there is none."""
         value = self.metadata.get(name)

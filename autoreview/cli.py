@@ -194,6 +194,21 @@ def asr_report(
             printing.save_phrases(found, phrases)
 
 
+@app.command()
+def simulate(
+    fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")],
+    count: Annotated[int, typer.Option(min=1, help="How many calls.")] = 100,
+    noise: Annotated[float, typer.Option(min=0, max=0.5, help="Share of words that are misheard.")] = 0.08,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same calls.")] = 0,
+) -> None:
+    """Print invented calls with gold values, to try field definitions on. They never certify a model."""
+    from autoreview.entities import calls
+
+    with _reporting():
+        for call in calls.simulate(load_form(fields), count, seed, noise):
+            print(call.model_dump_json(exclude_unset=True))
+
+
 def _llm(cache: Path | None = None) -> "Client | None":
     """The configured LLM. Its replies are kept in `cache`, unless the settings name another file."""
     from autoreview.llm.client import Client

@@ -22,6 +22,8 @@ from autoreview.spoken.words import FRAME
 MAX_ATTEMPTS = 6
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
 _MAX_SEARCHED = 3
+_FOUND = 0.7  # a turn this like the live value needs no tagger to find it
+_TAGGED_BONUS = 0.15
 UNTIED = "The bot never asked for this field"
 ELSEWHERE = "The speaker gave this value for something else"
 FRAGMENT = "The speaker corrected only part of the value"
@@ -190,7 +192,10 @@ def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
         if key in distinct:
             distinct[key].weight += weight
         else:
-            distinct[key] = Heard(read(text, asking, tokens), weight, rank, text)
+            reading = read(text, asking, tokens)
+            if attempt.tagged:
+                reading = _tagged(text, asking, reading) or reading
+            distinct[key] = Heard(reading, weight, rank, text)
     total = sum(weight for _, weight in alternatives)
     for heard in distinct.values():
         heard.weight /= total
@@ -265,11 +270,27 @@ def _tally(evidence: Evidence) -> None:
 
 
 def _closest(attempts: list[Attempt], turns: list[Turn], asking: Asking, live: str) -> list[Attempt]:
-    """Of all that the human said, the few turns with a value most like the live one."""
-    found = [(attempt, read(turns[attempt.turns[0]].best, asking).best) for attempt in attempts]
-    likeness = [(Indel.normalized_similarity(value, live), attempt) for attempt, value in found if value]
+    """Of all that the human said, the few turns with a value most like the live one.
+
+    Where none is much like it, or it is null, those in which the tagger finds the field's kind come first.
+    """
+    found = [(attempt, read(turns[attempt.turns[0]].best, asking)) for attempt in attempts]
+    found = [(attempt, reading) for attempt, reading in found if reading.values]
+    likeness = [(Indel.normalized_similarity(r.best or "", live), attempt) for attempt, r in found]
+    if all(score < _FOUND for score, _ in likeness):
+        for index, (attempt, whole) in enumerate(found):
+            if tagged := _tagged(turns[attempt.turns[0]].best, asking, whole):
+                score = Indel.normalized_similarity(tagged.best or "", live) + _TAGGED_BONUS
+                if score > likeness[index][0]:
+                    likeness[index] = score, replace(attempt, tagged=True)
     likeness.sort(key=lambda entry: -entry[0])
     return [attempt for score, attempt in likeness[:_MAX_SEARCHED] if score >= likeness[0][0] - 0.1]
+
+
+def _tagged(text: str, asking: Asking, whole: Reading) -> Reading | None:
+    from autoreview.entities.volunteered import tagged_reading  # most runs never need its word lists
+
+    return tagged_reading(text, asking, whole)
 
 
 def _confidences(turn: Turn) -> tuple[float, float, float]:

@@ -19,6 +19,7 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
+from autoreview.entities import ranking
 from autoreview.errors import InputError
 from autoreview.evidence import Evidence, gather
 from autoreview.fields import Form
@@ -52,8 +53,8 @@ class Model:
 
     @classmethod
     def untrained(cls, form: Form) -> Self:
-        """Gives suggestions, and flags everything."""
-        return cls(form)
+        """Gives suggestions, ranked as simulated calls advise, and flags everything."""
+        return cls(form, verifier=ranking.shipped())
 
     def check(
         self, calls: Sequence[Call], form: Form | None = None, llm: "Client | None" = None

@@ -180,7 +180,7 @@ def _examples(
         gold = {
             name: given.gold for name, given in call.fields.items() if given.reviewed and name in form.fields
         }
-        is_fair = fair is None or call.id in fair
+        is_fair = (fair is None or call.id in fair) and not call.simulated
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)

@@ -15,8 +15,6 @@ from autoreview.spoken import read
 from autoreview.spoken.facets import wanted_by
 from autoreview.spoken.readings import Asking
 
-DEFAULT_NOISE = 0.08
-
 _LEAD_IN = "(Sure, it's|It's|That would be|That is|Okay, it is|Let me check. It's|||)"
 _REPAIR = "(no wait|sorry, I mean|actually no, it's|scratch that, it's)"
 _AGAIN = "(Could you repeat that?|Sorry, could you say that again?)"
@@ -26,7 +24,7 @@ _UNDERSTOOD = 0.3  # how often the bot gets a value right whatever the transcrip
 _SLIPPED = 0.03  # and how often it writes down something of its own
 
 
-def simulate(form: Form, count: int, seed: int = 0, noise_rate: float = DEFAULT_NOISE) -> Iterator[Call]:
+def simulate(form: Form, count: int, seed: int, noise_rate: float) -> Iterator[Call]:
     """`noise_rate` is the average share of words that are misheard. The same seed gives the same calls."""
     caller = _Caller(form, Random(seed), noise_rate)
     for number in range(1, count + 1):

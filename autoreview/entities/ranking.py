@@ -20,9 +20,10 @@ EVIDENCE = (
     *("is_live", "likelihood_gap", "worst_attempt_gap", "mean_support", "most_support", "least_support"),
     *("rival_support", "attempts_led", "edits_from_reading", "spoken_gap", "spelled_gap", "weakest_vote"),
 )
-BIAS = "bias"
+BIAS = "has_live"  # a live value draws probability from its rivals
 
 _COLUMNS = [list(FEATURES).index(name) for name in EVIDENCE]
+_LIVE_ODDS = list(FEATURES).index("live_odds")
 
 
 class Ranker(Verifier):
@@ -43,9 +44,9 @@ class Ranker(Verifier):
 
 
 def inputs(rows: Floats) -> Floats:
-    """The columns of `EVIDENCE`, bounded, and a last one of ones."""
+    """The columns of `EVIDENCE`, bounded, and last whether the field has a live value."""
     bounded = np.clip(np.nan_to_num(rows[:, _COLUMNS]), -5, 5)
-    return np.column_stack([bounded, np.ones(len(rows), np.float32)])
+    return np.column_stack([bounded, ~np.isnan(rows[:, _LIVE_ODDS])])
 
 
 @cache
