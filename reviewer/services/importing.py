@@ -63,9 +63,10 @@ def calls_import(calls: Sequence[engine.Call], *, fair: bool = False) -> list[Ou
             arrivals.clear()
         arrival = _Arrival.of(call)
         if call.id in stored:
-            outcomes.append(_compare(stored[call.id], arrival, form, fair))
+            outcomes.append(_compare(stored[call.id], arrival, form, fair and not call.simulated))
             continue
-        _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
+        if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
+            _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
         arrivals[call.id], stored[call.id] = arrival, arrival.row
         outcomes.append(
             Outcome(call.id, Result.CREATED, arrival.row, undefined=_undefined(call.fields, form))

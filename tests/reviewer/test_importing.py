@@ -132,6 +132,13 @@ def test_fairness_is_stored_on_arrival(given, fair, audit_rate, approving, fairn
     assert (item.call.fairness, item.call.audit) == (fairness, audit)
 
 
+def test_a_simulated_call_is_never_fair():
+    call = make_call(fields=GOLD).model_copy(update={"metadata": {"simulated": True}})
+    for _ in range(2):
+        calls_import([call], fair=True)
+    assert Call.objects.values_list("fairness", "audit").get() == ("", False)
+
+
 @pytest.mark.parametrize("count", [1, 50])
 def test_the_number_of_queries_does_not_grow_with_the_batch(count, django_assert_max_num_queries):
     with django_assert_max_num_queries(16):
