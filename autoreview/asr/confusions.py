@@ -73,6 +73,6 @@ def _misheard(effect: Effect) -> Iterator[str]:
     for change in effect.comparison.changes:
         lacking = set(filter(is_substantial, keys(change.said_units))) - {"point", *keys(change.heard_units)}
         for is_lacking, group in groupby(change.said_units, key=lambda unit: unit.key in lacking):
-            words = [reference[unit.start : unit.end] for unit in group]
+            words = list(dict.fromkeys(reference[unit.start : unit.end] for unit in group))
             if is_lacking and len(words) <= _MOST_PHRASE_WORDS:
                 yield from dict.fromkeys([" ".join(words), *words])

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
-from rapidfuzz.distance import Indel
-
-from autoreview.asr.comparison import Change, Comparison, Units, keys
+from autoreview.asr.comparison import Comparison, Units, keys
 from autoreview.asr.units import Unit
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.words import MONTH_NAMES, word_set
@@ -47,8 +45,8 @@ class Effect:
         changed = {
             "number": _figures(said) != _figures(heard),
             "negation": _polarity_changed(keys(said), keys(heard)),
-            "name": any(map(self._changes_name, changes)),
-            "spelling": any(map(self._changes_spelling, changes)),
+            "name": self._changes_name(),
+            "spelling": self._changes_spelling(),
         }
         return tuple(kind for kind, is_changed in changed.items() if is_changed)
 
@@ -82,23 +80,27 @@ class Effect:
         shared = sum(weight * theirs[gram] for gram, weight in ours.items())
         return max(0.0, 1 - shared / math.hypot(*ours.values()) / math.hypot(*theirs.values()))
 
-    def _changes_spelling(self, change: Change) -> bool:
+    def _changes_spelling(self) -> bool:
         said, heard = _letters(self.comparison.said), _letters(self.comparison.heard)
-        ours = [unit.key for unit in change.said_units if unit in said]
-        return ours != [unit.key for unit in change.heard_units if unit in heard]
-
-    def _changes_name(self, change: Change) -> bool:
-        heard = keys(self.comparison.heard)
         return any(
-            is_substantial(u.key) and u.key not in heard and self._is_name(u) for u in change.said_units
+            [u.key for u in change.said_units if u in said]
+            != [u.key for u in change.heard_units if u in heard]
+            for change in self.comparison.changes
         )
 
-    def _is_name(self, unit: Unit) -> bool:
-        """By its capital, or in a text without any, by the census and the words around it."""
-        text, index = self.comparison.reference, self.comparison.said.index(unit)
-        before, upper = keys(self.comparison.said[max(index - 2, 0) : index]), unit.key.upper()
-        if _is_cue(before, unit.key):
-            return False
+    def _changes_name(self) -> bool:
+        said = self.comparison.said
+        gone = set(filter(is_substantial, _without_cues(said))) - {*keys(self.comparison.heard)} - _CALENDAR
+        changed = {unit for change in self.comparison.changes for unit in change.said_units}
+        return any(
+            self._is_name(unit, keys(said[max(index - 2, 0) : index]))
+            for index, unit in enumerate(said)
+            if unit.key in gone and unit in changed
+        )
+
+    def _is_name(self, unit: Unit, before: list[str]) -> bool:
+        """By its capital, or where it has none, by the census and the words around it."""
+        text, upper = self.comparison.reference, unit.key.upper()
         opens_sentence = text[: unit.start].rstrip()[-1:] in ("", ".", "?", "!")
         if text[unit.start].isupper() and not text.isupper():
             return not opens_sentence or upper in shares(first=True) or "name" in self.question.lower()
@@ -110,9 +112,15 @@ def is_substantial(key: str) -> bool:
     return len(key) > 1 and key not in LIGHT and not _has_particle([key])
 
 
-def _is_cue(before: list[str], key: str) -> bool:
+def _without_cues(found: Units) -> list[str]:
     """The "Tango" of "T as in Tango" only backs up its letter."""
-    return before == ["as", "in"] or before in ([key[0], "for"], [key[0], "like"])
+    words = keys(found)
+    return [
+        word
+        for index, word in enumerate(words)
+        if words[max(index - 3, 0) : index] != [word[0], "as", "in"]
+        and words[max(index - 2, 0) : index] not in ([word[0], "for"], [word[0], "like"])
+    ]
 
 
 def _letters(found: Units) -> set[Unit]:
@@ -127,11 +135,11 @@ def _letters(found: Units) -> set[Unit]:
     return letters
 
 
-def _figures(found: Units) -> set[str]:
-    """Each run of digits, and each day or month. Saying one twice changes nothing."""
+def _figures(found: Units) -> list[str]:
+    """Each run of digits, then each day or month, in order. Saying one again later changes nothing."""
     runs = groupby(keys(found), key=lambda key: key.isdigit() or key == "point")
-    figures = {"".join(run) for is_figure, run in runs if is_figure} - {"point"}
-    return figures | _CALENDAR.intersection(keys(found))
+    figures = ["".join(run) for is_figure, run in runs if is_figure]
+    return [x for x in dict.fromkeys(figures + [k for k in keys(found) if k in _CALENDAR]) if x != "point"]
 
 
 def _has_particle(words: list[str]) -> bool:
@@ -142,27 +150,27 @@ def _polarity_changed(said: list[str], heard: list[str]) -> bool:
     """One denies and the other does not, or a word that both hold is denied in only one."""
     if _NEGATIONS.isdisjoint(said) != _NEGATIONS.isdisjoint(heard):
         return True
-    counts = [sum(word in _NEGATIONS for word in words) for words in (said, heard)]
-    return counts[0] != counts[1] and bool((_denied(said) ^ _denied(heard)) & set(said) & set(heard))
+    return bool((_denied(said) ^ _denied(heard)) & set(said) & set(heard))
 
 
 def _denied(words: list[str]) -> set[str]:
-    """The first word of substance shortly after each negation."""
-    after = (words[index + 1 : index + 4] for index, word in enumerate(words) if word in _NEGATIONS)
+    """The first word of substance shortly after each negation. "No" denies only the very next word."""
+    after = (words[i + 1 : i + (2 if w == "no" else 4)] for i, w in enumerate(words) if w in _NEGATIONS)
     return {word for following in after for word in [*filter(is_substantial, following)][:1]}
 
 
 def _missing(ours: Units, theirs: Units) -> float:
     """Long words weigh more, being rarer. Another form or spelling of a word stands for it."""
-    present = {_stem(key) for key in keys(theirs)}
-    absent = {_stem(key): key for key in keys(ours) if is_substantial(key) and _stem(key) not in present}
-    return sum(
-        min(len(key), 9) / 6 for stem, key in absent.items() if not any(_respells(stem, p) for p in present)
-    )
+    present = {_form(key) for key in keys(theirs)}
+    absent = {_form(key): key for key in _without_cues(ours) if is_substantial(key)}
+    return sum(min(len(key), 9) / 6 for form, key in absent.items() if form not in present)
 
 
-def _respells(a: str, b: str) -> bool:
-    return a[:2] == b[:2] and sound_of(a) == sound_of(b) and Indel.distance(a, b) <= 2
+@lru_cache(maxsize=20_000)
+def _form(word: str) -> tuple[str, ...]:
+    """Equal for "colours" and "color", and not for "pill" and "pole"."""
+    stem = _stem(word)
+    return (stem[:3], sound_of(stem)) if len(stem) > 4 else (stem,)
 
 
 @lru_cache(maxsize=20_000)
@@ -173,7 +181,7 @@ def _stem(word: str) -> str:
 
 def _trigrams(found: Units) -> Counter[str]:
     grams: Counter[str] = Counter()
-    for key in set(keys(found)):
+    for key in set(_without_cues(found)):
         padded = f" {_stem(key)} "
         for start in range(len(padded) - 2):
             grams[padded[start : start + 3]] += 1 if key in LIGHT else 3

@@ -41,17 +41,23 @@ def save_phrases(report: Report, path: Path) -> None:
 
 
 def _figures(heading: str, rows: dict[str, Figures]) -> Table:
-    numbers = _numbers("Utterances", "WER", "Meaning preserved", "95% interval")
-    table = Table(Column(heading, overflow="fold"), *numbers, "References", box=None)
+    numbers = _numbers("Utterances", "WER", "Meaning\npreserved", "95% interval", "Pseudo-\nlabels")
+    table = Table(Column(heading, overflow="fold"), *numbers, box=None)
     for name, figures in rows.items():
         low, high = figures.interval
         rates = (
             "-" if r is None else f"{r:.1%}" for r in (figures.word_error_rate, figures.meaning_preserved)
         )
-        interval = f"{low:.1%} to {high:.1%}"
-        table.add_row(Text(name or "(none)"), f"{figures.utterances:,}", *rates, interval, figures.references)
+        interval = f"{low * 100:.1f}-{high:.1%}"
+        table.add_row(
+            Text(name or "(none)"),
+            f"{figures.utterances:,}",
+            *rates,
+            interval,
+            f"{figures.pseudo_labelled:,}",
+        )
     return table
 
 
 def _numbers(*headings: str) -> list[Column]:
-    return [Column(heading, justify="right", overflow="fold") for heading in headings]
+    return [Column(heading, justify="right", no_wrap=True) for heading in headings]

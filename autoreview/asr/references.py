@@ -128,24 +128,31 @@ def _characters(item: Item) -> str:
 
 
 def _name_edits(found: list[Item], parts: list[str]) -> Iterator[Edit]:
-    """Bring each spoken word, and each run of spelled letters, to the part of the name that it is nearest."""
+    """Bring each run of spelled letters, and each spoken word, to the part of the name that it is nearest."""
     letters = [bool(item.sounds) and not item.word for item in found]
     for index in range(1, len(found) - 1):  # a short word among letters is a misheard letter
         letters[index] |= letters[index - 1] and letters[index + 1] and len(found[index].word) <= 3
+    stretches = ["".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2)]
+    spoken: list[Item] = []
     for is_spelled, group in groupby(zip(letters, found, strict=True), key=lambda pair: pair[0]):
         run = [item for _, item in group]
         if is_spelled:
             heard = "".join(map(_characters, run))
-            stretches = ["".join(parts[i:j]) for i, j in combinations(range(len(parts) + 1), 2)]
             is_initial = len(heard) == len(parts[-1]) == 1
             yield from _code_edits(run, parts[-1] if is_initial else _nearest(heard, stretches) or heard)
-            continue
-        for item in run:
-            word = item.word.upper()
-            if item.word not in FRAME and _characters(item) not in parts:
-                nearest = _nearest(word, parts)
-                if nearest and nearest != word and word not in "".join(parts):
-                    yield item.start, item.end, nearest.title()
+        else:
+            spoken += [item for item in run if item.word not in FRAME and _characters(item) not in parts]
+    yield from _word_edits(spoken, parts, is_whole=not any(letters))
+
+
+def _word_edits(spoken: list[Item], parts: list[str], is_whole: bool) -> Iterator[Edit]:
+    """In a name that is only spoken, one stray word stands for one missing part, however unlike they are."""
+    missing = [part for part in parts if len(part) > 1 and part not in {item.word.upper() for item in spoken}]
+    strays = [item for item in spoken if item.word.upper() not in "".join(parts)]
+    is_forced = is_whole and len(strays) == len(missing) == 1
+    for item in strays:
+        if meant := missing[0] if is_forced else _nearest(item.word.upper(), missing):
+            yield item.start, item.end, meant.title()
 
 
 def _nearest(heard: str, choices: list[str]) -> str | None:

@@ -37,7 +37,7 @@ _FIRST_WEIGHTS = {
     "spelling": 2.0,
     "lost": 1.0,
     "share_lost": 1.5,
-    "lost_answer": 1.5,
+    "lost_answer": 2.0,
     "invented": 0.5,
     "letter_distance": 1.0,
     "embedding_distance": 0.5,
