@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from autoreview.cascade.cases import Case
+from autoreview.errors import InputError
 from autoreview.llm import direct
 from autoreview.llm.client import Client, Failure
 from autoreview.neural import prompts
@@ -108,7 +109,10 @@ class Components(BaseModel, frozen=True):
                 )
             prompt = prompts.detection if name == "aed" else prompts.verification
             odds = tuner.odds(adapter.weights, list(map(prompt, cases)))
-        except Exception:  # the hub, memory, a damaged adapter: torch and its kin raise many kinds
+        except InputError as error:
+            logger.error("%s", error)
+            return [NO_BASE] * len(cases)
+        except Exception:  # memory, a damaged adapter: torch and its kin raise many kinds
             logger.exception("%s failed", TITLES[name])
             return [NO_BASE] * len(cases)
         return [value + adapter.shift if math.isfinite(value) else NO_BASE for value in odds]

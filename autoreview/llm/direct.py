@@ -40,6 +40,8 @@ def verify(client: Client, cases: Sequence[Case], model: str | None = None) -> l
     ):
         if check is not False:
             verdicts[index] = Failure.NONSENSE if check is True else check
+        if check is True:
+            client.usage.failures[Failure.NONSENSE] += 1
     return verdicts
 
 

@@ -7,7 +7,10 @@ from typing import Self
 
 from autoreview.errors import InputError
 
-NOT_INSTALLED = "LoRA needs the neural extra: run `pip install '.[neural]'` in Auto Review's folder."
+NOT_INSTALLED = (
+    "LoRA needs the neural extra. `./run` installs it for any command given --with lora; "
+    "or run `pip install '.[neural]'`."
+)
 
 
 def is_installed() -> bool:

@@ -28,7 +28,11 @@ class PostgresStore:
         replies = list(replies)
         calls = Call.objects.filter(external_id__in={call for _, call, _ in replies})
         pks = dict(calls.values_list("external_id", "pk"))
-        rows = [LlmReply(key, pks[call], content) for key, call, content in replies if call in pks]
+        rows = [
+            LlmReply(key=key, transcript_id=pks[call], content=content)
+            for key, call, content in replies
+            if call in pks
+        ]
         with suppress(IntegrityError), transaction.atomic():  # a call may be erased meanwhile
             LlmReply.objects.bulk_create(rows, ignore_conflicts=True)
 
