@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
-
 from reviewer import engine
 from reviewer.display.differences import Run, mark_words, shorten, tokens
 
@@ -43,14 +41,13 @@ def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -
     replies = set() if answers else {index + 1 for index in verdict.questions if index + 1 < len(turns)}
     lines = ALTERNATIVE_LINES.get(len(answers), 1)
     return [
-        _answer(index, turns[index], verdict.corrected.get(index), lines)
-        if index in answers
-        else ShownTurn(index, turns[index])
+        _answer(index, turns[index], verdict, lines) if index in answers else ShownTurn(index, turns[index])
         for index in sorted({*verdict.questions, *answers, *prompts, *replies})[-MAX_TURNS_SHOWN:]
     ]
 
 
-def _answer(index: int, turn: engine.Turn, corrected: str | None, lines: int) -> ShownTurn:
+def _answer(index: int, turn: engine.Turn, verdict: engine.Verdict, lines: int) -> ShownTurn:
+    corrected, words = verdict.corrected.get(index), _words(turn, verdict.doubts.get(index))
     distinct: dict[tuple[str, ...], str] = {}
     for alternative in turn.heard:
         distinct.setdefault(tokens(alternative.text), alternative.text)
@@ -61,43 +58,21 @@ def _answer(index: int, turn: engine.Turn, corrected: str | None, lines: int) ->
     longest = max(map(len, distinct.values()), default=0)
     columns = max(1, min(MAX_COLUMNS, LINE_CHARS // (longest + 2))) if len(others) > lines else 1
     shown = lines * columns
-    return ShownTurn(index, turn, True, _words(turn), rewritten, others[:shown], others[shown:], columns)
+    return ShownTurn(index, turn, True, words, rewritten, others[:shown], others[shown:], columns)
 
 
-def _words(turn: engine.Turn) -> list[Word]:
-    """A word's doubt is the recogniser's own, or failing that the share of alternatives that differ."""
-    if not turn.heard:
-        return []
-    found = list(re.finditer(r"\S+", turn.best))
-    keys = [tokens(match[0]) for match in found]
-    timed = turn.heard[0].words or []
-    details = _match(keys, [tokens(word.word) for word in timed])
-    dissent = _dissent(keys, turn.heard[1:])
+def _words(turn: engine.Turn, doubts: Sequence[float] | None) -> list[Word]:
+    """Without the word-error model's `doubts`, the recogniser's own are shown."""
+    doubts = doubts or engine.Utterance.of([turn], 0).plain_doubts()
     words = []
-    for index, match in enumerate(found):
-        detail = timed[details[index]] if index in details else None
-        doubt = 1 - detail.confidence if detail and detail.confidence is not None else dissent[index]
+    for match, detail, doubt in zip(
+        re.finditer(r"\S+", turn.best), engine.word_details(turn), doubts, strict=False
+    ):
         start_s = (
             detail.start if detail and detail.start is not None else _estimate_start(turn, match.start())
         )
         words.append(Word(match[0], _level(doubt), start_s))
     return words
-
-
-def _match(ours: Sequence[object], theirs: Sequence[object]) -> dict[int, int]:
-    blocks = Levenshtein.opcodes(ours, theirs).as_matching_blocks()
-    return {block.a + offset: block.b + offset for block in blocks for offset in range(block.size)}
-
-
-def _dissent(keys: Sequence[tuple[str, ...]], others: Sequence[engine.Alternative]) -> list[float]:
-    owners = [index for index, key in enumerate(keys) for _ in key]
-    ours = [token for key in keys for token in key]
-    shares = [0.0] * len(keys)
-    for other in others:
-        agreed = _match(ours, tokens(other.text))
-        for index in {owner for position, owner in enumerate(owners) if position not in agreed}:
-            shares[index] += 1 / (len(others) + 1)
-    return shares
 
 
 def _level(doubt: float) -> str:

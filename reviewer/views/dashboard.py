@@ -44,12 +44,17 @@ class PeriodForm(forms.Form):
         return data
 
 
-def _context(request: Request) -> dict[str, Any]:
-    """The chosen period's figures, or the default one's beside the errors of a choice that is no period."""
+def chosen_period(request: Request) -> tuple[PeriodForm, dict[str, Any]]:
+    """The form, and its client and dates. A choice that is no period has errors, and gives the default."""
     form = PeriodForm(request.GET)
     valid = form if form.is_valid() else PeriodForm({})
     valid.full_clean()
-    figures = Figures(request.user, **valid.cleaned_data)
+    return form, valid.cleaned_data
+
+
+def _context(request: Request) -> dict[str, Any]:
+    form, period = chosen_period(request)
+    figures = Figures(request.user, **period)
     plots = [charts.automation, charts.audited_precision, charts.queue_age, charts.pace]
     return {"form": form, "figures": figures, "plots": [plot(figures) for plot in plots]}
 

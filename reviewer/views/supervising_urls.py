@@ -1,10 +1,11 @@
 from django.urls import path
 
-from reviewer.views import approval, dashboard, guide
+from reviewer.views import approval, dashboard, guide, recognition
 
 urlpatterns = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/report/", dashboard.quality_report, name="quality_report"),
+    path("recognition/", recognition.recognition, name="recognition"),
     path("approval/", approval.controls, name="approval"),
     path("approval/switch/", approval.switch, name="switch"),
     path("approval/send-back/", approval.send_back, name="send_back"),

@@ -6,7 +6,10 @@ from typer.testing import CliRunner
 from autoreview.cli import app
 from tests.fake_llm import fake_llm
 
-FIELDS = '[fields.drug]\nkind = "text"\ntriggers = ["drug"]\n[fields.copay]\nkind = "money"\ntriggers = ["copay"]\n'
+FIELDS = """
+fields.drug = {kind = "text", triggers = ["drug"]}
+fields.copay = {kind = "money", triggers = ["copay"]}
+"""
 
 
 def call(number, drug="Humira", copay="fifteen", **metadata):
