@@ -1,20 +1,28 @@
-"""Finding wrong words, on dstc2 (unseen callers) and earnings21 (unseen calls)."""
+"""Finding wrong words, on unseen callers of dstc2 and unseen calls of earnings21 and the sample."""
 
 import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
+import autoreview
+from autoreview.answers import finder_for
+from autoreview.asr.lessons import lessons_of, word_model
 from autoreview.asr.utterances import Utterance
 from autoreview.asr.word_features import Lesson
 from autoreview.asr.words import WordModel
+from autoreview.calls import Call
+from autoreview.evidence import gather
+from autoreview.fields import load_form
 from benchmarks._recognition import Row, auc, blocks, bootstrap, held_out, options, read_rows
 
 SPEAKER = {"dstc2": "caller", "earnings21": "call"}
 BLOCKS = 10
+SAMPLE = Path(autoreview.__file__).parent / "sample" / "benefits"
 
 
 def utterance(row: Row) -> Utterance:
@@ -54,13 +62,29 @@ def predictions(model: WordModel, heard: list[Utterance]) -> dict[str, list[list
 def report(name: str, splits: list[tuple[list[Row], list[Row]]]) -> None:
     scored = [predictions(train(known, SPEAKER[name]), list(map(utterance, new))) for known, new in splits]
     rows = [row for _, new in splits for row in new]
-    wrong = np.array([not right for row in rows for right in row["correct"]])
-    speakers = [row[SPEAKER[name]] for row in rows for _ in row["correct"]]
-    print(f"{name}: {len(wrong):,} words of {len(set(speakers))} {SPEAKER[name]}s, with 95% intervals")
-    print(f"  {'':24}{'accuracy':26}AUC")
+    wrong = [not right for row in rows for right in row["correct"]]
+    show(name, scored, wrong, [row[SPEAKER[name]] for row in rows for _ in row["correct"]])
+
+
+def report_sample() -> None:
+    """The model as a retrain fits it, taught and scored by pseudo-labels."""
+    finder = finder_for(load_form(SAMPLE / "fields.toml"))
+    known, new = (
+        [(call.id, lesson) for call in calls for lesson in lessons_of(call, gather(call, finder))]
+        for calls in (map(Call.model_validate, read_rows(SAMPLE / f"{s}.jsonl.gz")) for s in ("train", "dev"))
+    )
+    scored = predictions(word_model([lesson for _, lesson in known]), [lesson.utterance for _, lesson in new])
+    wrong = [label for _, lesson in new for label in lesson.wrong]
+    show("benefits (synthetic)", [scored], wrong, [call for call, lesson in new for _ in lesson.wrong])
+
+
+def show(name: str, scored: list[dict[str, list[list[float]]]], wrong: list[bool], groups: list[str]) -> None:
+    print(f"{name}: {len(wrong):,} words of {len(set(groups))} callers or calls, with 95% intervals")
+    print(f"  {'':24}{'accuracy':24}AUC")
     for method in scored[0]:
         doubts = np.array([*chain.from_iterable(chain.from_iterable(part[method] for part in scored))])
-        print(f"  {method:24}", *(bootstrap(s, speakers, 200) + "  " for s in _scores(wrong, doubts)), sep="")
+        figures = [bootstrap(score, groups, 200) for score in _scores(np.array(wrong), doubts)]
+        print(f"  {method:24}{'  '.join(figures)}", flush=True)
 
 
 def _scores(wrong: np.ndarray, doubts: np.ndarray) -> list[Callable[[np.ndarray], float]]:
@@ -69,7 +93,7 @@ def _scores(wrong: np.ndarray, doubts: np.ndarray) -> list[Callable[[np.ndarray]
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--only", choices=list(SPEAKER), help="one data set")
+    parser.add_argument("--only", choices=[*SPEAKER, "benefits"], help="one data set")
     given = parser.parse_args()
     if given.predict:
         heard = list(map(utterance, read_rows(given.predict)))
@@ -77,12 +101,14 @@ def main() -> None:
         for doubts in model.doubts(heard):
             print(json.dumps({"p_wrong": [round(doubt, 5) for doubt in doubts]}))
         return
-    for name in [given.only] if given.only else SPEAKER:
+    for name in [name for name in SPEAKER if given.only in (name, None)]:
         known = read_rows(given.data / name / "train.jsonl.gz")
         if given.folds:
             report(name, held_out(known, SPEAKER[name], 3))
         else:
             report(name, [(known, read_rows(given.data / name / "dev.jsonl.gz"))])
+    if given.only in ("benefits", None) and not given.folds:
+        report_sample()
 
 
 if __name__ == "__main__":

@@ -43,10 +43,10 @@ def _pairs(change: Change) -> Iterator[tuple[str, str]]:
         if len(said) == len(heard) <= 2:  # "15" for "50"
             yield "".join(said).upper(), "".join(heard).upper()
             return
-        for tag, ours, theirs in Levenshtein.editops(said, heard).as_list():
+        for edit in Levenshtein.editops(said, heard):
             yield (
-                said[ours].upper() if tag != "insert" else "",
-                heard[theirs].upper() if tag != "delete" else "",
+                said[edit.src_pos].upper() if edit.tag != "insert" else "",
+                heard[edit.dest_pos].upper() if edit.tag != "delete" else "",
             )
     elif any(key not in LIGHT for key in said + heard):
         yield _shown(change.said), _shown(change.heard)

@@ -88,8 +88,8 @@ class _Neighbours:
         self.sentences, self.prior = sentences, prior
         self.holds = np.ones((len(sentences), len(words)))
         for row, sentence in zip(self.holds, sentences, strict=True):
-            edits = Levenshtein.editops(words, sentence.split()).as_list()
-            row[[place for tag, place, _ in edits if tag != "insert"]] = 0
+            edits = Levenshtein.editops(words, sentence.split())
+            row[[edit.src_pos for edit in edits if edit.tag != "insert"]] = 0
 
     def support(self, heard: list[list[str]], weights: np.ndarray, sharpness: float) -> list[Any]:
         """The chance of each word if one of them was said and heard so, and how well the best one fits."""
@@ -168,9 +168,9 @@ def _contests(utterance: Utterance) -> list[str]:
     rivals: list[list[str]] = [[] for _ in words]
     for text, _ in utterance.alternatives:
         other = _keys(text)
-        for tag, ours, theirs in Levenshtein.editops(words, other).as_list():
-            if tag != "insert":
-                rivals[ours].append(other[theirs] if tag == "replace" else "-")
+        for edit in Levenshtein.editops(words, other):
+            if edit.tag != "insert":
+                rivals[edit.src_pos].append(other[edit.dest_pos] if edit.tag == "replace" else "-")
     return [
         f"r {w} {max(found, key=found.count, default='')}" for w, found in zip(words, rivals, strict=True)
     ]

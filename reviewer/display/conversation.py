@@ -10,7 +10,8 @@ from reviewer.display.differences import Run, mark_words, shorten, tokens
 ALTERNATIVE_LINES = {1: 8, 2: 3}  # a turn, by how many turns answer, so that they fit a laptop's screen
 LINE_CHARS, MAX_COLUMNS = 76, 4  # short alternatives stand side by side
 MAX_TURNS_SHOWN = 40
-DOUBTFUL, VERY_DOUBTFUL = 0.35, 0.6
+# Where some and much doubt begin. The model gives true chances; recognisers doubt far more than they err.
+MODEL_LEVELS, RECOGNISER_LEVELS = (0.2, 0.5), (0.35, 0.6)
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def _answer(index: int, turn: engine.Turn, verdict: engine.Verdict, lines: int) 
 
 def _words(turn: engine.Turn, doubts: Sequence[float] | None) -> list[Word]:
     """Without the word-error model's `doubts`, the recogniser's own are shown."""
+    levels = MODEL_LEVELS if doubts else RECOGNISER_LEVELS
     doubts = doubts or engine.Utterance.of([turn], 0).plain_doubts()
     words = []
     for match, detail, doubt in zip(
@@ -71,12 +73,12 @@ def _words(turn: engine.Turn, doubts: Sequence[float] | None) -> list[Word]:
         start_s = (
             detail.start if detail and detail.start is not None else _estimate_start(turn, match.start())
         )
-        words.append(Word(match[0], _level(doubt), start_s))
+        words.append(Word(match[0], _level(doubt, *levels), start_s))
     return words
 
 
-def _level(doubt: float) -> str:
-    return "much" if doubt >= VERY_DOUBTFUL else "some" if doubt >= DOUBTFUL else ""
+def _level(doubt: float, some: float, much: float) -> str:
+    return "much" if doubt >= much else "some" if doubt >= some else ""
 
 
 def _estimate_start(turn: engine.Turn, offset: int) -> float | None:
