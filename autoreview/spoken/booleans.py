@@ -45,17 +45,18 @@ _CONDITION = re.compile(
     r"\b(?:only|unless|depend\w*|except|sometimes|usually|if|as long as|after the first"
     r"|used to|anymore|(?:last|next) year|but .* now|on file)\b"
 )
-_REPAIR = re.compile(rf"\b(?:(?:no|yes) (?:, )?)?(?:{REPAIR})\b")
+_REPAIR = re.compile(rf"\b(?:(?:no|yes) (?:, )?)?(?:wait(?= (?:, )?no\b)|{REPAIR})\b")
 _ADJUNCT = re.compile(
     r"\b(?:(?:for|on|in|with|under) (?:this|that|the|these|those)(?: \w+){0,2}$|at (?:all|this time)"
     r"|(?:un)?fortunately"
     r"|(?:it )?(?:looks like|appears)|i'm afraid|i'm|i am|in fact|currently|really|here)\b"
 )
+_BARE_CONTRACTION = re.compile(r"\b(it(?=s\b)|that(?=s\b)|(?:is|does|do|wo|ca|are)n(?=t\b))([st])\b")
 _BREAK = re.compile(r" ?(?:,|\bbut\b|\band\b|\bhowever\b) ?")
 
 
 def read_boolean(tokens: Tokens, asking: Asking) -> Reading:
-    words = _ASIDE.sub(",", " ".join(tokens).lower())
+    words = _ASIDE.sub(",", _BARE_CONTRACTION.sub(r"\1'\2", " ".join(tokens).lower()))
     *earlier, last = _REPAIR.split(words)
     votes, before = _votes(last, asking), _votes(" , ".join(earlier), asking)
     if not votes:

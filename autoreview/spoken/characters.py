@@ -67,7 +67,7 @@ def items(tokens: Tokens) -> list[Item]:
         ):
             found.append(Item(index, index + 1, list(token)))
             index += 1
-        elif token in _WEAK_LINKS or token in ("has", "at", "stands"):
+        elif token in _WEAK_LINKS or tokens[index : index + 2] in _LINKS:
             index = _cue(tokens, index, found) or _plain(tokens, index, found)
         elif token in CUE_WORDS and _confirms(token, found, index):
             index += 1

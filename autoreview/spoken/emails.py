@@ -43,6 +43,7 @@ def _addresses(text: str) -> list[str]:
         item.word or "".join(sound[-1] if len(sound) == 3 else sound[0] for sound in item.sounds).lower()
         for item in items(tokenize(text))
     ]
+    words = ["0" if w == "oh" and i and words[i - 1].isdigit() else w for i, w in enumerate(words)]
     at_signs = [index for index, word in enumerate(words) if word == "at"]
     return [address for at in at_signs[-8:] if (address := _dictated(words[:at], words[at + 1 :]))][:4]
 
@@ -50,7 +51,13 @@ def _addresses(text: str) -> list[str]:
 def _dictated(before: list[str], after: list[str]) -> str | None:
     local: list[str] = []
     for word in reversed(before):
-        if word in _LEAD_IN and not (local and local[0] in _MARKS.values()):
+        is_mailbox = not local and word in ("contact", "mail", "help", "hello")
+        if (
+            word in _LEAD_IN
+            and len(word) > 1
+            and not is_mailbox
+            and not (local and local[0] in _MARKS.values())
+        ):
             break
         local.insert(0, _MARKS.get(word, word))
     domain: list[str] = []

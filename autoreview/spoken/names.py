@@ -1,6 +1,7 @@
 """Names: spoken, spelled or both. A spelling beats the spoken name."""
 
 import re
+from itertools import zip_longest
 
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.characters import Item, items
@@ -220,6 +221,7 @@ def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[st
         if spoken and run and run[0].sounds == ["A"]:
             run = []
     sounds = [sound for item in run for sound in item.sounds or _letter_sounds(item.word, asked_to_spell)]
+    spoken = [item for item, after in zip_longest(spoken, spoken[1:]) if not after or after.word != item.word]
     words = [re.sub(r"'S$|[^A-Z]", "", item.word.upper())[:MAX_SOUNDS] for item in spoken]
     return list(filter(None, words)), sounds, sorted(spoken + run, key=lambda item: item.start)
 

@@ -27,6 +27,8 @@ def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
         else:
             total, part, largest = total + part * scale, 0, scale
         end += 1
+        if scale == 100 and SCALES.get(_at(tokens, end), 0) > 100:  # "five hundred thousand"
+            continue
         joined = _at(tokens, end) == "and"
         rest = _below_hundred(tokens, end + joined)
         # In "eight hundred five five five" the fives start a new group.

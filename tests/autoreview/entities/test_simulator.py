@@ -32,7 +32,7 @@ def share_read(form, noise_rate):
 @pytest.mark.parametrize("locale", get_args(Locale))
 @pytest.mark.parametrize("kind", get_args(Kind))
 def test_every_kind_is_spoken_so_that_the_readers_understand(kind, locale):
-    assert share_read(form_of(kind, locale), 0) >= (0.5 if kind == "text" else 0.8)  # text keeps its lead-in
+    assert share_read(form_of(kind, locale), 0) >= 0.8
 
 
 def test_noise_makes_values_harder_to_read():
@@ -41,7 +41,7 @@ def test_noise_makes_values_harder_to_read():
 
 @pytest.mark.parametrize("locale", get_args(Locale))
 def test_numbers_in_words_read_back(locale):
-    for number in [*range(130), *Random(0).sample(range(100_000), 200)]:
+    for number in [*range(130), *Random(0).sample(range(10**7), 200)]:
         words = cardinal_words(number, locale).split()
         assert cardinal(words, 0) == (number, len(words))
 
