@@ -80,10 +80,18 @@ ODDS = list(FEATURES).index("odds")
 
 
 def shortlist(evidence: Evidence, candidates: list[Candidate]) -> list[Candidate]:
-    """The decoder's best few, best first, and the live value."""
+    """The decoder's best few, best first, with the live value and the plain reading."""
     ranked = sorted(candidates, key=lambda c: -c.likelihood - c.prior)
-    live = identity(evidence.live_plain)
-    return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.plain) == live]
+    kept = (identity(evidence.live_plain), plain_reading(evidence))
+    return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.plain) in kept]
+
+
+def plain_reading(evidence: Evidence) -> str | None:
+    """The one value that every alternative of every attempt reads as, with no garbled word."""
+    if len(evidence.support) != 1 or evidence.doubt:
+        return None
+    sounds = [s for attempt in evidence.attempts for sounds, _ in attempt[0].reading.sounds for s in sounds]
+    return next(iter(evidence.support)) if all(map(is_clean, sounds)) else None
 
 
 def describe(

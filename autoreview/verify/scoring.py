@@ -14,7 +14,8 @@ from autoreview.correct.history import Scope
 from autoreview.correct.labels import register_of
 from autoreview.evidence import Evidence
 from autoreview.plain import from_plain, identity, to_plain
-from autoreview.verify.features import FEATURES, describe, shortlist
+from autoreview.values import fits_pattern
+from autoreview.verify.features import FEATURES, describe, plain_reading, shortlist
 from autoreview.verify.verifier import Verifier
 from autoreview.verify.vetoes import ELSEWHERE, TAKEN_BACK, veto
 
@@ -63,8 +64,10 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
     """The fields of one call must be next to each other."""
     probabilities = iter(verifier.probabilities(decoded.rows).tolist())
     scores = [
-        _score(evidence, candidates, list(islice(probabilities, len(candidates))))
-        for evidence, candidates in zip(decoded.fields, decoded.candidates, strict=True)
+        _score(evidence, candidates, list(islice(probabilities, len(candidates))), scope)
+        for evidence, candidates, scope in zip(
+            decoded.fields, decoded.candidates, decoded.scopes, strict=True
+        )
     ]
     for index, entry in enumerate(scores):
         entry.is_stranger = decoded.scopes[index].is_stranger and register_of(entry.evidence) is not None
@@ -73,9 +76,16 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
     return scores
 
 
-def _score(evidence: Evidence, candidates: list[Candidate], probabilities: list[float]) -> Score:
+def _score(
+    evidence: Evidence, candidates: list[Candidate], probabilities: list[float], scope: Scope
+) -> Score:
     result, live = Score(evidence, veto=veto(evidence)), identity(evidence.live_plain)
     keys = [identity(candidate.plain) for candidate in candidates]
+    # With no reviews to say otherwise, what was plainly said or spelled comes before any commoner value.
+    plain = None if scope.widest.size else plain_reading(evidence)
+    if plain and plain in keys and fits_pattern(evidence.plain[plain], evidence.definition):
+        at, top = keys.index(plain), probabilities.index(max(probabilities))
+        probabilities[at], probabilities[top] = probabilities[top], probabilities[at]
     if result.veto in (TAKEN_BACK, ELSEWHERE) and live in keys:
         probabilities[keys.index(live)] *= 0.05
     total = max(1.0, sum(probabilities))  # at most one of them is right

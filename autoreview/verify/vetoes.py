@@ -15,6 +15,7 @@ from autoreview.spoken.words import HOMOPHONES, SOUND_ALIKES
 
 _LONG_RUN = re.compile(r"(.)\1\1+")
 _RHYMING_LETTERS = frozenset(SOUND_ALIKES[0])
+_DOUBLE = re.compile(r"(.)\1")
 _HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
 _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
 
@@ -242,19 +243,23 @@ def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
             continue  # letters run together in the transcript are too unsure to prove an odd spelling
         if part.startswith(piece) and len(piece) < len(part) - 1:
             continue  # the recording cut the spelling short
-        if (is_name(piece) or lengthened or _is_variant(piece, part)) and likeness(piece, part) > 0.5:
+        agreed = sum(heard.weight for heard in spelled if piece in (heard.reading.best or "")) > 0.9
+        is_odd_spelling = agreed and _is_variant(piece, part)
+        if (is_name(piece) or lengthened or is_odd_spelling) and likeness(piece, part) > 0.5:
             return True
     return False
 
 
 def _is_variant(piece: str, part: str) -> bool:
-    """Sounds the same, and differs by more than a dropped, doubled or rhyming letter."""
-    return sound_of(piece) == sound_of(part) and any(
-        not {part[op.src_pos], piece[op.dest_pos]} <= _RHYMING_LETTERS
-        if op.tag == "replace"
-        else op.tag == "insert" and piece[op.dest_pos] != piece[op.dest_pos - 1]
+    """Whether the spelling is another way to write the name, rather than a letter lost or misheard."""
+    edits = [
+        op
         for op in Levenshtein.editops(part, piece)
-    )
+        if op.tag != "replace" or not {part[op.src_pos], piece[op.dest_pos]} <= _RHYMING_LETTERS
+    ]
+    if edits and sound_of(piece.replace("CH", "K").replace("KH", "K")) == sound_of(part.replace("CH", "K")):
+        return any(op.tag != "delete" for op in edits) or _DOUBLE.sub(r"\1", part) == piece
+    return sum(op.tag != "delete" for op in edits) >= (1 if sound_of(piece) == sound_of(part) else 2)
 
 
 def _is_cut_short(part: str, heard: Heard) -> bool:
