@@ -35,7 +35,7 @@ def _read_fluent(tokens: Tokens, asking: Asking) -> Reading:
     reader = _READERS[asking.definition.kind]
     if _FILLERS.isdisjoint(tokens):
         return reader(tokens, asking)
-    skipped = set()
+    skipped: set[int] = set()
     for index, token in enumerate(tokens):
         is_you_know = (
             token == "know" and tokens[index - 1] == "you" and tokens[index - 2] not in ("if", "do", "let")
