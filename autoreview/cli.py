@@ -39,8 +39,7 @@ app.command()(convert)
 
 @app.callback()
 def _start() -> None:
-    # A batch holds many small objects and no cycles; at the default pace, collecting takes a fifth of the
-    # time.
+    # A batch holds many small objects and no cycles, so frequent collecting only costs time.
     gc.set_threshold(100_000, 20, 100)
 
 

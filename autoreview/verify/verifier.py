@@ -61,6 +61,8 @@ class Verifier:
         import xgboost
 
         booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(json.dumps(trees).encode()))
+        if booster.attr("features") != " ".join(FEATURES):
+            raise ValueError("the trees were grown on other features")
         return cls(booster)
 
 

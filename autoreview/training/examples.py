@@ -1,0 +1,91 @@
+"""Calls reduced to what training needs, and the choice of those that certify."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import accumulate
+
+from autoreview import values
+from autoreview.answers import finder_for
+from autoreview.asr.lessons import lessons_of
+from autoreview.asr.word_features import Lesson
+from autoreview.calls import Call
+from autoreview.cascade.cases import Case, cases_of
+from autoreview.errors import InputError
+from autoreview.evidence import Evidence, gather
+from autoreview.fields import Form
+from autoreview.plain import to_plain
+
+RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
+_UNSETTLED_COST = 20
+
+
+@dataclass(eq=False)
+class Example:
+    """A call reduced to what training needs."""
+
+    id: str
+    time: datetime | None
+    fair: bool
+    fields: list[Evidence]
+    gold: dict[str, str | None]  # settled fields only
+    certifies: bool = False
+    lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
+    cases: list[Case] = field(default_factory=list)  # one a field, where language models will read them
+
+    def is_right(self, evidence: Evidence) -> bool:
+        gold = self.gold.get(evidence.name)
+        return gold is not None and values.same(evidence.live, gold, evidence.definition, evidence.locale)
+
+    def plain_gold(self, evidence: Evidence) -> str:
+        return to_plain(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
+
+
+def read_examples(
+    calls: Iterable[Call], form: Form, fair: Container[str] | None, with_cases: bool
+) -> list[Example]:
+    finder = finder_for(form)
+    examples: dict[str, Example] = {}  # a call given twice is still one trial
+    for call in calls:
+        gold = {
+            name: given.gold for name, given in call.fields.items() if given.reviewed and name in form.fields
+        }
+        is_fair = (fair is None or call.id in fair) and not call.simulated
+        if gold or (is_fair and call.id not in examples):
+            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
+            examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
+            if with_cases:
+                examples[call.id].cases = cases_of(call, examples[call.id].fields, finder)
+    if not any(example.gold for example in examples.values()):
+        raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
+    return list(examples.values())
+
+
+def choose_window(examples: list[Example]) -> list[Example]:
+    """The stretch of fair arrivals that certifies, chosen by what is settled and never by what is right.
+
+    A backlog that reviewers have not reached lies outside it; stragglers inside it count as wrong.
+    """
+    fair = [example for example in examples if example.fair]
+    best, start, total = (0.0, 0, 0), 0, 0.0
+    for index, example in enumerate(fair):
+        if total < 0:
+            start, total = index, 0.0
+        waiting = sum(e.live is not None and e.name not in example.gold for e in example.fields)
+        total += len(example.gold) - _UNSETTLED_COST * waiting
+        if total >= best[0]:
+            best = (total, start, index + 1)
+    window = latest_of(by_time(fair[best[1] : best[2]]))
+    for example in window:
+        example.certifies = True
+    return window
+
+
+def by_time(examples: list[Example]) -> list[Example]:
+    timed = all(example.time for example in examples)
+    return sorted(examples, key=lambda example: example.time or 0) if timed else examples
+
+
+def latest_of(examples: list[Example]) -> list[Example]:
+    sizes = accumulate(len(example.fields) for example in reversed(examples))
+    return examples[len(examples) - sum(size <= RECENT_FIELDS for size in sizes) :]

@@ -1,0 +1,148 @@
+"""Cross-fitting: each block of calls is scored by a corrector and a verifier that never saw it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise, product
+
+import numpy as np
+
+from autoreview import derived
+from autoreview.asr.lessons import lexicon_of
+from autoreview.asr.lexicon import Lexicon
+from autoreview.correct.channel import Channel
+from autoreview.correct.corrector import Batch, Corrector
+from autoreview.correct.history import History, Record, Scope
+from autoreview.correct.labels import pseudo_labels
+from autoreview.evidence import Evidence
+from autoreview.model import BATCH_CALLS
+from autoreview.plain import identity
+from autoreview.training.examples import Example, by_time, latest_of
+from autoreview.verify.certify import VETOED, Trials
+from autoreview.verify.scoring import Decoded, Score, decode, score
+from autoreview.verify.verifier import Verifier
+
+BLOCKS = 5
+
+Progress = Callable[[str, float], None]
+HeldOut = list[tuple[Example, Score]]
+
+
+@dataclass
+class Block:
+    examples: list[Example]
+    heard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
+    records: Counter[Record] = field(default_factory=Counter)
+    pseudo_label_count: int = 0
+    lexicon: Lexicon = field(default_factory=Lexicon)
+
+    def __post_init__(self) -> None:
+        labelled = [(x, e) for x in self.examples for e in x.fields if x.gold.get(e.name)]
+        labels = pseudo_labels([(e, x.plain_gold(e)) for x, e in labelled])
+        self.heard, self.pseudo_label_count = labels.heard, labels.count
+        self.lexicon = lexicon_of(lesson for example in self.examples for lesson in example.lessons)
+        self.records = Counter(filter(lambda record: record.value, (_record(x, e) for x, e in labelled)))
+
+
+def cut_blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
+    """Calls that only feed the history and the channel, and the recent ones in blocks of like size."""
+    ordered = by_time([example for example in examples if example.gold or example.certifies])
+    latest = set(latest_of([example for example in ordered if example.gold]))
+    recent = [example for example in ordered if example.certifies or example in latest]
+    older = Block([example for example in ordered if not example.certifies and example not in latest])
+    cuts = [len(recent) * index // BLOCKS for index in range(BLOCKS + 1)]
+    return older, [Block(recent[start:end]) for start, end in pairwise(cuts) if end > start]
+
+
+def _record(example: Example, evidence: Evidence) -> Record:
+    value = example.plain_gold(evidence)
+    if evidence.source:
+        gold = example.gold[evidence.name] or ""
+        built = evidence.day and derived.layout_of(gold, evidence.day, evidence.locale)
+        value = f"={built[1] if built else derived.OTHER}"
+    return Record(evidence.name, evidence.payer, evidence.client, value[:100])
+
+
+def corrector_of(blocks: Sequence[Block]) -> Corrector:
+    channel, history = Channel.merged(b.heard for b in blocks), History.merged(b.records for b in blocks)
+    return Corrector(channel, history, Lexicon.merged(b.lexicon for b in blocks))
+
+
+@dataclass
+class _Lessons:
+    """Rows for fitting one verifier."""
+
+    rows: list[np.ndarray] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)
+
+    def add(self, decoded: Decoded, owners: list[Example]) -> None:
+        settled: list[bool] = []
+        for example, evidence, candidates in zip(owners, decoded.fields, decoded.candidates, strict=True):
+            is_settled = evidence.name in example.gold
+            settled += [is_settled] * len(candidates)
+            if is_settled and candidates:
+                gold, live = identity(example.plain_gold(evidence)), identity(evidence.live_plain)
+                keys = [identity(candidate.plain) for candidate in candidates]
+                self.right += [example.is_right(evidence) if key == live else key == gold for key in keys]
+        self.rows.append(decoded.rows[np.array(settled, bool)])
+
+    def fit(self) -> Verifier:
+        return Verifier.fit(np.concatenate(self.rows), self.right) if self.rows else Verifier()
+
+
+def verify_blocks(
+    older: Block, blocks: list[Block], progress: Progress
+) -> tuple[list[HeldOut], list[Scope], Verifier]:
+    """Held-out scores for all fields, the history that each saw, and the verifier that learns from them all.
+
+    Where calls name their payer, each is also learned from and scored as if that payer were new; those
+    scores are the second of the list.
+    """
+    count = len(blocks)
+    has_payers = any(e.payer or e.client for block in blocks for x in block.examples for e in x.fields[:1])
+    modes = (False, True) if has_payers else (False,)
+    correctors = {
+        frozenset({a, b}): corrector_of(
+            [older, *(block for i, block in enumerate(blocks) if i not in (a, b))]
+        )
+        for a in range(count)
+        for b in range(a, count)
+    }
+    # The verifier that judges block k learns from the others, decoded without their own labels or k's.
+    lessons, final = [_Lessons() for _ in blocks], _Lessons()
+    tests: list[list[tuple[bool, list[Example], Decoded]]] = [[] for _ in blocks]
+    for own, block in enumerate(blocks):
+        progress("Correcting the answers", 0.25 + 0.45 * own / count)
+        for start in range(0, len(block.examples), BATCH_CALLS):
+            chunk = block.examples[start : start + BATCH_CALLS]
+            owners = [example for example in chunk for _ in example.fields]
+            batch = Batch([evidence for example in chunk for evidence in example.fields])
+            for judged, as_strangers in product(range(count), modes):
+                decoded = decode(batch, correctors[frozenset({own, judged})], as_strangers)
+                (final if judged == own else lessons[judged]).add(decoded, owners)
+                if judged == own:
+                    tests[own].append((as_strangers, owners, decoded))
+    held_out: list[HeldOut] = [[] for _ in modes]
+    for judged in range(count):
+        progress("Training the verifier", 0.7 + 0.27 * judged / (count + 1))
+        verifier = lessons[judged].fit()
+        for as_strangers, owners, decoded in tests[judged]:
+            held_out[as_strangers] += zip(owners, score(decoded, verifier), strict=True)
+    scopes = [
+        s for test in tests for as_strangers, _, decoded in test if not as_strangers for s in decoded.scopes
+    ]
+    return held_out, scopes, final.fit()
+
+
+def trials_of(held_out: HeldOut) -> Trials:
+    place = {id(entry): index for index, (_, entry) in enumerate(held_out)}
+    numbers: dict[str, int] = {}
+    return Trials(
+        field=np.array([entry.evidence.name for _, entry in held_out], str),
+        call=np.array([numbers.setdefault(example.id, len(numbers)) for example, _ in held_out], np.intp),
+        score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
+        right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
+        settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),
+        stranger=np.array([entry.is_stranger for _, entry in held_out], bool),
+        source=np.array([place[id(entry.source or entry)] for _, entry in held_out], np.intp),
+    )
