@@ -86,7 +86,7 @@ def _name(text: str, locale: Locale) -> str:
 def _date(text: str, locale: Locale) -> str:
     if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]00:00(:00(\.0+)?)?Z?)?", text):
         try:
-            return date.fromisoformat(text[:10]).isoformat()
+            return _plausible(date.fromisoformat(text[:10]))
         except ValueError:
             raise InputError("There is no such date.") from None
     words = " ".join(re.findall(r"[a-z]+|\d+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\bof\b", "", text.lower())))
@@ -95,11 +95,17 @@ def _date(text: str, locale: Locale) -> str:
         words = f"{words[:2]} {words[2:4]} {words[4:]}"
     for layout in (numeric, "%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y"):
         try:
-            return datetime.strptime(words.replace("sept ", "sep "), layout).date().isoformat()
+            return _plausible(datetime.strptime(words.replace("sept ", "sep "), layout).date())
         except ValueError:
             continue
     example = "01/31/2026" if locale == "en-US" else "31/01/2026"
     raise InputError(f"Type a real date with a four-digit year, such as 2026-01-31 or {example}.")
+
+
+def _plausible(day: date) -> str:
+    if day.year < 1800:
+        raise ValueError("a slip in the year")
+    return day.isoformat()
 
 
 def _boolean(text: str, locale: Locale) -> str:

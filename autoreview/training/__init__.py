@@ -4,35 +4,20 @@ The calls are cut into blocks by time. Each block is scored by a channel, histor
 saw it, and those scores set the thresholds. The model that is returned learns from every block.
 """
 
-from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from itertools import accumulate, pairwise, product
+from collections.abc import Container, Iterable
+from dataclasses import replace
 
-import numpy as np
-
-from autoreview import derived, values
-from autoreview.answers import finder_for
-from autoreview.asr.lessons import lessons_of, lexicon_of, word_model
-from autoreview.asr.lexicon import Lexicon
-from autoreview.asr.word_features import Lesson
+from autoreview.asr.lessons import word_model
 from autoreview.calls import Call
-from autoreview.cascade.cases import Case, cases_of
 from autoreview.cascade.extras import Extras
 from autoreview.cascade.fitting import fit_cascade
 from autoreview.cascade.rows import Row
-from autoreview.correct.channel import Channel
-from autoreview.correct.corrector import Batch, Corrector
-from autoreview.correct.history import History, Record, Scope
-from autoreview.correct.labels import pseudo_labels
+from autoreview.correct.history import Scope
 from autoreview.errors import InputError
 from autoreview.evaluate.baseline import Sample, fit_baselines
-from autoreview.evidence import Evidence, gather
 from autoreview.fields import DEFAULT_PRECISION, Form
-from autoreview.model import BATCH_CALLS, Model, fingerprint
-from autoreview.plain import identity, to_plain
-from autoreview.training.examples import Example, by_time, choose_window, latest_of, read_examples
+from autoreview.model import Model, fingerprint
+from autoreview.training.examples import choose_window, read_examples
 from autoreview.training.folds import (
     Block,
     HeldOut,
@@ -42,9 +27,7 @@ from autoreview.training.folds import (
     trials_of,
     verify_blocks,
 )
-from autoreview.verify.certify import VETOED, Trials, certify
-from autoreview.verify.scoring import Decoded, Score, decode, score
-from autoreview.verify.verifier import Verifier
+from autoreview.verify.certify import certify
 
 
 def train(

@@ -110,7 +110,7 @@ def certify_thresholds(
     for name in fields:
         labels = int((trials.settled & (trials.field == name)).sum())
         if labels < FEWEST_LABELS:
-            notes[name] = f"It has {labels} fair labels, and joins at {FEWEST_LABELS}"
+            notes[name] = f"It has {labels} of the {FEWEST_LABELS} fair labels that it needs"
     while True:
         thresholds: dict[str, float] = {}
         failing = None

@@ -123,7 +123,7 @@ def test_a_field_joins_at_fifty_labels():
     trials = trials_of([0.999] * 499, [True] * 499, field=["a"] * 400 + ["b"] * 50 + ["c"] * 49)
     figures = certify(trials, 0.99, FIELDS).fields
     assert [name for name in figures if figures[name].threshold] == ["a", "b"]
-    assert "49 fair labels" in figures["c"].note
+    assert "49 of the 50 fair labels" in figures["c"].note
 
 
 def test_a_field_that_is_clearly_below_target_leaves():

@@ -40,6 +40,7 @@ def test_typed_values_are_normalised(kind, locale, typed, canonical):
         ("code", "=1+1", "letters and digits"),
         ("name", "R2", "holds letters"),
         ("date", "2/30/2026", "real date"),
+        ("date", "1/2/0026", "four-digit year"),
         ("date", "3/4/26", "four-digit year"),
         ("money", "1,50", "figure"),
         ("money", "1.500", "figure|decimal"),
