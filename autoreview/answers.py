@@ -171,11 +171,13 @@ class AnswerFinder:
     def _move(self, name: str, text: str, last: str) -> Move:
         asked, _ = self._asks(text)
         kind = self.form.fields[name].kind
+        if asked and name not in asked:
+            return Move.OTHER
         move = dialogue.bot_move(text, last if len(text) < 80 else "")
         if name in asked:
             return move if move is Move.READ_BACK and kind != "boolean" else Move.AGAIN
         wanted = self.wanted[name]
-        if asked or (move is Move.MORE and kind != "name"):
+        if move is Move.MORE and kind != "name":
             return Move.OTHER
         if move in (Move.AGAIN, Move.READ_BACK) and wanted.excluded_by(wanted.found_in(plain_words(text))):
             return Move.OTHER

@@ -72,17 +72,25 @@ _DENIES = re.compile(
 _ASKS_BACK = re.compile(r"^(?:\w+ )?(?:for|which|what|is|do|did|can|could|may|in|are)\b\D*$")
 
 
-@lru_cache(maxsize=20_000)
 def bot_move(text: str, previous: str = "") -> Move:
     """`previous` is what the human last said, which a bare "fourteen?" echoes."""
-    words = plain_words(text)
+    return _move(text, any(map(previous.lower().__contains__, _news(text))))
+
+
+@lru_cache(maxsize=20_000)
+def _news(text: str) -> tuple[str, ...]:
+    return tuple(word for word in plain_words(text).split() if word not in _SMALL_TALK)
+
+
+@lru_cache(maxsize=20_000)
+def _move(text: str, repeats_human: bool) -> Move:
+    words, news = plain_words(text), _news(text)
     parts = words.split()
-    news = [word for word in parts if word not in _SMALL_TALK]
     if _PRESENCE.search(words) and len(parts) < 12:
         return Move.PRESENCE
     if _MORE.search(words) and "spell" not in words and not _READ_BACK.search(words):
         return Move.MORE
-    echoes = any(_is_value(word) or word in previous.lower() for word in news) or _spells(parts)
+    echoes = repeats_human or any(map(_is_value, news)) or _spells(parts)
     if echoes and (
         _READ_BACK.search(words) or (len(parts) <= 4 and "?" in text) or all(map(_is_value, news))
     ):

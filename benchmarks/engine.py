@@ -28,6 +28,8 @@ def varied(calls: list[Call], count: int) -> Iterator[Call]:
         for alternative in (a for turn in call.turns for a in turn.alternatives or ()):
             if not re.search(r"\$|\b20\d\d\b", alternative.text):
                 alternative.text = alternative.text.translate(digits)
+                for word in alternative.words or ():
+                    word.word = word.word.translate(digits)
         for name in ("group_number", "reference_number"):
             field = call.fields[name]
             if field.gold and " " not in field.gold:

@@ -51,6 +51,7 @@ class Scope:
         # The chance that the next value was seen before, from how often values have repeated so far.
         self.repeat_rate = (self.size - len(self.known) + 0.3) / (self.size + 1) if self.size else 0.0
         self._profiles: dict[str, tuple[Floats, list[dict[str, float]]]] = {}
+        self.shape_chance = lru_cache(maxsize=1024)(self._shape_chance)
         self._templates: dict[int, list[str]] = {}
 
     @property
@@ -87,7 +88,7 @@ class Scope:
             by_shape[shape_of(value)].append(value)
         return dict(by_shape)
 
-    def shape_chance(self, shape: str) -> float:
+    def _shape_chance(self, shape: str) -> float:
         general = _general_shape_chance(shape)
         if self.parent:
             general += _TRUST_IN_OTHERS * (self.parent.shape_chance(shape) - general)

@@ -36,9 +36,11 @@ _STOPS = word_set("from with how at")
 
 def read_name(tokens: Tokens, asking: Asking) -> Reading:
     words = " ".join(tokens)
-    if _REFUSAL.search(words) and "initial" not in words:
+    if "initial" not in words and _REFUSAL.search(words):
         return Reading()
-    if (denied := _DENIED.search(words)) and is_name(denied[1].upper()):  # "Dana, not Donna"
+    if (
+        "not" in tokens and (denied := _DENIED.search(words)) and is_name(denied[1].upper())
+    ):  # "Dana, not Donna"
         at = words.count(" ", 0, denied.start())
         reading = read_name((*tokens[:at], PAUSE, PAUSE, *tokens[at + 2 :]), asking)
         reading.taken_back += tuple(

@@ -6,6 +6,7 @@ A token is a lower-case word, an UPPER-CASE chunk of letters, a figure, a symbol
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from autoreview.spoken.words import CUE_WORDS, FRAME, MONTHS, NUMBER_WORDS, REPEATS
 
@@ -26,6 +27,13 @@ Tokens = tuple[str, ...]
 def tokenize(text: str) -> Tokens:
     if text.isupper() and _SHOUTED.search(text):
         text = text.lower()  # some recognisers write everything in capitals
+    if "x ray" in text.lower():  # the one token that holds a space
+        return _split.__wrapped__(text)
+    return tuple(chain.from_iterable(map(_split, text.split())))
+
+
+@lru_cache(maxsize=50_000)
+def _split(text: str) -> Tokens:
     return tuple(map(_token, _TOKEN.findall(text.replace("’", "'"))))
 
 
