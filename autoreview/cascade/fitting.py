@@ -23,6 +23,7 @@ Progress = Callable[[str, float], None]
 CHOOSING_SHARE = 0.2  # of the reviewed calls
 FEWEST_FIELDS = 30
 MOST_OUTAGES = 0.1
+LEAST_GAIN = 0.03  # of the log loss; less is not worth a slower check and one more thing that can fail
 _Z = 1.645  # a gain must be this many standard errors: one-sided, 5%
 
 
@@ -179,7 +180,7 @@ def _compare(current: dict[Row, float | Outage], tried: dict[Row, float | Outage
     error = np.linalg.norm(
         np.bincount(calls, gains - gains.mean())
     )  # of the sum; a call's fields go together
-    helps = bool(gains.sum() > _Z * error + 1e-6 and after.sum() < fast.sum())
+    helps = bool(gains.sum() > max(_Z * error, LEAST_GAIN * before.sum()) and after.sum() < fast.sum())
     return helps, (
         f"on {len(chances)} unsure held-out fields, log loss went from {before.mean():.3f} to "
         f"{after.mean():.3f}, {'a clear gain' if helps else 'no clear gain'}"
