@@ -6,53 +6,77 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0006_tally_mark'),
+        ("reviewer", "0006_tally_mark"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='LlmSpending',
+            name="LlmSpending",
             fields=[
-                ('day', models.DateField(primary_key=True, serialize=False)),
-                ('tokens', models.BigIntegerField(default=0)),
+                ("day", models.DateField(primary_key=True, serialize=False)),
+                ("tokens", models.BigIntegerField(default=0)),
             ],
         ),
         migrations.AddField(
-            model_name='modelversion',
-            name='extras',
-            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), blank=True, default=list, size=None),
+            model_name="modelversion",
+            name="extras",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.TextField(), blank=True, default=list, size=None
+            ),
         ),
         migrations.AddField(
-            model_name='modelversion',
-            name='findings',
-            field=django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), blank=True, default=list, size=None),
+            model_name="modelversion",
+            name="findings",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.TextField(), blank=True, default=list, size=None
+            ),
         ),
         migrations.AlterField(
-            model_name='alert',
-            name='kind',
-            field=models.CharField(choices=[('pause', 'Approval is paused'), ('trigger', 'A trigger has stopped matching'), ('flag_rate', 'The flag rate has jumped'), ('retrain', 'A retrain failed'), ('outage', 'A language model could not judge some fields')], max_length=20),
+            model_name="alert",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("pause", "Approval is paused"),
+                    ("trigger", "A trigger has stopped matching"),
+                    ("flag_rate", "The flag rate has jumped"),
+                    ("retrain", "A retrain failed"),
+                    ("outage", "A language model could not judge some fields"),
+                ],
+                max_length=20,
+            ),
         ),
         migrations.CreateModel(
-            name='LlmReply',
+            name="LlmReply",
             fields=[
-                ('key', models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ('content', models.TextField()),
-                ('transcript', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='llm_replies', to='reviewer.transcript')),
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("content", models.TextField()),
+                (
+                    "transcript",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="llm_replies",
+                        to="reviewer.transcript",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Outage',
+            name="Outage",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('day', models.DateField()),
-                ('reason', models.TextField()),
-                ('fields', models.IntegerField(default=0)),
-                ('last_at', models.DateTimeField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("reason", models.TextField()),
+                ("fields", models.IntegerField(default=0)),
+                ("last_at", models.DateTimeField()),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('day', 'reason'), name='outage_once_a_day')],
+                "constraints": [models.UniqueConstraint(fields=("day", "reason"), name="outage_once_a_day")],
             },
         ),
     ]
