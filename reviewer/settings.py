@@ -47,6 +47,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "reviewer.runtime.middleware.api_errors",
 ]
 ROOT_URLCONF = "reviewer.urls"
 WSGI_APPLICATION = "reviewer.wsgi.application"
@@ -65,6 +66,7 @@ TEMPLATES = [
 ]
 TIME_ZONE = os.environ.get("AUTOREVIEW_TIME_ZONE") or "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "reviewer.locale"
 
 # Storage
 

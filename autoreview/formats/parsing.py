@@ -12,6 +12,8 @@ from autoreview.errors import InputError, describe
 from autoreview.formats.documents import TOO_DEEP, TOO_LARGE, is_too_large
 from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
 
+_KEYS = frozenset(Call.model_fields)
+
 
 def read_document(text: str, options: Options, source: str, line: int | None, name: str) -> list[Record]:
     """`name` is the id for a transcript that brings none."""
@@ -20,7 +22,11 @@ def read_document(text: str, options: Options, source: str, line: int | None, na
     text = text.lstrip("\ufeff").rstrip()  # files joined with `cat` keep each one's byte-order mark
     try:
         try:
-            records: list[Record] = [Entry(source, line, Call.model_validate_json(text), size=len(text))]
+            call = Call.model_validate_json(text)
+            records: list[Record] = [Entry(source, line, call, size=len(text))]
+            if not call.fields and (keys := _unknown_keys(text)):
+                cause = f'call {call.id}: no "fields", so no live values; unknown keys were ignored: {keys}'
+                records.insert(0, Notice(source, line, cause))
         except ValidationError as error:
             records = list(_read_vendor(text, options, source, line, name))
             records = records or [Problem(source, line, describe(error))]
@@ -30,6 +36,12 @@ def read_document(text: str, options: Options, source: str, line: int | None, na
     except InputError as error:
         return [Problem(source, line, str(error))]
     return records
+
+
+def _unknown_keys(text: str) -> str:
+    """The first few, for a message."""
+    keys = [key for key in parse_json(text) if key not in _KEYS]
+    return ", ".join(repr(key[:40]) for key in keys[:5])
 
 
 def parse_json(text: str) -> Any:

@@ -36,6 +36,10 @@ class Receipt(Schema):
         return {"id": outcome.id, "result": outcome.result, "undefined_fields": outcome.undefined}
 
 
+class GoldReceipt(Receipt):
+    warnings: list[str]
+
+
 class Receipts(Schema):
     calls: list[Receipt]
     warnings: list[str]

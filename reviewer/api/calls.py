@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from reviewer import engine
 from reviewer.api import bodies
 from reviewer.api.auth import INGEST, Request
-from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
+from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
 from reviewer.services import importing, ingest, recordings
 
 router = Router(auth=INGEST, tags=["Calls in"])
@@ -48,13 +48,14 @@ def send_calls(
     entries, warnings = bodies.read_entries(request, id, bot)
     outcomes = [stored.outcome for stored in ingest.entries_store_all(entries)]
     bodies.refuse_faulty(outcomes)
+    warnings += [text for outcome in outcomes for text in outcome.warnings][: bodies.MAX_REMARKS]
     created = any(outcome.result == importing.Result.CREATED for outcome in outcomes)
     return Status(201 if created else 200, {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings})
 
 
 @router.post(
     "/calls/{path:id}/gold",
-    response={200: Receipt, **errors(404, 409, 410, 422)},
+    response={200: GoldReceipt, **errors(404, 409, 410, 422)},
     openapi_extra=takes(Gold.model_json_schema(), {"gold": {"group_number": "AD0156", "copay": None}}),
 )
 def send_gold_values(request: Request, id: str) -> Any:
@@ -67,7 +68,7 @@ def send_gold_values(request: Request, id: str) -> Any:
         [(id, {name: engine.FieldValue(gold=value) for name, value in gold.items()})]
     )
     bodies.refuse_faulty(outcomes)
-    return Receipt.of(outcomes[0])
+    return Receipt.of(outcomes[0]) | {"warnings": outcomes[0].warnings}
 
 
 @router.put(

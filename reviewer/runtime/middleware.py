@@ -1,5 +1,6 @@
-"""The health check and the security headers."""
+"""The health check, the security headers and the shape of the API's errors."""
 
+import json
 from collections.abc import Callable
 
 import django_rq
@@ -50,6 +51,24 @@ def security_headers(get_response: Handler) -> Handler:
         response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
         if "Cache-Control" not in response.headers:
             add_never_cache_headers(response)
+        return response
+
+    return middleware
+
+
+def api_errors(get_response: Handler) -> Handler:
+    """Gives the errors that arise outside the API's views, such as 404 and 405, the shape of its own."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        failed = response.status_code >= 400 and request.path_info.startswith("/api/")
+        if failed and "json" not in response.get("Content-Type", ""):
+            causes = {
+                404: "no such route; /api/docs lists them",
+                405: f"this route takes only {response.get('Allow')}",
+            }
+            detail = causes.get(response.status_code, response.reason_phrase.lower())
+            response.content, response["Content-Type"] = json.dumps({"detail": detail}), "application/json"
         return response
 
     return middleware

@@ -10,10 +10,41 @@ from reviewer.models import OPEN, Action, Call, Item, Scan, Source, Status
 from reviewer.services.decisions import Change, gold_status, items_change
 
 JUDGEMENT_FIELDS = ("model", "certified", "model_approved", "probability")
+STORED_WITH = "the call is stored with"
 
 
 class Conflict(Exception):
     """What was sent contradicts what is stored."""
+
+
+Fields = Mapping[str, engine.FieldValue]
+
+
+def golds_normalize(fields: Fields, form: engine.Form) -> tuple[Fields, tuple[str, ...]]:
+    """The fields with their gold values in canonical form, and the names of those that do not fit."""
+    changed, misfits = {}, []
+    for name, field in fields.items():
+        if field.gold and name in form.fields:
+            gold = _canonical(field.gold, name, form)
+            if gold is None:
+                misfits.append(name)
+            elif gold != field.gold:
+                changed[name] = field.model_copy(update={"gold": gold})
+    return {**fields, **changed} if changed else fields, tuple(misfits)
+
+
+def _canonical(gold: str, name: str, form: engine.Form) -> str | None:
+    try:
+        return engine.normalize(gold, form.fields[name], form.locale)
+    except engine.InputError:
+        return None
+
+
+def item_define(item: Item, form: engine.Form) -> None:
+    """Begin an item whose field has just been defined, so that its gold value can be read at last."""
+    if item.imported_gold:
+        item.imported_gold = _canonical(item.imported_gold, item.field, form) or item.imported_gold
+    _begin(item, form)
 
 
 def item_new(call: Call, name: str, field: engine.FieldValue, form: engine.Form) -> Item:
@@ -25,11 +56,11 @@ def item_new(call: Call, name: str, field: engine.FieldValue, form: engine.Form)
         live_given="value" in field.model_fields_set,
         imported_gold=(field.gold or "") if field.reviewed else None,
     )
-    item_begin(item, form)
+    _begin(item, form)
     return item
 
 
-def item_begin(item: Item, form: engine.Form) -> None:
+def _begin(item: Item, form: engine.Form) -> None:
     """Give a new item, or one that had no definition so far, its first status."""
     if item.field not in form.fields:
         item.status = Status.UNDEFINED
@@ -41,7 +72,7 @@ def item_begin(item: Item, form: engine.Form) -> None:
         item.source, item.decided_at, item.historical = Source.IMPORT, item.arrived_at, True
 
 
-def call_merge(call: Call, fields: Mapping[str, engine.FieldValue], form: engine.Form) -> bool:
+def call_merge(call: Call, fields: Fields, form: engine.Form) -> bool:
     """Add what the locked `call` lacks; returns whether anything was. On `Conflict`, nothing is written."""
     prefetch_related_objects([call], "items")
     items = {item.field: item for item in call.items.all()}
@@ -71,10 +102,10 @@ def _check(item: Item, field: engine.FieldValue, form: engine.Form) -> None:
         return sent != stored and not (definition and engine.same(sent, stored, definition, form.locale))
 
     if item.live_given and "value" in field.model_fields_set and differs(field.value, item.live_value):
-        raise Conflict(f"fields.{item.field}: the call is stored with another live value")
+        raise Conflict(f"fields.{item.field}: {STORED_WITH} another live value")
     if field.reviewed and item.imported_gold is not None:
         if differs(field.gold, item.imported_gold or None):
-            raise Conflict(f"fields.{item.field}: the call is stored with another gold value")
+            raise Conflict(f"fields.{item.field}: {STORED_WITH} another gold value")
     elif field.reviewed and item.is_labelled and differs(field.gold, item.value):
         raise Conflict(f"fields.{item.field}: a reviewer has settled it with another value")
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from reviewer import engine
 from reviewer.bulk import update_rows
 from reviewer.models import OPEN, Call, Field, Installation, Item, Status
-from reviewer.services.amending import item_begin
+from reviewer.services.amending import item_define
 from reviewer.services.scoring import calls_rescan
 from reviewer.services.tallies import tallies_expire
 
@@ -75,8 +75,8 @@ def fields_changed() -> None:
         Call.objects.filter(pk__in=call_pks).only("pk").lock()
         items = list(newcomers.filter(call_id__in=call_pks))
         for item in items:
-            item_begin(item, form)
-        update_rows(items, ["status", "value", "source", "decided_at", "historical"])
+            item_define(item, form)
+        update_rows(items, ["status", "value", "imported_gold", "source", "decided_at", "historical"])
     calls_rescan()
     tallies_expire()
 

@@ -5,7 +5,7 @@ import json
 import random
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from django.db import connection, transaction
@@ -14,7 +14,7 @@ from reviewer import engine, jobs
 from reviewer.bulk import insert_rows
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.services import approval, recordings
-from reviewer.services.amending import Conflict, call_merge, item_new
+from reviewer.services.amending import STORED_WITH, Conflict, call_merge, golds_normalize, item_new
 
 BATCH_SIZE = 500
 CALL_ID_LOCKS = 1  # first key of the advisory locks
@@ -39,6 +39,14 @@ class Outcome:
     call: Call | None = None  # the stored row, unless refused
     problem: str = ""  # why it was refused; never quotes a value
     undefined: tuple[str, ...] = ()  # its fields that have no definition
+    misfits: tuple[str, ...] = ()  # its fields whose gold value does not fit their definition
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"call {self.id}: fields.{name}: the gold value does not fit the field, and is kept as given"
+            for name in self.misfits
+        ]
 
 
 @transaction.atomic
@@ -61,15 +69,16 @@ def calls_import(calls: Sequence[engine.Call], *, fair: bool = False) -> list[Ou
         if call.id in arrivals:  # twice in one batch: store the first, then compare
             _store(list(arrivals.values()), form)
             arrivals.clear()
-        arrival = _Arrival.of(call)
+        arrival = _Arrival.of(call, form)
         if call.id in stored:
             outcomes.append(_compare(stored[call.id], arrival, form, fair and not call.simulated))
             continue
         if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
             _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
         arrivals[call.id], stored[call.id] = arrival, arrival.row
+        undefined = _undefined(call.fields, form)
         outcomes.append(
-            Outcome(call.id, Result.CREATED, arrival.row, undefined=_undefined(call.fields, form))
+            Outcome(call.id, Result.CREATED, arrival.row, undefined=undefined, misfits=arrival.misfits)
         )
     _store(list(arrivals.values()), form)
     _request_scoring(outcomes)
@@ -89,7 +98,7 @@ def calls_amend(amendments: Sequence[tuple[str, Mapping[str, engine.FieldValue]]
         if refusal or id in erased:
             outcomes.append(refusal or _erased(id))
         elif id in stored:
-            outcomes.append(_merge(stored[id], fields, form))
+            outcomes.append(_merge(stored[id], *golds_normalize(fields, form), form))
         else:
             outcomes.append(Outcome(id, Result.UNKNOWN, problem="no call has this id"))
     _request_scoring(outcomes)
@@ -101,9 +110,10 @@ class _Arrival:
     row: Call
     turns: str
     fields: Mapping[str, engine.FieldValue]
+    misfits: tuple[str, ...]
 
     @classmethod
-    def of(cls, call: engine.Call) -> "_Arrival":
+    def of(cls, call: engine.Call, form: engine.Form) -> "_Arrival":
         turns = Transcript.encode(call.turns)
         times = [time and time.timestamp() for time in (call.started_at, call.due_at)]
         head = json.dumps([call.metadata, call.priority, times], sort_keys=True)
@@ -121,7 +131,7 @@ class _Arrival:
             audio_url=call.audio if call.audio and "://" in call.audio else "",
             bare=not call.fields,
         )
-        return cls(row, turns, call.fields)
+        return cls(row, turns, *golds_normalize(call.fields, form))
 
 
 def _draw(arrival: _Arrival, *, fair: bool, approving: bool, audit_rate: float) -> None:
@@ -154,9 +164,9 @@ def _store(arrivals: Sequence[_Arrival], form: engine.Form) -> None:
 
 def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Outcome:
     if row.content_hash != arrival.row.content_hash:
-        problem = "a call with this id is stored with other turns, times, priority or metadata"
+        problem = f"{STORED_WITH} other turns, times, priority or metadata"
         return Outcome(row.external_id, Result.CONFLICT, problem=problem)
-    outcome = _merge(row, arrival.fields, form)
+    outcome = _merge(row, arrival.fields, arrival.misfits, form)
     late: dict[str, object] = {}
     if fair and not row.fairness:
         late |= {"fairness": Fairness.IMPORTED, "audit": True}
@@ -167,16 +177,18 @@ def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Out
     Call.objects.filter(pk=row.pk).update(**late)
     vars(row).update(late)
     recordings.copies_request([row] if "audio_url" in late else [])
-    return Outcome(outcome.id, Result.UPDATED, row, undefined=outcome.undefined)
+    return replace(outcome, result=Result.UPDATED)
 
 
-def _merge(row: Call, fields: Mapping[str, engine.FieldValue], form: engine.Form) -> Outcome:
+def _merge(
+    row: Call, fields: Mapping[str, engine.FieldValue], misfits: tuple[str, ...], form: engine.Form
+) -> Outcome:
     try:
         changed = call_merge(row, fields, form)
     except Conflict as conflict:
         return Outcome(row.external_id, Result.CONFLICT, problem=str(conflict))
     result = Result.UPDATED if changed else Result.UNCHANGED
-    return Outcome(row.external_id, result, row, undefined=_undefined(fields, form))
+    return Outcome(row.external_id, result, row, undefined=_undefined(fields, form), misfits=misfits)
 
 
 def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from django.db import transaction
@@ -11,8 +11,14 @@ from django.template.defaultfilters import pluralize
 from reviewer import engine
 from reviewer.models import Call
 from reviewer.services import importing
+from reviewer.services.amending import STORED_WITH
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
+# What a call may conflict with, by what an earlier entry of the same request did to it.
+EARLIER = {
+    importing.Result.CREATED: "the call comes earlier in this request with",
+    importing.Result.UPDATED: "the call is stored, or comes earlier in this request, with",
+}
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,18 @@ def records_store(
     yield from _store_batch(batch, fair, dry_run)
 
 
-def _store_batch(entries: Sequence[engine.Entry], fair: bool, dry_run: bool) -> list[Stored]:
+def _store_batch(
+    entries: Sequence[engine.Entry], fair: bool, dry_run: bool
+) -> Iterator[Stored | engine.Notice]:
     with transaction.atomic():
         stored = _store(entries, fair)
         transaction.set_rollback(dry_run)
-    return stored
+    for one in stored:
+        yield one
+        if one.outcome.misfits:
+            yield from (
+                engine.Notice(one.entry.source, one.entry.line, text) for text in one.outcome.warnings
+            )
 
 
 @transaction.atomic
@@ -64,7 +77,19 @@ def entries_store_all(entries: Sequence[engine.Entry]) -> list[Stored]:
     """All or nothing: if any has a problem, none is stored."""
     stored = _store(entries, fair=False)
     transaction.set_rollback(any(one.problem for one in stored))
-    return stored
+    return list(_name_repeats(stored))
+
+
+def _name_repeats(stored: Iterable[Stored]) -> Iterator[Stored]:
+    """A refused request is rolled back, so its conflicts must not speak of its own calls as stored."""
+    wordings: dict[str, str] = {}
+    for one in stored:
+        outcome = one.outcome
+        if outcome.result in EARLIER:
+            wordings.setdefault(outcome.id, EARLIER[outcome.result])
+        elif outcome.problem and outcome.id in wordings:
+            outcome = replace(outcome, problem=outcome.problem.replace(STORED_WITH, wordings[outcome.id]))
+        yield Stored(one.entry, outcome)
 
 
 def _store(entries: Sequence[engine.Entry], fair: bool) -> list[Stored]:
