@@ -1,23 +1,26 @@
 """Fills the demo with the synthetic sample calls. Every step can be repeated after an interruption."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 
 from django.db import transaction
-from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, User
-from reviewer.services import fields, importing, recordings, scoring, tallies, training
+from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, Source, User
+from reviewer.services import clock, fields, importing, recordings, scoring, tallies, training
+from reviewer.services.decisions import Change, gold_status, items_change
 
 SAMPLE = Path(str(files("autoreview"))) / "sample" / "benefits"
 PRECISION = 0.98
 AUDIT_RATE = 0.1  # more than the usual, so that a few hundred calls give the dashboard something to show
 REPLAYED = timedelta(days=14)
+SCORED_AFTER = timedelta(seconds=2)
+REVIEWED_AFTER = timedelta(minutes=20)
+REPLAY_USER = "replay"
 BATCH = 100
 
 Report = Callable[[str, float], None]
@@ -25,7 +28,7 @@ Report = Callable[[str, float], None]
 
 def demo_fill(report: Report) -> None:
     """Train on the earlier calls, replay later ones as the past fortnight, and queue the last as new work."""
-    fields.fields_load(engine.load_form(SAMPLE / "fields.toml"))
+    fields.fields_load(engine.load_form(SAMPLE / "fields.toml"), replace=True)
     Installation.objects.update(audit_rate=AUDIT_RATE)
     for batch in _batches(_read("train.jsonl.gz"), "Importing the reviewed history", report):
         importing.calls_import(batch, fair=True)
@@ -34,10 +37,9 @@ def demo_fill(report: Report) -> None:
     later = _read("dev.jsonl.gz")
     past, new = [call for call in later if not call.audio], [call for call in later if call.audio]
     scoring.calls_rescan()  # frees the calls that an interrupted run had claimed
-    for batch in _batches(past + new, "Verifying the latest calls", report):
-        importing.calls_import([_without_gold(call) for call in batch])
-        scoring.score_all()
-    _replay(past)
+    _replay(past, report)
+    importing.calls_import([_without_gold(call) for call in new])
+    scoring.score_all()
     for call in new:
         with (SAMPLE / str(call.audio)).open("rb") as audio:
             recordings.recording_attach(Call.objects.get(external_id=call.id), audio, audio.name)
@@ -80,18 +82,34 @@ def _without_gold(call: engine.Call) -> engine.Call:
     return call.model_copy(update={"fields": live})
 
 
-@transaction.atomic
-def _replay(calls: Sequence[engine.Call]) -> None:
-    """Spread their arrivals over the past days, and settle what the model left from the sample's gold."""
-    items = Item.objects.filter(call__external_id__in=[call.id for call in calls])
-    flagged = set(items.filter(status__in=OPEN).values_list("call__external_id", "field"))
-    importing.calls_amend(
-        [
-            (call.id, {name: field for name, field in call.fields.items() if (call.id, name) in flagged})
-            for call in calls
-        ]
-    )
+def _replay(calls: Sequence[engine.Call], report: Report) -> None:
+    """Have them arrive, be scored and be reviewed over the past days."""
     start = timezone.now() - REPLAYED
-    for index, call in enumerate(calls):
-        Call.objects.filter(external_id=call.id).update(arrived_at=start + REPLAYED * index / len(calls))
-    items.update(arrived_at=Subquery(Call.objects.filter(pk=OuterRef("call_id")).values("arrived_at")))
+    arrivals = {call.id: start + REPLAYED * index / len(calls) for index, call in enumerate(calls)}
+    for batch in _batches(calls, "Verifying the latest calls", report):
+        _arrive(batch, arrivals)
+        with clock.replaying(SCORED_AFTER):
+            scoring.score_all()
+    with clock.replaying(REVIEWED_AFTER):
+        _review(calls)
+
+
+@transaction.atomic
+def _arrive(calls: Sequence[engine.Call], times: Mapping[str, datetime]) -> None:
+    for outcome in importing.calls_import([_without_gold(call) for call in calls]):
+        if outcome.result == importing.Result.CREATED:
+            Call.objects.filter(external_id=outcome.id).update(arrived_at=times[outcome.id])
+            Item.objects.filter(call=outcome.call).update(arrived_at=times[outcome.id])
+
+
+def _review(calls: Sequence[engine.Call]) -> None:
+    """Settle what the model left from the sample's gold values, as a user who cannot log in."""
+    user, _ = User.objects.get_or_create(username=REPLAY_USER, defaults={"is_active": False})
+    form = Installation.load().form()
+    golds = {(call.id, name): field.gold for call in calls for name, field in call.fields.items()}
+    waiting = Item.objects.filter(status__in=OPEN, call__external_id__in=[call.id for call in calls])
+    changes = []
+    for item in waiting.select_related("call"):
+        gold = golds[item.call.external_id, item.field]
+        changes.append(Change(item, gold_status(item, gold, form), gold))
+    items_change(changes, source=Source.PERSON, user=user)
