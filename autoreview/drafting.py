@@ -42,6 +42,8 @@ KIND_WORDS: dict[Kind, str] = {
     "name": "name",
     "code": "number id code postcode zip reference identifier",
 }
+# Alone, these would also match "my name is" or "the patient's name".
+VAGUE_WORDS = frozenset(["name", "number", "date", "id", "code"])
 YES_OR_NO_OPENERS = frozenset(["is", "are", "does", "do", "has", "was", "will"])
 
 Words = tuple[str, ...]
@@ -104,8 +106,19 @@ def _phrases(words: Words) -> set[Words]:
     return {
         span
         for span in spans
-        if not {span[0], span[-1]} & FUNCTION_WORDS and all(w.isalpha() and len(w) < 40 for w in span)
+        if (not {span[0], span[-1]} & FUNCTION_WORDS and all(w.isalpha() and len(w) < 40 for w in span))
+        or (span[0] == "your" and _is_vague(span[1:]))
     }
+
+
+def _is_vague(phrase: Words) -> bool:
+    return len(phrase) == 1 and phrase[0] in VAGUE_WORDS
+
+
+def _without_vague(phrases: set[Words]) -> set[Words]:
+    """Drop a lone vague word where a longer phrase holds it."""
+    held = {word for phrase in phrases if len(phrase) > 1 for word in phrase}
+    return {phrase for phrase in phrases if not (_is_vague(phrase) and phrase[0] in held)}
 
 
 def _mentions(questions: Sequence[_Question]) -> Iterator[Words]:
@@ -150,6 +163,7 @@ def _triggers(name: str, asking: Sequence[Sequence[_Question]], uses: Counter[Wo
     hits = Counter(phrase for asked in asking for phrase in _mentions(asked))
     purity = {phrase: count / uses[phrase] for phrase, count in hits.items() if count >= uses[phrase] / 2}
     uncovered = [{p for question in call for p in _phrases(question.words) if p in purity} for call in asking]
+    uncovered = [_without_vague(phrases) for phrases in uncovered]
     triggers: list[str] = []
     while len(triggers) < MAX_TRIGGERS and (cover := Counter(p for phrases in uncovered for p in phrases)):
         best = max(
@@ -208,13 +222,16 @@ def _is_of_kind(value: str, kind: Kind, locale: Locale) -> bool:
 def _from_questions(questions: Sequence[_Question], call_count: int) -> dict[str, FieldDefinition]:
     calls: dict[Words, set[int]] = {}
     kinds: dict[Words, Kind] = {}
+    triggers: dict[Words, set[str]] = {}
     for question in questions:
         sentences = [part for part in re.split(r"[.!,;]|(?<=\?)", question.text) if part.endswith("?")]
         if question.reply and sentences and (topic := _topic(words := _words(sentences[-1]))):
             calls.setdefault(topic, set()).add(question.call)
+            yours = ("your", *topic)
+            triggers.setdefault(topic, set()).add(" ".join(yours if yours in _phrases(words) else topic))
             kinds[topic] = "boolean" if words[0] in YES_OR_NO_OPENERS else _kind_by_words(words) or "text"
     return {
-        "_".join(topic): FieldDefinition(kind=kinds[topic], triggers=(" ".join(topic),))
+        "_".join(topic): FieldDefinition(kind=kinds[topic], triggers=(min(triggers[topic], key=len),))
         for topic, asked_in in calls.items()
         if len(asked_in) >= call_count / 5
     }

@@ -82,3 +82,9 @@ def test_any_call_gives_a_valid_definition(dialogue, name, value):
     calls = [Call(id="c", turns=call(dialogue).turns, fields={name: value})] * 5
     assert list(draft_fields(calls)) == [name]
     assert all(draft.triggers for draft in draft_fields([call(dialogue)]).values())
+
+
+@pytest.mark.parametrize("fields", [{"agent_name": "Jane"}, {}])
+def test_a_vague_word_is_not_a_trigger_by_itself(fields):
+    [draft] = draft_fields([call(["May I have your name?", "Jane"], **fields)] * 5).values()
+    assert draft.triggers == ("your name",)
