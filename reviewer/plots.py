@@ -10,6 +10,7 @@ LEFT, RIGHT, TOP, BOTTOM = 46, 548, 10, 184
 MAX_X_LABELS = 7
 MAX_DOTS = 32
 MAX_BAR_WIDTH = 44
+ARROW = "m-5 -8l5 8l5 -8"
 
 Values = Sequence[float | None]
 
@@ -59,16 +60,18 @@ class Plot:
         self._tabulate(name, values)
 
     def estimates(self, name: str, values: Values, intervals: Sequence[tuple[float, float]]) -> None:
-        """Dots with whiskers. A whisker that runs off the scale has no foot."""
+        """Dots with whiskers. A whisker that runs off the scale ends in an arrow."""
         ranges = []
         for slot, (value, (low, high)) in enumerate(zip(values, intervals, strict=True)):
             ranges.append("" if value is None else f"{self.write(low)} to {self.write(high)}")
             if value is not None:
-                foot = "m-4 0h8" if low >= self.low else ""
+                foot = "m-4 0h8" if low >= self.low - 1e-9 else ARROW
                 path = f"M{self._x(slot) - 4} {self._y(high)}h8m-4 0V{self._y(low)}{foot}"
                 self.marks.append(Mark(path, "line whisker", ranges[-1]))
         self._dots(values, "first")
-        self.legend.append(("line first", f"{name}, with its 95% interval"))
+        cut = any(mark.path.endswith(ARROW) for mark in self.marks)
+        note = " (an arrow: it goes on below the scale)" if cut else ""
+        self.legend.append(("line first", f"{name}, with its 95% interval{note}"))
         self._tabulate(name, values)
         self.columns["95% interval"] = ranges
 

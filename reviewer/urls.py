@@ -28,6 +28,6 @@ urlpatterns = [
     path("export/", transfer.export, name="export"),
     path("api/", api.urls),
     path("", include("reviewer.views.supervising_urls")),
-    path("admin/login/", accounts.login),  # one way in, so that its rules hold for everyone
+    path("admin/login/", accounts.admin_login),  # one way in, so that its rules hold for everyone
     path("admin/", admin.site.urls),
 ]

@@ -61,7 +61,9 @@ class Pause(models.Model):
         get_latest_by = "created_at"
 
     def __str__(self) -> str:
-        values = f"{self.field} values" if self.field else "values"
+        values = "values"
+        if self.field:
+            values = f"{engine.Form.model_validate(self.model.form_json).label(self.field)} values"
         return (
             f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that model {self.model_id} "
             f"approved, which breaks its promise of {self.target * 100:g}% precision."

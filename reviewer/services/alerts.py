@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import Alert, Call, Field, Item, ModelVersion, Outage, Role, Scan, User
+from reviewer.models import Alert, Call, Installation, Item, ModelVersion, Outage, Role, Scan, User
 from reviewer.services import approval
 
 Kind = Alert.Kind
@@ -92,21 +92,22 @@ def _shifts() -> Iterator[Finding]:
     latest = Call.objects.filter(scan=Scan.DONE).order_by("-pk").values_list("pk", flat=True)
     pks = list(latest[: RECENT_CALLS + EARLIER_CALLS])
     now, before = _Window(pks[:RECENT_CALLS]), _Window(pks[RECENT_CALLS:])
-    for name in Field.objects.exclude(triggers=[]).values_list("name", flat=True):
+    form = Installation.load().form()
+    labels = {name: form.label(name) for name in form.fields}
+    for name in (name for name, definition in form.fields.items() if definition.triggers):
         advice = "Compare its triggers with the bot's current wording."
         filled = now.share("filled_and_asked", "filled", name)
         if filled.total >= ENOUGH_VALUES and filled.rate < 0.5:
-            message = (
-                f"The bot gave {name} in {filled.total} recent calls, but a trigger matched in {filled.hits}."
-            )
+            message = f"The bot gave {labels[name]} in {filled.total} recent calls"
+            message += f", but a trigger matched in {filled.hits}."
             yield Kind.TRIGGER, name, f"{message} {advice}"
         elif engine.collapsed(before.asked(name), now.asked(name)):
             rates = f"{now.asked(name).rate:.0%} of recent calls, down from {before.asked(name).rate:.0%}"
-            yield Kind.TRIGGER, name, f"A trigger of {name} matched in {rates}. {advice}"
+            yield Kind.TRIGGER, name, f"A trigger of {labels[name]} matched in {rates}. {advice}"
     for name in ["", *now.fields]:
         earlier, recent = (window.share("flagged", "judged", name) for window in (before, now))
         if engine.jumped(earlier, recent):
-            values = f"recent {name} values" if name else "recent values"
+            values = f"recent {labels.get(name, name)} values" if name else "recent values"
             message = f"The model flagged {recent.rate:.0%} of {values}, up from {earlier.rate:.0%}."
             yield Kind.FLAG_RATE, name, f"{message} The bot, the recogniser or the payers may have changed."
             if not name:

@@ -49,6 +49,17 @@ def extras_named(names: Collection[str]) -> "engine.Extras | None":
     return engine.Extras.named(names, lambda: engine.Client.from_environment(PostgresStore()))
 
 
+def extras_unavailable() -> dict[str, str]:
+    """Why each extra that is not set up cannot be tried."""
+    causes = {}
+    for extra in engine.Extra:
+        try:
+            extras_named([extra])
+        except engine.InputError as error:
+            causes[extra.value] = str(error)
+    return causes
+
+
 def llm_for_scoring(patience: timedelta) -> "engine.Client | None":
     """None if the settings are absent or wrong, so that the fields that need it go to review."""
     try:

@@ -7,8 +7,9 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 
-from reviewer.models import Installation, ModelVersion
-from reviewer.services import alerts
+from reviewer import engine
+from reviewer.models import Installation, ModelVersion, Scope, Switch
+from reviewer.services import alerts, language
 from reviewer.widgets import precision_field
 
 register = template.Library()
@@ -52,6 +53,27 @@ def highest_error_rate(rows: list[tuple[str, Any]]) -> float:
 
 
 @register.simple_tag
+def current_form() -> engine.Form:
+    return Installation.load().form()
+
+
+@register.filter
+def field_label(name: str, form: engine.Form | None) -> str:
+    """A name that `form` does not define stays as it is."""
+    return form.label(name) if form and name in form.fields else name
+
+
+@register.filter
+def field_labels(names: list[str], form: engine.Form) -> str:
+    return ", ".join(field_label(name, form) for name in names)
+
+
+@register.filter
+def switch_name(switch: Switch, form: engine.Form) -> str:
+    return f"field {field_label(switch.key, form)}" if switch.scope == Scope.FIELD else str(switch)
+
+
+@register.simple_tag
 def is_demo() -> bool:
     return settings.DEMO
 
@@ -76,6 +98,7 @@ def retrain_panel(context: template.RequestContext) -> dict[str, Any]:
     return {
         "active": ModelVersion.current(),
         "running": ModelVersion.objects.filter(state__in=[State.QUEUED, State.TRAINING]).last(),
+        "unavailable": language.extras_unavailable(),
         "precision": precision_field().prepare_value(Installation.load().precision),
         "csrf_token": context.get("csrf_token"),
     }

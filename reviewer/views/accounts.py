@@ -4,11 +4,19 @@ from typing import Any
 
 from django.contrib.auth import views
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from reviewer.services import queue
 
 login = views.LoginView.as_view(template_name="reviewer/login.html")
+
+
+def admin_login(request: HttpRequest) -> HttpResponseBase:
+    """The admin site sends here everyone whom it turns away, logged in or not."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        raise PermissionDenied
+    return login(request)
 
 
 class Logout(views.LogoutView):

@@ -13,13 +13,15 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewer.models import Installation, Item, Mode, Role, Scope, Switch, User
+from reviewer.models import Field, Installation, Item, Mode, Role, Scope, Switch, Tally, User
 from reviewer.services import alerts, approval, audits
 from reviewer.services.decisions import items_send_back
 from reviewer.services.figures import names_seen
+from reviewer.templatetags.supervising import switch_name
 from reviewer.views.roles import Request, requires
 
 HISTORY_ROWS = 15
+TYPED = (Scope.PAYER.value, Scope.CLIENT.value)  # fields are picked from a list
 MEANINGS = {
     Mode.ON: "Values that the model approves skip review.",
     Mode.SHADOW: "The model's decisions are recorded and measured, but people review everything.",
@@ -27,17 +29,30 @@ MEANINGS = {
 }
 
 
+def _check_field(name: str) -> None:
+    """A field whose definition was deleted may still have values."""
+    if not (
+        Field.objects.filter(name=name).exists() or Tally.objects.filter(by=Tally.By.FIELD, key=name).exists()
+    ):
+        raise forms.ValidationError(f"No field is named “{name}”. Choose one from the list.")
+
+
 class SwitchForm(forms.Form):
     scope = forms.ChoiceField(choices=Scope.choices)
     key = forms.CharField(label="Name", max_length=200, required=False)
+    field = forms.CharField(max_length=200, required=False)  # the key, where it was picked from the list
     mode = forms.ChoiceField(choices=Mode.choices)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
+        if data.get("scope") == Scope.FIELD:
+            data["key"] = data.get("field") or data.get("key")
         if data.get("scope") == Scope.ALL:
             data["key"] = ""
         elif not data.get("key"):
             raise forms.ValidationError("Name the field, payer or client.")
+        elif data.get("scope") == Scope.FIELD and data.get("mode") != Mode.ON:  # any switch can be lifted
+            _check_field(data["key"])
         return data
 
 
@@ -48,6 +63,11 @@ class SendBackForm(forms.Form):
     field = forms.CharField(required=False)
     payer = forms.CharField(required=False)
     client = forms.CharField(required=False)
+
+    def clean_field(self) -> str:
+        if name := self.cleaned_data["field"]:
+            _check_field(name)
+        return name
 
     def items(self, user: User) -> QuerySet[Item]:
         return audits.approved_since(user=user, **self.cleaned_data)
@@ -66,6 +86,21 @@ def _visible(switches: QuerySet[Switch], user: User) -> QuerySet[Switch]:
     )
 
 
+def _doubts(user: User, typed: dict[str, Any]) -> list[str]:
+    """Only warnings: a payer or client may be too new to have been counted."""
+    seen = names_seen(user)
+    return [
+        f"No call has had a {scope} with exactly this name yet. Check its spelling."
+        for scope in TYPED
+        if typed.get(scope) and typed[scope] not in seen[scope]
+    ]
+
+
+def _warn(request: Request, typed: dict[str, Any]) -> None:
+    for doubt in _doubts(request.user, typed):
+        messages.warning(request, doubt)
+
+
 def _report_errors(request: Request, form: forms.Form) -> None:
     for name, errors in form.errors.items():
         label = f"{form[name].label}: " if name in form.fields else ""
@@ -78,13 +113,16 @@ def controls(request: Request) -> HttpResponse:
     user = request.user
     standing = list(_visible(approval.switches(), user).select_related("set_by").order_by("scope", "key"))
     history = _visible(Switch.objects.all(), user).select_related("set_by").order_by("-pk")
+    definitions, names = Installation.load().form(), names_seen(user)
     context = {
         "state": approval.describe_state(),
         "modes": MEANINGS.items(),
         "overall": next((switch.mode for switch in standing if switch.scope == Scope.ALL), Mode.ON),
         "exceptions": [(s, _may_switch(user, s.scope, s.key)) for s in standing if s.scope != Scope.ALL],
         "history": history[:HISTORY_ROWS],
-        "names": names_seen(user),
+        "definitions": definitions,
+        "field_names": list(dict.fromkeys([*definitions.fields, *names[Scope.FIELD]])),
+        "typed_names": {scope: names[scope] for scope in TYPED},
         "suspended": approval.suspended_fields(),
         "audit_rate": Installation.load().audit_rate,
         "time_zone": timezone.get_current_timezone_name(),
@@ -103,11 +141,11 @@ def switch(request: Request) -> HttpResponse:
     if not _may_switch(request.user, scope, key):
         raise PermissionDenied
     changed = approval.switch_set(scope, key, mode, user=request.user)
-    messages.success(request, f"Approval for {changed} is set to {mode}.")
-    if key and mode != Mode.ON and key not in names_seen(request.user)[scope]:
-        messages.warning(
-            request, f"No call has had a {scope} with exactly this name yet. Check its spelling."
-        )
+    messages.success(
+        request, f"Approval for {switch_name(changed, Installation.load().form())} is set to {mode}."
+    )
+    if mode != Mode.ON:
+        _warn(request, {scope: key})
     return redirect("approval")
 
 
@@ -116,7 +154,8 @@ def switch(request: Request) -> HttpResponse:
 def send_back_count(request: Request) -> HttpResponse:
     form = SendBackForm(request.GET)
     count = form.items(request.user).count() if form.is_valid() else None
-    return render(request, "reviewer/supervising/approval.html#count", {"count": count})
+    doubts = _doubts(request.user, form.cleaned_data) if count == 0 else []
+    return render(request, "reviewer/supervising/approval.html#count", {"count": count, "doubts": doubts})
 
 
 @requires(Role.SUPERVISOR)
@@ -126,6 +165,8 @@ def send_back(request: Request) -> HttpResponse:
     if form.is_valid():
         count = items_send_back(form.items(request.user), user=request.user)
         messages.success(request, f"{count:,} value{pluralize(count)} sent back to review.")
+        if not count:
+            _warn(request, form.cleaned_data)
     else:
         _report_errors(request, form)
     return redirect("approval")

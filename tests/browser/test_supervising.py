@@ -51,6 +51,10 @@ def test_the_dashboard_filters_and_exports(model, open_page, supervisor, assert_
 def test_switching_and_sending_back(model, open_page, supervisor, assert_accessible):
     arrive(2)
     page = open_page(supervisor, "/approval/")
+    expect(page.get_by_label("Name")).to_be_hidden()
+    page.get_by_role("combobox", name="Field", exact=True).select_option(label="Agent name")
+    press(page, "Set")
+    shows(page, "Approval for field Agent name is set to shadow.")
     page.get_by_label("Applies to").select_option("payer")
     page.get_by_label("Name").fill("Harborline")
     press(page, "Set")

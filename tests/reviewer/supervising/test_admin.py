@@ -43,7 +43,7 @@ def test_a_long_list_is_counted_only_so_far(model, monkeypatch):
     "url", [*LISTS, f"{MODELS}retrain/", f"{MODELS}1/activate/", "/admin/reviewer/field/load/"]
 )
 def test_supervisors_are_kept_out(form, boss, url):
-    assert boss.post(url).url.startswith("/admin/login/")
+    assert boss.post(url, follow=True).status_code == 403
 
 
 def test_the_logs_find_a_call_and_outlive_it(model, admin_client):
@@ -169,3 +169,28 @@ def test_an_admin_adds_a_limited_reviewer_but_cannot_demote_themselves(db, admin
     )
     admin_user.refresh_from_db()
     assert (admin_user.role, admin_user.is_active) == ("admin", True)
+
+
+def test_a_stranger_gets_the_login_form(form, client):
+    assert 'name="password"' in client.get("/admin/", follow=True).text
+
+
+def test_a_model_page_has_labels_and_no_recall_without_labels(model, admin_client):
+    model.certificate_json["fields"]["agent_name"] |= {"labels": 0, "right": 0, "approved": 0, "errors": 0}
+    model.save()
+    page = admin_client.get(f"{MODELS}{model.pk}/change/").text
+    assert '<th scope="row">Agent name</th>' in page
+    assert ">0.0%</td>" not in page
+
+
+def test_an_llm_is_offered_only_when_there_is_one(form, admin_client, monkeypatch):
+    for name in ("URL", "MODEL"):
+        monkeypatch.delenv(f"AUTOREVIEW_LLM_{name}", raising=False)
+    page = admin_client.get(MODELS).text
+    assert 'value="llm" disabled' in page
+    assert "No LLM is configured" in page
+
+
+def test_lists_show_24_hour_times(model, admin_client):
+    ModelVersion.objects.update(requested_at="2026-03-04T18:00:07Z")
+    assert "4 Mar 2026, 18:00:07" in admin_client.get(MODELS).text

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reviewer.engine import FieldValue
 from reviewer.models import Access, Call, Decision, Item, Tally
-from reviewer.plots import BOTTOM, TOP, Plot
+from reviewer.plots import ARROW, BOTTOM, TOP, Plot
 from reviewer.services import importing, scoring, tallies
 from reviewer.templatetags.supervising import percent
 from tests.reviewer.factories import make_call, store
@@ -130,7 +130,7 @@ def test_an_empty_installation_has_a_dashboard(db, boss):
     assert "No values were scored" in boss.get("/dashboard/").text
 
 
-@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 15), ("/approval/", 17)])
+@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 17), ("/approval/", 19)])
 def test_a_large_installation_reads_only_the_tallies(
     work, boss, monkeypatch, django_assert_num_queries, url, queries
 ):
@@ -160,3 +160,18 @@ def test_a_plot_has_a_few_whole_ticks_that_span_its_counts(counts):
     assert 3 <= len(levels) <= 5
     assert all(level.is_integer() for level in levels)
     assert 1 <= len(plot.x_ticks) <= 7
+
+
+@pytest.mark.parametrize("url", ["/dashboard/", "/dashboard/report/"])
+def test_fields_go_by_their_labels_and_payers_by_their_names(model, boss, url):
+    arrive(payer="agent_name")
+    page = boss.get(url).text
+    assert '<th scope="row">Group number</th>' in page
+    assert '<th scope="row">agent_name</th>' in page
+
+
+@pytest.mark.parametrize(("low", "cut"), [(0.5, True), (0.9, False)])
+def test_an_interval_that_runs_off_the_scale_is_marked(low, cut):
+    plot = Plot("Precision", ["Monday"], 0.9, 1, str)
+    plot.estimates("Precision", [1], [(low, 1)])
+    assert plot.marks[0].path.endswith(ARROW) == ("arrow" in plot.legend[0][1]) == cut

@@ -56,3 +56,12 @@ def test_without_a_time_nothing_goes_back(model, boss, data):
     arrive()
     assert "Auto-approved since: " in boss.post(URL, data, follow=True).text
     assert not waiting()
+
+
+@pytest.mark.parametrize(
+    ("scope", "said"), [("field", "No field is named"), ("payer", "spelling"), ("client", "spelling")]
+)
+def test_an_unknown_name_is_pointed_out(model, boss, since, scope, said):
+    arrive()
+    assert said in boss.post(URL, since | {scope: "Group number"}, follow=True).text
+    assert not waiting()

@@ -102,3 +102,19 @@ def test_reviewers_and_strangers_are_kept_out(form, client, reviewer, url):
     assert client.get(url).url.startswith("/login/")
     client.force_login(reviewer)
     assert client.get(url).status_code == client.post(url).status_code == 403
+
+
+def test_a_field_is_picked_by_its_label_and_an_unknown_one_is_refused(model, boss):
+    assert '<option value="group_number">Group number</option>' in boss.get("/approval/").text
+    off = {"scope": "field", "mode": "off"}
+    assert "No field is named" in boss.post(URL, off | {"key": "Group number"}, follow=True).text
+    assert not Switch.objects.exists()
+    page = boss.post(URL, off | {"field": "group_number", "key": "left over"}, follow=True).text
+    assert "Approval for field Group number is set to off" in page
+    assert statuses(arrive()) == ["needs_review"]
+
+
+def test_a_switch_for_an_unknown_field_can_be_lifted(form, boss):
+    approval.switch_set("field", "Group number", "off")
+    boss.post(URL, {"scope": "field", "key": "Group number", "mode": "on"})
+    assert not approval.switches()
