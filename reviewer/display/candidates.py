@@ -6,7 +6,6 @@ from datetime import date
 
 from reviewer import engine
 from reviewer.display.differences import Run, align_characters
-from reviewer.models import Item
 from reviewer.services.reviewing import one_line
 
 MAX_SUGGESTIONS = 3
@@ -53,18 +52,14 @@ def candidates(
     ]
 
 
-def rebuilt(verdict: engine.Verdict, sources: Sequence[Item]) -> engine.Verdict:
-    """Scoring never sees gold values, so a value built from a corrected field is built again here."""
-    value = verdict.value or ""
-    for source in sources:
-        if source.live_value and source.value:
-            value = value.replace(source.live_value, source.value)
-    if value == (verdict.value or ""):
-        return verdict
-    first = engine.Suggestion(value, 1, ("With the corrected field in its place",))
-    return replace(
-        verdict, suggestions=(first, *(each for each in verdict.suggestions if each.value != value))
-    )
+def led_by(verdict: engine.Verdict, rebuilt: str, form: engine.Form) -> engine.Verdict:
+    """With the value that was built again from a corrected field as its best suggestion."""
+    definition = form.fields[verdict.field]
+    first = engine.Suggestion(rebuilt, 1, ("With the corrected field in its place",))
+    rest = [
+        each for each in verdict.suggestions if not engine.same(each.value, rebuilt, definition, form.locale)
+    ]
+    return replace(verdict, suggestions=(first, *rest))
 
 
 def _live_evidence(verdict: engine.Verdict, rivals: Sequence[engine.Suggestion]) -> tuple[str, ...]:

@@ -9,7 +9,9 @@ from reviewer.display.differences import Run, mark_words, shorten, tokens
 
 ALTERNATIVE_LINES = {1: 8, 2: 3}  # a turn, by how many turns answer, so that they fit a laptop's screen
 LINE_CHARS, MAX_COLUMNS = 76, 4  # short alternatives stand side by side
+RANK_CHARS = 5  # an alternative's number, and the space around it
 MAX_TURNS_SHOWN = 40
+CITATION = re.compile(r"Alternative (\d+)(?: of attempt (\d+))? reads")  # in the engine's evidence
 # Where some and much doubt begin. The model gives true chances; recognisers doubt far more than they err.
 MODEL_LEVELS, RECOGNISER_LEVELS = (0.2, 0.5), (0.35, 0.6)
 
@@ -22,14 +24,20 @@ class Word:
 
 
 @dataclass(frozen=True)
+class ShownAlternative:
+    rank: int  # in its turn, where 1 is the best
+    runs: Sequence[Run]
+
+
+@dataclass(frozen=True)
 class ShownTurn:
     index: int
     turn: engine.Turn
     is_answer: bool = False
     words: Sequence[Word] = ()
     corrected: Sequence[Run] = ()
-    alternatives: Sequence[list[Run]] = ()
-    more_alternatives: Sequence[list[Run]] = ()
+    alternatives: Sequence[ShownAlternative] = ()
+    more_alternatives: Sequence[ShownAlternative] = ()
     columns: int = 1
 
 
@@ -49,17 +57,38 @@ def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -
 
 def _answer(index: int, turn: engine.Turn, verdict: engine.Verdict, lines: int) -> ShownTurn:
     corrected, words = verdict.corrected.get(index), _words(turn, verdict.doubts.get(index))
-    distinct: dict[tuple[str, ...], str] = {}
-    for alternative in turn.heard:
-        distinct.setdefault(tokens(alternative.text), alternative.text)
-    others = [shorten(mark_words(text, turn.best)) for text in list(distinct.values())[1:]]
+    distinct: dict[tuple[str, ...], tuple[int, str]] = {}
+    for rank, alternative in enumerate(turn.heard, 1):
+        distinct.setdefault(tokens(alternative.text), (rank, alternative.text))
+    texts = dict(distinct.values())
+    others = [
+        ShownAlternative(rank, shorten(mark_words(text, turn.best)))
+        for rank, text in texts.items()
+        if rank > 1
+    ]
     rewritten = (
         mark_words(corrected, turn.best) if corrected and tokens(corrected) != tokens(turn.best) else []
     )
-    longest = max(map(len, distinct.values()), default=0)
-    columns = max(1, min(MAX_COLUMNS, LINE_CHARS // (longest + 2))) if len(others) > lines else 1
-    shown = lines * columns
-    return ShownTurn(index, turn, True, words, rewritten, others[:shown], others[shown:], columns)
+    longest = max(map(len, texts.values()), default=0)
+    columns = max(1, min(MAX_COLUMNS, LINE_CHARS // (longest + RANK_CHARS))) if len(others) > lines else 1
+    chosen = _most_telling(texts, index, verdict)[: lines * columns]
+    shown = [each for each in others if each.rank in chosen]
+    more = [each for each in others if each.rank not in chosen]
+    return ShownTurn(index, turn, True, words, rewritten, shown, more, columns)
+
+
+def _most_telling(texts: dict[int, str], index: int, verdict: engine.Verdict) -> list[int]:
+    """The ranks after the first: those that the evidence cites, those that hold a suggestion, the rest."""
+    attempt = next(number for number, turns in enumerate(verdict.attempts, 1) if index in turns)
+    lines = [*(line for each in verdict.suggestions for line in each.evidence), *verdict.reasons]
+    # The evidence does not count attempts that gave no value, so its attempt may be a later one here.
+    cited = [int(found[1]) for found in map(CITATION.match, lines) if found and int(found[2] or 1) <= attempt]
+    joined = {rank: "".join(tokens(text)) for rank, text in texts.items()}
+    holding = [
+        next((rank for rank, text in joined.items() if value in text), 1)
+        for value in ("".join(tokens(each.value)) for each in verdict.suggestions)
+    ]
+    return [rank for rank in dict.fromkeys([*cited, *holding, *texts]) if rank > 1 and rank in texts]
 
 
 def _words(turn: engine.Turn, doubts: Sequence[float] | None) -> list[Word]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reviewer import engine
-from reviewer.models import Action, Decision, Status
+from reviewer.models import Action, Decision, Item, Status
 from reviewer.services.reviewing import Stale
 
 
@@ -20,6 +20,8 @@ def field_label(name: str, form: engine.Form) -> str:
 
 def outcome(decision: Decision) -> str:
     """Such as "corrected to AD0156"."""
+    if decision.action == Action.UNDO and decision.status != Status.NEEDS_REVIEW:
+        return f"undone, back to {decision.text.value or 'not given'}"
     if decision.action != Action.SETTLE:
         return decision.get_action_display().lower()
     if decision.status == Status.NOT_GIVEN:
@@ -29,7 +31,17 @@ def outcome(decision: Decision) -> str:
 
 
 def saved(decision: Decision, form: engine.Form) -> Notice:
-    return Notice(f"{field_label(decision.field, form)}: {outcome(decision)}.")
+    text = f"{field_label(decision.field, form)}: {outcome(decision)}."
+    for name in decision.reopened:
+        text += f" {field_label(name, form)} is built from it, and is open again."
+    return Notice(text)
+
+
+def undone(item: Item, form: engine.Form) -> Notice:
+    label = field_label(item.field, form)
+    if item.is_settled:
+        return Notice(f"Undone. {label} is {item.value or 'not given'} again.", "info", item.call_id)
+    return Notice(f"Undone. {label} is open again.", "info")
 
 
 def not_saved(stale: Stale, form: engine.Form, typed: str) -> Notice:

@@ -1,5 +1,6 @@
 """The two append-only logs. Postgres refuses to change them, so they hold no text and outlive erasure."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import models
@@ -44,6 +45,7 @@ class Decision(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = DecisionQuerySet.as_manager()
+    reopened: Sequence[str] = ()  # not stored: the fields that making it has just reopened
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "version"], name="decision_once_per_version")]

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from reviewer import engine
 from reviewer.bulk import insert_rows, update_rows
-from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Item, Source, Status, User
-from reviewer.services import feed, webhooks
+from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Field, Item, Source, Status, User
+from reviewer.services import built, clock, feed, webhooks
 
 OUTCOME_FIELDS = (
     *("status", "value", "reason", "source", "decided_by", "decided_at", "historical", "version"),
@@ -27,6 +26,7 @@ class Change:
     reason: str = ""
     note: str = ""
     duration_s: float | None = None
+    credit: tuple[Source, User | None] | None = None  # whose outcome it is, when an earlier one is restored
 
 
 def gold_status(item: Item, gold: str | None, form: engine.Form) -> Status:
@@ -53,7 +53,7 @@ def items_change(changes: Sequence[Change], *, source: Source, user: User | None
     versions = dict(stored)
     changes = [change for change in changes if versions.get(change.item.pk) == change.item.version]
     steps = [_apply(change, source, user) for change in changes]
-    steps += [_apply(change, Source.RULE, None) for change in _reopen_derived(steps)]
+    steps += [_apply(change, Source.RULE, None) for change in _reopen_derived(steps, source)]
 
     decisions = [step.decision for step in steps]
     update_rows([decision.item for decision in decisions], OUTCOME_FIELDS)
@@ -88,10 +88,11 @@ class _Step:
     text: DecisionText
     is_news: bool  # the delivered result differs from before
     moved: bool  # a value built from this one can no longer be trusted
+    replaced: set[str]  # the values that it had before, and has no longer
 
 
 def _apply(change: Change, source: Source, user: User | None) -> _Step:
-    item, now, settles = change.item, timezone.now(), change.status in SETTLED
+    item, now, settles = change.item, clock.decision_time(change.item), change.status in SETTLED
     decision = Decision(
         call_id=item.call_id,
         item=item,
@@ -109,10 +110,13 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     )
     text = DecisionText(call_id=item.call_id, previous_value=item.value, value=change.value, note=change.note)
     differs = (item.status, item.value, item.reason) != (change.status, change.value, change.reason)
-    step = _Step(decision, text, is_news=differs and (settles or item.is_settled), moved=_moves(change))
+    former = (item.value, item.live_value, item.imported_gold) if settles else ()
+    replaced = {value for value in former if value and value != change.value}
+    step = _Step(decision, text, differs and (settles or item.is_settled), _moves(change), replaced)
 
     item.status, item.value, item.reason = change.status, change.value, change.reason
-    item.source, item.decided_by, item.decided_at = (source, user, now) if settles else ("", None, None)
+    item.source, item.decided_by = (change.credit or (source, user)) if settles else ("", None)
+    item.decided_at = now if settles else None
     item.version, item.historical = decision.version, False
     item.touched = item.touched or source != Source.MODEL
     item.escalated_at = now if change.action == Action.ESCALATE else None
@@ -127,21 +131,36 @@ def _moves(change: Change) -> bool:
     return change.status in SETTLED and change.value != (item.value if item.is_settled else item.live_value)
 
 
-def _reopen_derived(steps: Sequence[_Step]) -> list[Change]:
+def _reopen_derived(steps: Sequence[_Step], source: Source) -> list[Change]:
     """Such as a reference number that is "my name and today's date", once the name is corrected."""
-    moved = {(step.decision.call_id, step.decision.field) for step in steps if step.moved}
-    if not moved:
+    changed: dict[int, list[_Step]] = {}
+    for step in steps:
+        if step.moved or step.replaced:
+            changed.setdefault(step.decision.call_id, []).append(step)
+    if not changed:
         return []
     siblings = (
-        Item.objects.filter(
-            call_id__in={call for call, _ in moved}, value__isnull=False, evidence__isnull=False
-        )
+        Item.objects.filter(call_id__in=changed, value__isnull=False)
         .exclude(pk__in=[step.decision.item_id for step in steps])
-        .exclude(source=Source.IMPORT)
         .select_related("evidence")
     )
+    if source != Source.PERSON:  # only a person overrules an import
+        siblings = siblings.exclude(source=Source.IMPORT)
     return [
         Change(item, Status.NEEDS_REVIEW, action=Action.SOURCE_CHANGED)
         for item in siblings
-        if any((item.call_id, name) in moved for name in item.evidence.verdict.derives_from)
+        if any(_outdates(step, item) for step in changed[item.call_id])
     ]
+
+
+def _outdates(step: _Step, item: Item) -> bool:
+    """Imported values have no evidence, so a value's own shape counts too."""
+    field = step.decision.field
+    if built.begins_with(item.value, step.text.value):
+        return False
+    if step.moved and hasattr(item, "evidence") and field in item.evidence.verdict.derives_from:
+        return True
+    return (
+        any(built.begins_with(item.value, name) for name in step.replaced)
+        and Field.objects.filter(name=field, kind="name").exists()
+    )

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import OPEN, Action, Decision, Item, Reason, Source, Status, User
+from reviewer.models import OPEN, SETTLED, Action, Decision, Item, Reason, Source, Status, User
+from reviewer.models.items import GOLD_SOURCES
 from reviewer.services import queue
 from reviewer.services.decisions import Change, gold_status, items_change
 
@@ -102,18 +103,50 @@ def decisions_undoable(user: User) -> QuerySet[Decision]:
 
 @transaction.atomic
 def decision_undo(decision_pk: int, user: User) -> Item | None:
-    """Reopen what a decision closed, and lease it to `user`. None if the decision no longer stands."""
-    undoable = decisions_undoable(user).select_related("item")
+    """Put back the gold value that a decision replaced, or else reopen its item and lease it to `user`.
+
+    None if the decision no longer stands.
+    """
+    undoable = decisions_undoable(user).select_related("item", "text")
     if not (decision := undoable.filter(pk=decision_pk).first()):
         return None
     together = decision.action == Action.DISMISS
     decisions = undoable.filter(call_id=decision.call_id, action=Action.DISMISS) if together else [decision]
-    items = sorted((each.item for each in decisions), key=lambda item: item.pk)
-    changes = [Change(item, Status.NEEDS_REVIEW, action=Action.UNDO) for item in items]
-    reopened = [undone.item for undone in items_change(changes, source=Source.PERSON, user=user)]
-    for item in reopened:
+    changes = [
+        _restoration(each) or Change(each.item, Status.NEEDS_REVIEW, action=Action.UNDO)
+        for each in sorted(decisions, key=lambda each: each.item_id)
+    ]
+    changes += filter(None, map(_restoration, _reopenings_by(decision).select_related("item", "text")))
+    items = [undone.item for undone in items_change(changes, source=Source.PERSON, user=user)]
+    for item in items:
         queue.item_take(item, user)
-    return reopened[0] if reopened else None
+    return items[0] if items else None
+
+
+def _reopenings_by(decision: Decision) -> QuerySet[Decision]:
+    """The steps that reopened fields built from this decision's, where nothing has been decided since."""
+    later = Decision.objects.filter(call_id=decision.call_id, pk__gt=decision.pk)
+    others = later.exclude(action=Action.SOURCE_CHANGED).exclude(action=Action.UNDO)
+    standing = later.filter(action=Action.SOURCE_CHANGED, item__version=F("version"))
+    return standing.exclude(Exists(others.filter(pk__lt=OuterRef("pk"))))
+
+
+def _restoration(decision: Decision) -> Change | None:
+    """The way back to the outcome before `decision`, if that was a person's or an import's."""
+    if decision.previous_status not in SETTLED:
+        return None
+    steps = {step.version: step for step in decision.item.decisions.select_related("user")}
+    earlier = steps.get(decision.version - 1)
+    while earlier and earlier.action == Action.UNDO:  # itself a restoration, of what stood two steps before
+        earlier = steps.get(earlier.version - 2)
+    # Imported history arrives settled, with no decision.
+    source, user, reason = (
+        (Source(earlier.source), earlier.user, earlier.reason) if earlier else (Source.IMPORT, None, "")
+    )
+    if source not in GOLD_SOURCES:
+        return None
+    status, value = Status(decision.previous_status), decision.text.previous_value
+    return Change(decision.item, status, value, Action.UNDO, reason, credit=(source, user))
 
 
 @transaction.atomic
@@ -122,6 +155,7 @@ def _decide(seen: Sighting, change: Change) -> Decision:
     if current and (made := items_change([change], source=Source.PERSON, user=seen.user)):
         for reopened in made[1:]:  # fields built from this one stay with the person who knows why
             queue.item_take(reopened.item, seen.user)
+        made[0].reopened = [each.field for each in made[1:]]
         return made[0]
     latest = seen.item.decisions.select_related("text", "user").order_by("version").last()
     repeated = latest is not None and (

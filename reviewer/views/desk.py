@@ -11,8 +11,9 @@ from django.utils import timezone
 
 from reviewer import engine
 from reviewer.display import notices
-from reviewer.display.candidates import candidates, rebuilt
+from reviewer.display.candidates import candidates, led_by
 from reviewer.display.conversation import conversation
+from reviewer.display.sources import rebuilt_value, sources_of
 from reviewer.models import Access, Action, Call, Decision, Item, Status
 from reviewer.services import queue, reviewing
 from reviewer.services.access import access_log
@@ -54,9 +55,11 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
     siblings = list(call.items.filter(field__in=form.fields).select_related("evidence").order_by("pk"))
     access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
     verdict = _verdict(next((each for each in siblings if each == item), item), call, siblings, form)
-    sources = [
-        each for each in siblings if verdict and each.field in verdict.derives_from and each.is_labelled
-    ]
+    history = _history(item)
+    sources = sources_of(item, verdict, siblings, history, form)
+    rebuilt = rebuilt_value(item, verdict, sources, history)
+    if verdict and rebuilt:
+        verdict = led_by(verdict, rebuilt, form)
     turns = conversation(call.transcript.turns, verdict)
     answers = [shown.turn for shown in turns if shown.is_answer and shown.turn.start is not None]
     definition = form.fields[item.field]
@@ -66,8 +69,8 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
         "label": form.label(item.field),
         "definition": definition,
         "live_value": reviewing.one_line(item.live_value),
-        "typed": reviewing.one_line(item.value if item.is_settled else item.live_value),
-        "candidates": candidates(item.live_value, verdict and rebuilt(verdict, sources), item.field, form),
+        "typed": reviewing.one_line(item.value if item.is_settled else rebuilt or item.live_value),
+        "candidates": candidates(item.live_value, verdict, item.field, form),
         "turns": turns,
         "turn_indexes": [shown.index for shown in turns],
         "called_on": call.local_start and call.local_start.date(),
@@ -81,7 +84,7 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
             if each == item or each.status == Status.NEEDS_REVIEW or each.decided_by_id
         ],
         "sources": [(form.label(each.field), each) for each in sources],
-        "remark": _remark(item),
+        "remark": _remark(item, history),
     }
 
 
@@ -96,12 +99,16 @@ def _verdict(item: Item, call: Call, siblings: list[Item], form: engine.Form) ->
     return next((verdict for verdict in verdicts if verdict.field == item.field), None)
 
 
-def _remark(item: Item) -> Decision | None:
+def _history(item: Item) -> list[Decision]:
+    """The call's decisions, latest first. A field that was never decided on needs none."""
+    steps = Decision.objects.filter(call_id=item.call_id).select_related("text", "user").order_by("-pk")
+    return list(steps) if item.version else []
+
+
+def _remark(item: Item, history: list[Decision]) -> Decision | None:
     """The step that brought a field back to review, or to a supervisor."""
-    if item.is_settled or not item.version:
-        return None
-    steps = item.decisions.filter(version=item.version).exclude(action=Action.UNDO)
-    return steps.select_related("text", "user").first()
+    step = next((each for each in history if (each.item_id, each.version) == (item.pk, item.version)), None)
+    return None if item.is_settled or (step and step.action == Action.UNDO) else step
 
 
 def _undo_context(scope: queue.Scope, form: engine.Form) -> dict[str, Any]:

@@ -112,8 +112,8 @@ def undo(request: Request) -> HttpResponse:
     if item is None:
         notice = Notice("Nothing was undone: that decision was already undone or replaced.", "warning")
         return _move_on(request, data, form, notice)
-    notice = Notice(f"Undone. {notices.field_label(item.field, form)} is open again.", "info")
-    return _move_on(request, data, form, notice, show=item if item.field in form.fields else None)
+    is_open = item.field in form.fields and not item.is_settled
+    return _move_on(request, data, form, notices.undone(item, form), show=item if is_open else None)
 
 
 @desk_action

@@ -102,6 +102,9 @@ def test_an_escalation_reaches_a_supervisor_with_its_note(page, open_page, super
     theirs.keyboard.press("Enter")
     see_nothing(theirs)
     assert Item.objects.get(status="approved").decider == "sam"
+    expect(theirs.get_by_role("navigation").get_by_role("link", name="Escalations")).to_have_text(
+        "Escalations"
+    )
 
 
 def test_a_held_or_repeated_key_never_decides_the_next_field(page):

@@ -81,6 +81,25 @@ def test_words_are_shaded_by_confidence_or_else_by_disagreement(alternatives):
     assert [(word.text, word.doubt) for word in answer.words] == [("Eight,", "much"), ("D", "")]
 
 
+@pytest.mark.parametrize(
+    ("suggestion", "ranks"),
+    [
+        (engine.Suggestion("X1", 0.1), [3, 4, 5, 6, 7, 8, 9, 10]),
+        (engine.Suggestion("AD12", 0.1), [3, 4, 5, 6, 7, 8, 9, 12]),
+        (engine.Suggestion("X1", 0.1, ("Alternative 11 reads X1",)), [3, 4, 5, 6, 7, 8, 9, 11]),
+    ],
+)
+def test_alternatives_keep_their_rank_and_those_behind_a_suggestion_are_in_view(suggestion, ranks):
+    texts = [f"The group number on this plan is A D {number}" for number in (1, "1.", *range(3, 13))]
+    turns = [
+        engine.Turn(speaker="bot", text="Number?"),
+        engine.Turn(speaker="human", alternatives=[{"text": text} for text in texts]),
+    ]
+    _, answer = conversation(turns, verdict(suggestions=(suggestion,)))
+    assert [each.rank for each in answer.alternatives] == ranks
+    assert {each.rank for each in answer.more_alternatives} == set(range(3, 13)) - set(ranks)
+
+
 def test_the_live_value_comes_first_and_is_not_repeated_as_a_suggestion():
     ranked = tuple(engine.Suggestion(value, 0.1) for value in ("8D0156", "ad-0156", "B1", "B2", "B3"))
     shown = candidates("AD0156", verdict(suggestions=ranked), "group_number", FORM)

@@ -5,6 +5,7 @@ from django.contrib.messages import get_messages
 
 from reviewer.models import Access, Call, Decision, Item, Source, Status
 from reviewer.services.decisions import Change, items_change
+from reviewer.services.feed import feed_read
 from tests.reviewer.factories import explain, make_call, queue
 
 HTMX = {"HX-Request": "true"}
@@ -111,14 +112,86 @@ def test_undo_reopens_once_and_only_ones_own_decision(client, item, reviewer, su
     assert (item.status, item.value, item.is_labelled, item.version) == (Status.NEEDS_REVIEW, None, False, 2)
 
 
-def test_a_field_built_from_a_correction_comes_next_with_its_value_rebuilt(client, item):
-    fields = {"agent_name": "Kim T", "reference_number": "Kim T 0624"}
-    name, reference = queue(make_call("c2", fields))
-    explain(reference, "Kim T 0624", derives_from=("agent_name",))
-    items_change([Change(reference, Status.AUTO_APPROVED, "Kim T 0624")], source=Source.MODEL)
-    shown = act(client, "settle", name, value="Tim T").context
-    assert shown["item"] == reference
-    assert [each.value for each in shown["candidates"]] == ["Kim T 0624", "Tim T 0624"]
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Karen T 0630", "Caren T 0630"),
+        ("KARENT06302026", "CARENT06302026"),
+        ("karen-t-06/30/26", "caren-t-06/30/26"),
+        ("Karin T. 06302026", "Caren T. 06302026"),
+        ("Karin T June 30, 2026", "Caren T June 30, 2026"),
+        ("REF Karen T 06302026", "REF Caren T 06302026"),
+        ("06302026 KAREN T", "06302026 CAREN T"),
+    ],
+)
+def test_a_field_built_from_a_correction_comes_next_with_its_value_rebuilt(client, item, old, new):
+    name, reference = queue(make_call("c2", {"agent_name": "Karen T", "reference_number": old}))
+    explain(reference, old, derives_from=("agent_name",))
+    items_change([Change(reference, Status.AUTO_APPROVED, old)], source=Source.MODEL)
+    shown = act(client, "settle", name, value="Caren T").context
+    assert (shown["item"], shown["typed"]) == (reference, new)
+    assert [(each.value, each.is_best) for each in shown["candidates"]] == [(old, False), (new, True)]
+    assert "Reference number is built from it, and is open again" in shown["notice"].text
+
+
+def imported(reference):
+    fields = {
+        "agent_name": {"value": "Wryce A", "gold": "Bryce A"},
+        "reference_number": {"value": "Wryce A 02032026", "gold": reference},
+    }
+    return queue(make_call("old", fields))
+
+
+def undo_latest(client, item):
+    return act(client, "undo", item, decision=item.decisions.latest("pk").pk)
+
+
+@pytest.mark.parametrize(
+    ("gold", "typed"),
+    [
+        ("Bryce A 02022026", "Brice A 02022026"),
+        ("BRYCEA2026-02-02", "BRICEA2026-02-02"),
+        ("Brice A 02022026", None),
+        ("Bryce A 99887766", None),
+        ("XY02022026", None),
+    ],
+)
+def test_an_imported_value_reopens_if_it_is_the_old_name_and_a_date(client, item, gold, typed):
+    name, reference = imported(gold)
+    shown = act(client, "settle", name, value="Brice A").context
+    assert stored(reference).is_settled == (typed is None)
+    assert (shown["item"], shown["typed"]) == ((reference, typed) if typed else (item, "AD0156"))
+
+
+def test_undo_restores_an_import_and_what_was_built_from_it(client, item):
+    name, reference = imported("Bryce A 02022026")
+    for _ in range(2):
+        act(client, "settle", stored(name), value="Brice A")
+        assert "Agent name is Bryce A again" in undo_latest(client, name).text
+        assert [(each.status, each.value, each.decider) for each in map(stored, (name, reference))] == [
+            ("corrected", "Bryce A", "import"),
+            ("corrected", "Bryce A 02022026", "import"),
+        ]
+    delivered = [(each["field"], each["value"]) for each in feed_read(0, 100)[0]]
+    assert delivered[-2:] == [("agent_name", "Bryce A"), ("reference_number", "Bryce A 02022026")]
+
+
+@pytest.mark.parametrize(("action", "data"), [("settle", {"value": "8D0156"}), *ACTIONS[2:]])
+def test_undo_restores_another_persons_outcome(client, item, supervisor, action, data):
+    act(client, "not-given", item, reason="refused")
+    client.force_login(supervisor)
+    act(client, action, stored(item), **data)
+    undo_latest(client, item)
+    item = stored(item)
+    assert (item.status, item.reason, item.decider) == ("not_given", "refused", "rita")
+    assert item.escalated_at is None
+
+
+def test_undo_reopens_what_was_auto_approved(client, item):
+    items_change([Change(item, Status.AUTO_APPROVED, "AD0156")], source=Source.MODEL)
+    act(client, "settle", item, value="8D0156")
+    assert "is open again" in undo_latest(client, item).text
+    assert stored(item).status == Status.NEEDS_REVIEW
 
 
 def test_imported_history_can_be_corrected_with_its_answer_in_view(client, item):
