@@ -56,7 +56,7 @@ def test_switching_and_sending_back(model, open_page, supervisor, assert_accessi
     press(page, "Set")
     shows(page, "Approval for field Agent name is set to shadow.")
     page.get_by_label("Applies to").select_option("payer")
-    page.get_by_label("Name").fill("Harborline")
+    page.get_by_label("Name", exact=True).fill("Harborline")
     press(page, "Set")
     shows(page, "Approval for payer Harborline is set to shadow.")
     assert statuses(arrive()) == ["needs_review"]
