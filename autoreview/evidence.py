@@ -29,6 +29,9 @@ ELSEWHERE = "The speaker gave this value for something else"
 FRAGMENT = "The speaker corrected only part of the value"
 
 
+Wording = tuple[str, float, int]  # an alternative's text, weight and rank
+
+
 @dataclass(slots=True)
 class Heard:
     """One distinct alternative of an attempt."""
@@ -186,7 +189,7 @@ def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
     ignore_pauses = asking.definition.kind in SPELLED_KINDS
     distinct: dict[tuple[str, ...], Heard] = {}
     alternatives = _alternatives(attempt, turns, asking)
-    for rank, (text, weight) in enumerate(alternatives):
+    for text, weight, rank in alternatives:
         tokens = tokenize(text)
         key = tuple([token for token in tokens if token != PAUSE]) if ignore_pauses else tokens
         if key in distinct:
@@ -196,13 +199,13 @@ def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
             if attempt.tagged:
                 reading = _tagged(text, asking, reading) or reading
             distinct[key] = Heard(reading, weight, rank, text)
-    total = sum(weight for _, weight in alternatives)
+    total = sum(weight for _, weight, _ in alternatives)
     for heard in distinct.values():
         heard.weight /= total
     return list(distinct.values())
 
 
-def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[tuple[str, float]]:
+def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Wording]:
     """An answer split over turns is joined rank by rank; a shorter list starts over from its best."""
     indexes = attempt.turns
     if len(indexes) > 1:
@@ -213,8 +216,8 @@ def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[t
         between = " ".join(turn.best for turn in turns[previous + 1 : index] if turn.speaker == "bot").lower()
         link = ", last initial " if "initial" in between else ", last name " if "name" in between else ", "
         joined = [
-            (joined[rank % len(joined)][0] + link + more[rank % len(more)][0], _by_rank(rank))
-            for rank in range(max(len(joined), len(more)))
+            (joined[n % len(joined)][0] + link + more[n % len(more)][0], _by_rank(n), rank)
+            for n, (_, _, rank) in enumerate(max(joined, more, key=len))
         ]
     return joined
 
@@ -225,7 +228,7 @@ def _is_chatter(text: str, asking: Asking) -> bool:
     return not read(text, asking).values or (asking.definition.kind == "name" and " is " not in text)
 
 
-def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float]]:
+def _weighted(alternatives: list[Alternative]) -> list[Wording]:
     best = alternatives[0].confidence
     weighted = []
     for rank, alternative in enumerate(alternatives[:MAX_ALTERNATIVES]):
@@ -233,9 +236,9 @@ def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float]]:
         if best and alternative.confidence:
             weight *= min(alternative.confidence / best, 1.0) ** 2
         if alternative.lexical:  # the words as spoken, before the vendor's formatting could spoil them
-            weighted += [(alternative.lexical, weight * 0.8), (alternative.text, weight * 0.2)]
+            weighted += [(alternative.lexical, weight * 0.8, rank), (alternative.text, weight * 0.2, rank)]
         else:
-            weighted.append((alternative.text, weight))
+            weighted.append((alternative.text, weight, rank))
     return weighted
 
 

@@ -40,7 +40,8 @@ def _where_heard(plain: str, evidence: Evidence) -> str:
         return f"Heard in {len(attempts)} of {len(shares)} attempts"
     everything = evidence.attempts[attempts[0]]
     ranks = [heard.rank for heard in everything if key in map(identity, heard.reading.values)]
-    which = f" of attempt {attempts[0] + 1}" if len(shares) > 1 else ""
+    number = 1 + sum(turns < evidence.turns[attempts[0]] for turns in evidence.shown)
+    which = f" of attempt {number}" if len(evidence.shown) > 1 else ""
     if len(ranks) == len(everything):
         return f"{'Every alternative' + which if len(ranks) > 1 or which else 'The answer'} reads {shown}"
     return f"Alternative {ranks[0] + 1}{which} reads {shown}"

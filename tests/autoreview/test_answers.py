@@ -233,6 +233,14 @@ def test_an_hour_long_call_gives_each_of_its_fields_the_right_value():
     assert not any(veto_of(call, BENEFITS, name) for name in ("group", "inn_family_maximum", "mail_copay"))
 
 
+def test_evidence_numbers_alternatives_and_attempts_as_the_call_does():
+    call = answer("code", "pardon? / Bot: Could you repeat that? / 55120 | 55129", "55129")
+    for alternative in call.turns[3].alternatives:
+        alternative.lexical = " ".join(alternative.text)
+    (verdict,) = Model.untrained(form_of("code")).check([call])
+    assert "Alternative 2 of attempt 2 reads 55129" in verdict.reasons
+
+
 def test_a_value_named_without_a_question_is_found():
     call = call_of("Bot: Is the plan active? / yes, and the group number is 55120", {"group": "55120"})
     assert first_suggestion(call, BENEFITS, "group") == "55120"
