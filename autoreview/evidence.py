@@ -217,7 +217,7 @@ def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[W
         link = ", last initial " if "initial" in between else ", last name " if "name" in between else ", "
         joined = [
             (joined[n % len(joined)][0] + link + more[n % len(more)][0], _by_rank(n), rank)
-            for n, (_, _, rank) in enumerate(max(joined, more, key=len))
+            for n, (_, _, rank) in enumerate(more if len(more) > len(joined) else joined)
         ]
     return joined
 

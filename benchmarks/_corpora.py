@@ -8,7 +8,7 @@ from autoreview.fields import Form, load_form
 from autoreview.formats import Problem, read_calls
 
 BENEFITS = Path(str(files("autoreview"))) / "sample" / "benefits"
-OUTSIDE_DATA = Path(__file__).parents[2] / "shared" / "data"
+OUTSIDE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def load(folder: Path, split: str) -> list[Call]:

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
+from benchmarks._corpora import OUTSIDE_DATA
+
 Row = dict[str, Any]
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, default=DATA, help="folder of the public data sets")
+    parser.add_argument("--data", type=Path, default=OUTSIDE_DATA, help="folder of the public data sets")
     parser.add_argument("--predict", type=Path, metavar="FILE", help="train, then label these JSON Lines")
     parser.add_argument("--folds", action="store_true", help="cross-validate on train, and leave dev alone")
     return parser
