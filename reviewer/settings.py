@@ -9,6 +9,7 @@ import dj_database_url
 import django_stubs_ext
 from django.utils.functional import lazy
 
+from reviewer.runtime import storage
 from reviewer.runtime.home import Home
 
 django_stubs_ext.monkeypatch()  # lets annotations such as ModelAdmin[User] be evaluated
@@ -94,6 +95,10 @@ RQ_QUEUES: dict[str, dict[str, Any]] = {
 }
 RQ = {"DEFAULT_RESULT_TTL": 0}
 
+STORAGES = {
+    "default": storage.from_environment(HOME),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 MEDIA_ROOT = HOME.recordings
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
