@@ -1,8 +1,10 @@
 """Background jobs. They carry ids at most and are safe to run twice, so losing the queue loses nothing."""
 
+import faulthandler
 import logging
 import math
 from collections.abc import Callable
+from datetime import timedelta
 from functools import cache
 
 import django_rq
@@ -43,7 +45,7 @@ def has_worker(queue: str) -> bool:
 
 
 def request_scoring(call_count: int) -> None:
-    from reviewer.services.scoring import BATCH_SIZE
+    from reviewer.services.claims import BATCH_SIZE
 
     for _ in range(min(math.ceil(call_count / BATCH_SIZE), MAX_SCORING_JOBS)):
         enqueue("score", score)
@@ -54,11 +56,20 @@ def request_retrain(version_pk: int) -> None:
 
 
 def score() -> None:
-    from reviewer.services import scoring
+    from reviewer.services import claims, scoring
 
     reconnect()
-    if scoring.score_batch() and scoring.calls_due().exists():
+    try:
+        scored = scoring.score_batch(allow=_die_after)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    if scored and claims.calls_due().exists():
         enqueue("score", score)
+
+
+def _die_after(term: timedelta) -> None:
+    """RQ's time-out is an exception, which a loop inside C never sees. The traceback quotes no data."""
+    faulthandler.dump_traceback_later(term.total_seconds(), exit=True, file=2)
 
 
 def retrain(version_pk: int) -> None:
@@ -70,12 +81,13 @@ def retrain(version_pk: int) -> None:
 
 def sweep() -> None:
     """Enqueue again whatever Postgres says is unfinished, and fail the retrains that died."""
-    from reviewer.services import scoring, training
+    from reviewer.services import claims, training
 
     reconnect()
     training.retrains_fail_dead()
+    claims.claims_free_abandoned()
     if django_rq.get_queue("score").is_empty():
-        request_scoring(scoring.calls_due()[: scoring.BATCH_SIZE * MAX_SCORING_JOBS].count())
+        request_scoring(claims.calls_due()[: claims.BATCH_SIZE * MAX_SCORING_JOBS].count())
     if django_rq.get_queue("train").is_empty():
         for version in ModelVersion.objects.filter(state=ModelVersion.State.QUEUED):
             request_retrain(version.pk)

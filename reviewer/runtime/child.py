@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 THREADS = 8
 CLOCK_S = 10
 SLOWEST_CLOCK_S = 120
+BACKGROUND_QUEUES = ("score", "train")  # they yield the cores to people and requests
 CHORES = (
     "reviewer.jobs.sweep",
     "reviewer.transfers.sweep",
@@ -64,6 +65,8 @@ def run_web(listener: str, processes: str) -> None:
 
 
 def run_worker(queue: str) -> None:
+    if queue in BACKGROUND_QUEUES:
+        os.nice(10)
     django.setup()
     from reviewer.runtime.worker import work
 

@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import lru_cache
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef
 from django.db.models.functions import Coalesce, NullIf
-from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.bulk import insert_rows, update_rows
@@ -27,11 +26,9 @@ from reviewer.models import (
     Source,
     Status,
 )
-from reviewer.services import approval, language
+from reviewer.services import approval, claims, language
 from reviewer.services.decisions import Change, items_change
 
-BATCH_SIZE = 200
-CLAIM = timedelta(seconds=60)  # after this, a silent worker's calls go to another
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
 LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not reached by then go to review
 MAX_ATTEMPTS = 3
@@ -43,16 +40,6 @@ logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
 Fields = dict[int, dict[str, engine.FieldValue]]  # by the call's key and the field's name
 Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
-
-
-def calls_unscored() -> QuerySet[Call]:
-    return Call.objects.filter(scan__gt=Scan.DONE)
-
-
-def calls_due() -> QuerySet[Call]:
-    """Calls that await scoring and that no living worker has claimed."""
-    unclaimed = Q(scoring_until=None) | Q(scoring_until__lt=timezone.now())
-    return calls_unscored().filter(unclaimed)
 
 
 @transaction.atomic
@@ -71,30 +58,25 @@ def calls_rescan() -> int:
         # These were fair because a person would see all their fields, which no longer holds. They leave the
         # sample together, before any score is known; kept, their approved fields would count as errors.
         exposed = Exists(items.filter(status__in=OPEN, **UNJUDGED))
-        calls_unscored().filter(exposed, fairness=Fairness.NO_APPROVALS).update(fairness="")
+        claims.calls_unscored().filter(exposed, fairness=Fairness.NO_APPROVALS).update(fairness="")
     jobs.request_scoring(count)
     return count
 
 
-def score_batch() -> int:
-    """Score the next batch of calls; returns how many there were."""
-    claim = timezone.now() + CLAIM
-    calls = _claim(claim)
-    if not calls:
-        return 0
-    form, version = Installation.load().form(), _active_version()
-    _add_asked_fields([call for call in calls if call.bare and call.attempts <= MAX_ATTEMPTS], form)
-    items = Item.objects.filter(call__in=calls, field__in=form.fields).only("call", "field", "live_value")
-    fields: Fields = {call.pk: {} for call in calls}
-    for item in items.order_by("pk"):
-        fields[item.call_id][item.field] = engine.FieldValue(value=item.live_value)
-    readable = [call for call in calls if fields[call.pk] and call.attempts <= MAX_ATTEMPTS]
-    model, llm = _model(version), None
-    if model and model.cascade and model.cascade.stage.names:
-        claim, llm = _extended(calls, claim), language.llm_for_scoring(LLM_PATIENCE)
-    verdicts = _check(readable, fields, model, form, llm)
-    language.outages_record(verdicts.values())
-    _store(calls, claim, verdicts | _shaded(readable, verdicts, model), version, form)
+def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int:
+    """Score the next batch of calls; returns how many there were. `allow` is told how long that may take."""
+    version = _active_version()
+    model = _model(version)  # first, so that dying while it loads counts against no call
+    with claims.batch_claimed() as claim:
+        if calls := claim.calls:
+            allow(claims.TERM)
+            llm = None
+            if model and model.cascade and model.cascade.stage.names:
+                claim.extend(CASCADE_CLAIM)
+                allow(CASCADE_CLAIM)
+                llm = language.llm_for_scoring(LLM_PATIENCE)
+            form = Installation.load().form()
+            _store(claim, _judge(calls, model, form, llm), version, form)
     return len(calls)
 
 
@@ -104,20 +86,19 @@ def score_all() -> None:
         pass
 
 
-def _claim(until: datetime) -> list[Call]:
-    with transaction.atomic():
-        due = calls_due().order_by("scan", "-priority", "pk").select_for_update(no_key=True, skip_locked=True)
-        found = list(due.values_list("pk", "attempts")[:BATCH_SIZE])
-        # A call that was there when a worker died goes alone, so that it takes no others down again.
-        pks = [pk for pk, attempts in found if attempts][:1] or [pk for pk, _ in found]
-        Call.objects.filter(pk__in=pks).update(attempts=F("attempts") + 1, scoring_until=until)
-    return list(Call.objects.filter(pk__in=pks).select_related("transcript").order_by("pk"))
-
-
-def _extended(calls: Sequence[Call], claim: datetime) -> datetime:
-    until = timezone.now() + CASCADE_CLAIM
-    Call.objects.filter(pk__in=[call.pk for call in calls], scoring_until=claim).update(scoring_until=until)
-    return until
+def _judge(
+    calls: Sequence[Call], model: "engine.Model | None", form: engine.Form, llm: "engine.Client | None"
+) -> Verdicts:
+    calls = [call for call in calls if call.attempts <= MAX_ATTEMPTS]
+    _add_asked_fields([call for call in calls if call.bare], form)
+    items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
+    fields: Fields = {call.pk: {} for call in calls}
+    for call_pk, name, live_value in items.values_list("call_id", "field", "live_value"):
+        fields[call_pk][name] = engine.FieldValue(value=live_value)
+    readable = [call for call in calls if fields[call.pk]]
+    verdicts = _check(readable, fields, model, form, llm)
+    language.outages_record(verdicts.values())
+    return verdicts | _shaded(readable, verdicts, model)
 
 
 def _active_version() -> int | None:
@@ -199,11 +180,8 @@ def _add_asked_fields(calls: Sequence[Call], form: engine.Form) -> None:
 
 
 @transaction.atomic
-def _store(
-    claimed: Sequence[Call], claim: datetime, verdicts: Verdicts, version: int | None, form: engine.Form
-) -> None:
-    # A call that lost its claim meanwhile was amended, sent for a rescan or taken by another worker.
-    calls = Call.objects.filter(pk__in=[call.pk for call in claimed], scoring_until=claim)
+def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: engine.Form) -> None:
+    calls = claim.still_held()
     locked = {call.pk: call for call in calls.only("external_id", "audit").lock()}
     if version != _active_version():
         calls.update(attempts=0, scoring_until=None)

@@ -20,7 +20,7 @@ from reviewer.models import (
     Status,
     Transcript,
 )
-from reviewer.services import alerts, scoring, training
+from reviewer.services import alerts, claims, scoring, training
 from tests.fake_llm import TOKENS, Raw, fake_llm
 from tests.reviewer.factories import make_call, store
 
@@ -82,7 +82,7 @@ def test_when_the_llm_is_down_fields_go_to_review_and_the_admin_is_told(history,
     (item,) = store(make_call("new"))
     scoring.score_all()
     assert Item.objects.get(pk=item.pk).status == Status.NEEDS_REVIEW
-    assert not scoring.calls_unscored().exists()
+    assert not claims.calls_unscored().exists()
     alerts.alerts_update()
     assert Alert.objects.get().message == "The LLM did not answer. The fields that needed it went to review."
     page = admin_client.get(reverse("admin:reviewer_modelversion_change", args=[version.pk])).text

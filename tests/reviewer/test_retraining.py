@@ -6,7 +6,7 @@ from django.db import connection
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, Status
-from reviewer.services import scoring, training
+from reviewer.services import claims, scoring, training
 from reviewer.services.decisions import Change, items_change
 from tests.reviewer.factories import make_call, store
 
@@ -38,7 +38,7 @@ def test_a_call_that_crashes_the_search_for_its_fields_holds_up_no_other(monkeyp
     store(make_call("bare", {}), make_call())
     scoring.score_all()
     assert Item.objects.get().status == Status.NEEDS_REVIEW
-    assert not scoring.calls_unscored().exists()
+    assert not claims.calls_unscored().exists()
 
 
 def test_with_no_worker_waiting_trains_rescans_and_says_that_nothing_is_certified(history, capsys):

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import django_rq
 import pytest
-from django.db.models import F
 from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Decision, Evidence, Field, Installation, Item, ModelVersion, Reason, Status
-from reviewer.services import reviewing, scoring
+from reviewer.services import claims, reviewing, scoring
 from reviewer.services.queue import Scope, item_next
 from tests.reviewer.factories import FORM, make_call, store
 
@@ -120,7 +119,7 @@ def test_verdicts_of_a_model_that_was_replaced_meanwhile_are_discarded(model):
     model.before = lambda calls: ModelVersion.objects.update(active=False)
     scoring.score_batch()
     assert Item.objects.get().status == Status.PENDING
-    assert scoring.calls_due().exists()
+    assert claims.calls_due().exists()
 
 
 @pytest.mark.parametrize(("questions", "status"), [((), Status.NOT_GIVEN), ((0,), Status.NEEDS_REVIEW)])
@@ -150,19 +149,39 @@ def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(mod
     for _ in range(scoring.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
             scoring.score_all()
-        Call.objects.update(scoring_until=F("scoring_until") - scoring.CLAIM)
+        claims.claims_free_abandoned()
     assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.AUTO_APPROVED]
 
 
 def test_the_sweep_finds_work_that_the_queue_has_lost(model, django_capture_on_commit_callbacks):
-    store(make_call("lost"), make_call("being scored"))
-    Call.objects.filter(external_id="being scored").update(scoring_until=timezone.now() + scoring.CLAIM)
-    for _ in range(2):
-        with django_capture_on_commit_callbacks(execute=True):
-            jobs.sweep()
+    store(make_call("being scored"))
+    with claims.batch_claimed():
+        store(make_call("lost"))
+        for _ in range(2):
+            with django_capture_on_commit_callbacks(execute=True):
+                jobs.sweep()
     (job,) = django_rq.get_queue("score").jobs
     job.func(*job.args)
-    assert list(Item.objects.order_by("pk").values_list("status", flat=True)) == ["auto_approved", "pending"]
+    assert list(Item.objects.order_by("pk").values_list("status", flat=True)) == ["pending", "auto_approved"]
+
+
+def test_a_silent_workers_calls_go_to_another_and_its_late_verdicts_are_dropped(model):
+    def fall_silent(calls):
+        model.before = lambda calls: None
+        Call.objects.update(scoring_until=timezone.now() - claims.TERM)
+        assert statuses() == [Status.AUTO_APPROVED]
+        model.says = {"decision": "flag"}
+
+    model.before = fall_silent
+    store(make_call())
+    assert statuses() == [Status.AUTO_APPROVED]
+    assert (Decision.objects.count(), Evidence.objects.get().verdict.decision) == (1, "approve")
+
+
+def test_long_calls_make_smaller_batches(model, monkeypatch):
+    monkeypatch.setattr(claims, "BATCH_BYTES", 2500)
+    store(*(make_call(f"c{n}", said="a" * size) for n, size in enumerate([1000, 1000, 1000, 5000, 10])))
+    assert [scoring.score_batch() for _ in range(5)] == [2, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("count", [1, 50])

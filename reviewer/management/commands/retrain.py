@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reviewer import engine, jobs
 from reviewer.models import Item, ModelVersion
-from reviewer.services import scoring, training
+from reviewer.services import claims, scoring, training
 
 POLL_S = 0.3
 PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
@@ -49,8 +49,9 @@ class Command(BaseCommand):
         if version.state == ModelVersion.State.FAILED:
             raise CommandError(f"{version} failed, and the active model is unchanged. {version.error}")
         self._report("Rescanning the waiting fields")
-        while scoring.score_batch() or scoring.calls_unscored().exists():
-            if not scoring.calls_due().exists():  # a worker has the last of them
+        while scoring.score_batch() or claims.calls_unscored().exists():
+            claims.claims_free_abandoned()
+            if not claims.calls_due().exists():  # a worker has the last of them
                 time.sleep(POLL_S)
         self.stdout.write(
             f"{version} is active. It learned from {version.label_count:,} gold values in "

@@ -18,15 +18,19 @@ class Command(BaseCommand):
         parser.add_argument(
             "--host", default="127.0.0.1", help="the address to listen on (default: loopback)"
         )
-        parser.add_argument(
-            "--web-processes",
-            type=int,
-            choices=range(1, 33),
-            default=min(os.cpu_count() or 1, 4),
-            metavar="N",
-        )
+        for option in ("--web-processes", "--score-workers"):
+            parser.add_argument(
+                option,
+                type=int,
+                choices=range(1, 33),
+                default=min(os.cpu_count() or 1, 4),
+                metavar="N",
+                help="(default: one a core, up to four)",
+            )
 
-    def handle(self, *args: Any, host: str, port: int, web_processes: int, **options: Any) -> None:
+    def handle(
+        self, *args: Any, host: str, port: int, web_processes: int, score_workers: int, **options: Any
+    ) -> None:
         listener = supervisor.listen(host, port)
         self.stdout.write(f"Auto Review is at {settings.PUBLIC_URL or supervisor.address(listener)}/")
         self.stdout.write(f"Data folder: {settings.HOME.path}")
@@ -36,6 +40,5 @@ class Command(BaseCommand):
             self.stdout.write("Only requests for localhost are answered until AUTOREVIEW_URL is set.")
         self.stdout.flush()
         connection.close()
-        supervisor.supervise(
-            settings.HOME, supervisor.whole_app(listener, web_processes, [*settings.RQ_QUEUES])
-        )
+        queues = [*settings.RQ_QUEUES, *["score"] * (score_workers - 1)]
+        supervisor.supervise(settings.HOME, supervisor.whole_app(listener, web_processes, queues))
