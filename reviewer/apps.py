@@ -1,7 +1,13 @@
 from django.apps import AppConfig
+from django.core import checks
+
+from reviewer.runtime.checks import check_bucket
 
 
 class ReviewerConfig(AppConfig):
     name = "reviewer"
     verbose_name = "Auto Review"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        checks.register(check_bucket, deploy=True)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import tempfile
 
 import django
@@ -15,8 +16,21 @@ if settings.configured:
     raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not see a real installation.")
 
 for name in list(os.environ):
-    if name in ("DATABASE_URL", "REDIS_URL") or (name.startswith("AUTOREVIEW_") and "BROWSER" not in name):
+    if name.startswith(("DATABASE_URL", "REDIS_URL", "AUTOREVIEW_", "AWS_")) and name != "AUTOREVIEW_BROWSER":
         del os.environ[name]
+# Left to itself, boto asks the cloud's metadata address for keys, and then calls Amazon.
+CLOSED_PORT = socket.socket()
+CLOSED_PORT.bind(("127.0.0.1", 0))  # held, so that nothing else can listen there
+os.environ |= {
+    "AWS_ENDPOINT_URL": f"http://127.0.0.1:{CLOSED_PORT.getsockname()[1]}",
+    "AWS_ACCESS_KEY_ID": "test-key",
+    "AWS_SECRET_ACCESS_KEY": "test-secret",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
+}
 # Under /tmp, since root's Postgres runs as another user, who may not reach $TMPDIR.
 os.environ["AUTOREVIEW_HOME"] = tempfile.mkdtemp(prefix="autoreview-test-", dir="/tmp")
 os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
@@ -27,6 +41,7 @@ HOME = settings.HOME
 
 
 def pytest_unconfigure():
+    CLOSED_PORT.close()
     shutil.rmtree(HOME.path, ignore_errors=True)
 
 
