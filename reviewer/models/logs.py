@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.contrib.postgres.indexes import GistIndex
 from django.db import models
 from django.utils import timezone
 
 from reviewer.models.calls import Call
 from reviewer.models.items import Item, Reason, Source, Status, name_decider
+from reviewer.models.keysets import KeySetField
 from reviewer.models.users import ClientQuerySet, User
 from reviewer.models.versions import ModelVersion
 
@@ -77,25 +79,38 @@ class DecisionText(models.Model):
 
 
 class Access(models.Model):
-    """Who looked at, exported or erased what. Changes to values are in `Decision`."""
+    """Who logged in, or viewed, changed or exported what. Changes to values are in `Decision`."""
 
     class Kind(models.TextChoices):
         VIEW = "view"
         LISTEN = "listen"
         SEARCH = "search"
         EXPORT = "export"
+        IMPORT = "import"
         ERASE = "erase"
+        CHANGE = "change"
+        LOGIN = "login"
+        LOGOUT = "logout"
+        FAILED_LOGIN = "failed_login", "Failed login"
+        LOCK_OUT = "lock_out", "Lock-out"
 
     kind = models.CharField(max_length=20, choices=Kind)
-    user = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
+    user = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True, db_index=False)
     via = models.CharField(max_length=100, blank=True)  # when no person did it: "token 3", "command"
     call = models.ForeignKey(Call, related_name="+", null=True, blank=True, **OUTLIVES)
-    count = models.IntegerField(null=True, blank=True)  # rows, when it concerns many calls
+    calls = KeySetField(null=True, editable=False)  # when it concerns many
+    count = models.IntegerField(null=True, blank=True)  # of rows
+    detail = models.TextField(blank=True)  # filters or settings, never a call's content
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         verbose_name = "access log entry"
         verbose_name_plural = "access log"
+        indexes = [
+            models.Index(fields=["user", "id"], name="access_user"),
+            models.Index(fields=["kind", "id"], name="access_kind"),
+            GistIndex(fields=["calls"], condition=models.Q(calls__isnull=False), name="access_calls"),
+        ]
 
     def __str__(self) -> str:
         return f"Access {self.pk}"

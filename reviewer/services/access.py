@@ -1,6 +1,15 @@
-"""The access log."""
+"""The access log. It outlives erasure, so an entry never holds a call's id, text or values."""
 
-from reviewer.models import Access, User
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db.models import Count, F, QuerySet, Value
+
+from reviewer.models import Access, Item, User
+from reviewer.models.keysets import Holds, KeySetField, KeySetOf
+
+COMMAND = "command"
+MAX_DETAIL_CHARS = 2000
 
 
 def access_log(
@@ -9,6 +18,51 @@ def access_log(
     user: User | None = None,
     via: str = "",
     call_pk: int | None = None,
+    call_pks: Iterable[Any] | None = None,
     count: int | None = None,
+    detail: str = "",
 ) -> None:
-    Access.objects.create(kind=kind, user=user, via=via, call_id=call_pk, count=count)
+    """`call_pk` is the one call that it concerns, and `call_pks` are many."""
+    Access.objects.create(
+        kind=kind,
+        user=user,
+        via=via,
+        call_id=call_pk,
+        calls=call_pks,
+        count=count,
+        detail=detail.replace("\0", "")[:MAX_DETAIL_CHARS],
+    )
+
+
+def change_log(detail: str, user: User | None = None) -> None:
+    """A change to how the installation works. Without a `user`, a command made it."""
+    access_log(Access.Kind.CHANGE, user=user, via="" if user else COMMAND, detail=detail)
+
+
+def import_log(outcomes: Iterable[Any], *, user: User | None = None, via: str = "") -> None:
+    """The calls that an import created or added to, if any."""
+    pks = {outcome.call.pk for outcome in outcomes if outcome.result in ("created", "updated")}
+    if pks:
+        via = via or ("" if user else COMMAND)
+        access_log(Access.Kind.IMPORT, user=user, via=via, call_pks=pks, count=len(pks))
+
+
+def export_log(items: QuerySet[Item], filters: Mapping[str, Any], user: User | None) -> QuerySet[Item]:
+    """Returns `items`, held to the calls that were logged: others may come to match before they are read."""
+    found = items.aggregate(count=Count("pk"), call_pks=KeySetOf("call_id", default=Value([], KeySetField())))
+    access_log(Access.Kind.EXPORT, user=user, via="" if user else COMMAND, detail=listed(filters), **found)
+    return items.filter(Holds(Value(found["call_pks"], KeySetField()), F("call_id")))
+
+
+def listed(settings: Mapping[str, Any]) -> str:
+    """Filters or settings as a line of text. Those left empty are left out."""
+    return "; ".join(
+        f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+        for name, value in settings.items()
+        if value not in (None, "", [])
+    )
+
+
+def via_token(token: Any) -> str:
+    """How the log names a token or a vendor's key."""
+    return f"{token._meta.model_name} {token.pk}"
