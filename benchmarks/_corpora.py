@@ -1,5 +1,8 @@
 """The labelled calls that the engine's benchmarks share."""
 
+import random
+import re
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -30,3 +33,25 @@ def best_only(calls: list[Call]) -> list[Call]:
     for turn in (turn for call in stripped for turn in call.turns):
         turn.text, turn.alternatives = turn.best, None
     return stripped
+
+
+def varied(calls: list[Call], count: int) -> Iterator[Call]:
+    """The sample calls over and over, each round with other digits, so that no cache knows the codes."""
+    rng = random.Random(0)
+    for number in range(count):
+        if number % len(calls) == 0:
+            digits = str.maketrans("123456789", "".join(rng.sample("123456789", 9)))
+        call = calls[number % len(calls)].model_copy(deep=True, update={"id": f"call-{number}"})
+        for alternative in (a for turn in call.turns for a in turn.alternatives or ()):
+            if not re.search(r"\$|\b20\d\d\b", alternative.text):
+                alternative.text = alternative.text.translate(digits)
+                for word in alternative.words or ():
+                    word.word = word.word.translate(digits)
+        for name in ("group_number", "reference_number"):
+            field = call.fields[name]
+            if field.gold and " " not in field.gold:
+                field.value, field.gold = (
+                    field.value and field.value.translate(digits),
+                    field.gold.translate(digits),
+                )
+        yield call

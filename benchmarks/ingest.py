@@ -5,24 +5,17 @@ Everything runs as the real commands, on a throw-away data folder. An import's t
 
 import argparse
 import json
-import os
-import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from benchmarks import _ingest_files as files
+from benchmarks._app import Served, installation, machine, run, serving
 from benchmarks._ingest_files import Json, new_calls
-from reviewer.runtime import servers
-from reviewer.runtime.home import Home
 
-COMMAND = [sys.executable, "-m", "reviewer.manage"]
 CALLS_A_SECOND, POST_MS = 1000, 25  # the targets, the second at the 95th percentile
 Writer = Callable[[Path, Iterable[Json]], None]
 
@@ -50,18 +43,6 @@ WAYS: list[tuple[str, str, str, Writer]] = [
 ]
 
 
-def run(*arguments: str | Path) -> tuple[float, float]:
-    """A command's seconds, and its peak memory in MB."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read(2000).decode())
-    return time.perf_counter() - started, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-
-
 def time_files(folder: Path, small: int, large: int) -> None:
     print(f"\n{'import_calls':<36}{f'{small:,} calls':>16}{f'{large:,} calls':>16}{'calls/s':>9}")
     for name, prefix, filename, write in WAYS:
@@ -78,28 +59,13 @@ def time_files(folder: Path, small: int, large: int) -> None:
         )
 
 
-@contextmanager
-def serving() -> Iterator[int]:
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-            time.sleep(10)  # the web server and the workers start
-            yield port
-        finally:
-            server.terminate()
-
-
-def post(port: int, token: str, path: str, content: Json | list[Json]) -> float:
+def post(served: Served, token: str, path: str, content: Json | list[Json]) -> float:
     """Milliseconds from opening a connection to the end of the reply."""
     body = json.dumps(content).encode()
     started = time.perf_counter()
-    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
-        connection.request("POST", path, body, {"Authorization": f"Bearer {token}"})
-        response = connection.getresponse()
-        reply = response.read()
-    if response.status > 201 or b'"created"' not in reply:
-        sys.exit(f"{path} answered {response.status}: {reply[:500]!r}")
+    status, reply = served.request("POST", path, body, {"Authorization": f"Bearer {token}"})
+    if status > 201 or b'"created"' not in reply:
+        sys.exit(f"{path} answered {status}: {reply[:500]!r}")
     return 1000 * (time.perf_counter() - started)
 
 
@@ -117,17 +83,17 @@ def time_requests(title: str, token: str, count: int, pause_s: float) -> None:
         ),
         ("POST a list of 100", "/api/calls", lists, 0),
     ]
-    with serving() as port:
+    with serving() as served:
         for name, path, bodies, target_ms in ways:
             times = []
             for body in bodies:
-                times.append(post(port, token, path, body))
+                times.append(post(served, token, path, body))
                 time.sleep(pause_s)
             p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
             verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
             if name:
                 print(f"{name:<52}{statistics.median(times):>9.1f}{p95:>7.1f}  {verdict}", flush=True)
-    print(f"load average {os.getloadavg()[0]:.1f}")
+    print(machine())
 
 
 def main() -> None:
@@ -137,21 +103,16 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=300)
     parser.add_argument("--pause", type=float, default=0.05, help="seconds between requests")
     options = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory(prefix="ingest-", dir="/tmp") as home,
-        tempfile.TemporaryDirectory() as scratch,
-    ):
-        os.environ.update(AUTOREVIEW_HOME=home, AUTOREVIEW_URL="", DATABASE_URL="", REDIS_URL="")
-        with servers.running(Home.from_environment()):
-            token = subprocess.check_output([*COMMAND, "create_token", "benchmark"], text=True).split()[-1]
-            files.write_lines(first := Path(scratch) / "first.jsonl", new_calls("first", 1))
-            run("import_calls", first, "--fields", files.SAMPLE / "fields.toml")
-            print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
-            time_requests("A new installation", token, options.requests, options.pause)
-            time_files(Path(scratch), options.small, options.large)
-            seconds, megabytes = run("export_results")
-            print(f"export_results of all those: {seconds:.1f} s, {megabytes:.0f} MB")
-            time_requests("While a worker scores all those", token, options.requests, options.pause)
+    with installation(), tempfile.TemporaryDirectory() as scratch:
+        from reviewer.services.tokens import token_create
+
+        _, token = token_create("benchmark")
+        files.write_lines(first := Path(scratch) / "first.jsonl", new_calls("first", 1))
+        run("import_calls", first, "--fields", files.SAMPLE / "fields.toml")
+        print(machine())
+        time_requests("A new installation", token, options.requests, options.pause)
+        time_files(Path(scratch), options.small, options.large)
+        time_requests("While the workers score all those", token, options.requests, options.pause)
 
 
 if __name__ == "__main__":

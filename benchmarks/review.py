@@ -8,25 +8,21 @@ import os
 import random
 import re
 import shutil
-import socket
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode
 
-import django
 import numpy as np
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from reviewer.runtime import servers
+from benchmarks._app import installation, machine, serving
 
 DECISION_MS, PAINT_MS, PAGE_MS = 50, 100, 300  # the targets, at the 95th percentile
 HIDDEN_INPUT = re.compile(r'<input type="hidden" name="(item|version)" value="(\d+)"')
@@ -169,22 +165,6 @@ def time_pages(port: int) -> None:
         report(f"Finding a call by {name}", times, PAGE_MS)
 
 
-@contextmanager
-def serving() -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "reviewer.manage", "serve", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            server.stdout.readline()  # it holds the port now, so a request waits until it can be answered
-            Person(port, "").request("/healthz")
-            time.sleep(10)  # the workers start, and the clock does its first round
-            yield port
-        finally:
-            server.terminate()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench review", description=__doc__)
     parser.add_argument("--fields", type=int, default=1_000_000)
@@ -192,30 +172,21 @@ def main() -> None:
     parser.add_argument("--decisions", type=int, default=300)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build it here, or reuse what is here")
     options = parser.parse_args()
-    with ExitStack() as stack:
-        home = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="review-", dir="/tmp"))
-        for name in [name for name in os.environ if name.startswith("AUTOREVIEW_") and "BROWSER" not in name]:
-            del os.environ[name]
-        os.environ.update(AUTOREVIEW_HOME=str(home), DATABASE_URL="", REDIS_URL="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
-        django.setup()
-        stack.enter_context(servers.running(settings.HOME))
+    with installation(options.keep), ExitStack() as stack:
         prepare(options.fields, options.waiting)
-        port = stack.enter_context(serving())
-        print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
+        port = stack.enter_context(serving()).port
+        print(machine())
         print(f"{'':<52}{'count':>6}{'median':>9}{'p95':>7}  ms")
         time_decisions(port, options.decisions)
         time_painting(port, options.decisions // 3)
         time_pages(port)
-        print(f"Load average {os.getloadavg()[0]:.1f}")
+        print(machine())
 
 
 def prepare(fields: int, waiting: int) -> None:
     from benchmarks._large_installation import grow
     from reviewer.models import Call, Item, Webhook
-    from reviewer.runtime.schema import migrate
 
-    migrate()
     if not Call.objects.exists():
         grow(fields, waiting, lambda stage: print(f"{stage}…", file=sys.stderr))
     elif not Webhook.objects.filter(name="Benchmark", url="https://example.invalid/").exists():
