@@ -1,18 +1,20 @@
 """Field definitions and the installation's settings."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path
 
 from reviewer import engine
 from reviewer.admin.site import BaseAdmin
 from reviewer.models import Field, Installation
-from reviewer.services import approval, fields
+from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
+from reviewer.services import approval, fields, retention
 from reviewer.widgets import PercentField, precision_field
 
 MAX_FILE_BYTES = 1_000_000
@@ -107,6 +109,27 @@ class InstallationForm(forms.ModelForm):
         max_value=100,
         help_text=Installation._meta.get_field("audit_rate").help_text,
     )
+    confirm_retention = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def clean(self) -> dict[str, Any]:
+        """A new or shorter period is saved only once its cost has been shown and accepted."""
+        days, before = self.cleaned_data.get("retention_days"), self.instance.retention_days
+        shortened = days and SHORTEST_RETENTION_DAYS <= days < (before or LONGEST_RETENTION_DAYS + 1)
+        if shortened and self.cleaned_data.get("confirm_retention") != str(days):
+            self._ask_to_confirm(cast(int, days))
+        return self.cleaned_data
+
+    def _ask_to_confirm(self, days: int) -> None:
+        """The box carries the number, so that it cannot vouch for another one typed afterwards."""
+        count, kept = retention.calls_expired(days).count(), retention.calls_overdue(days).count()
+        field = self.fields["confirm_retention"]
+        field.widget = forms.CheckboxInput({"value": days}, check_test=lambda value: False)
+        field.label = f"Erase calls after {days:,} days"
+        self.data = {name: self.data[name] for name in self.data if name != "confirm_retention"}
+        cost = f"This erases {count:,} call{pluralize(count)} now, and others as they come of age, for good."
+        if kept:
+            cost += f" {kept:,} more will go once reviewed and delivered."
+        self.add_error("confirm_retention", f"{cost} Tick the box and save again.")
 
 
 @admin.register(Installation)

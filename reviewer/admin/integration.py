@@ -15,7 +15,7 @@ from reviewer.services import recordings, tokens, webhooks
 
 class TokenForm(forms.ModelForm):
     scopes = forms.MultipleChoiceField(
-        choices=Token.Scope.choices, initial=Token.Scope.values, widget=forms.CheckboxSelectMultiple
+        choices=Token.Scope.choices, initial=Token.USUAL_SCOPES, widget=forms.CheckboxSelectMultiple
     )
 
 

@@ -1,22 +1,23 @@
-"""Models: retraining, each version's certificate, activation and rollback."""
+"""Models: retraining, each version's certificate, activation, rollback and retirement."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.utils.decorators import method_decorator
-from django.utils.html import format_html
+from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from reviewer import charts, engine
 from reviewer.admin.site import ReadOnlyAdmin
 from reviewer.models import ModelVersion, User
-from reviewer.services import alerts, approval, language, training
+from reviewer.services import alerts, approval, language, retirement, training
 from reviewer.templatetags.supervising import percent
 from reviewer.widgets import precision_field
 
@@ -38,13 +39,15 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     list_per_page = 20
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).defer("form_json")
+        due = retirement.models_to_retire().filter(pk=OuterRef("pk"))
+        return super().get_queryset(request).defer("form_json").annotate(is_due=Exists(due))
 
     @admin.display(description="Status")
     def status(self, version: ModelVersion) -> str:
         tone = "success" if version.active else BADGES.get(State(version.state), "")
         label = "Active" if version.active else version.get_state_display()
-        return format_html('<span class="badge {}">{}</span>', tone, label)
+        badges = [(tone, label), *[("warning", "Holds erased calls")] * getattr(version, "is_due", False)]
+        return format_html_join(" ", '<span class="badge {}">{}</span>', badges)
 
     @admin.display(description="Target")
     def target(self, version: ModelVersion) -> str:
@@ -64,6 +67,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             "retrain": ("retrain/", self.retrain_view),
             "progress": ("<int:pk>/progress/", self.progress_view),
             "activate": ("<int:pk>/activate/", self.activate_view),
+            "retire": ("<int:pk>/retire/", self.retire_view),
         }
         return [
             path(route, self.admin_site.admin_view(view), name=f"reviewer_modelversion_{name}")
@@ -73,7 +77,8 @@ class ModelVersionAdmin(ReadOnlyAdmin):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        version = get_object_or_404(ModelVersion, pk=int(object_id) if object_id.isdecimal() else 0)
+        pk = int(object_id) if object_id.isdecimal() else 0
+        version = get_object_or_404(self.get_queryset(request), pk=pk)
         certificate, active = version.certificate, ModelVersion.current()
         context = {
             **self.admin_site.each_context(request),
@@ -83,7 +88,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             "version": version,
             "certificate": certificate,
             "certified_fields": certificate.fields.items() if certificate else (),
-            "is_rollback": active and version.pk < active.pk,
+            "is_rollback": active and version.pk < active.pk and version.state == State.READY,
             "suspended": approval.suspended_fields(version),
             "curve": charts.automation_curve(certificate) if certificate and certificate.curve else None,
         }
@@ -114,13 +119,22 @@ class ModelVersionAdmin(ReadOnlyAdmin):
 
     @method_decorator(require_POST)
     def activate_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        return self._act(request, pk, training.model_activate, "Activated", "active")
+
+    @method_decorator(require_POST)
+    def retire_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
+        return self._act(request, pk, retirement.model_retire, "Retired", "retired")
+
+    def _act(
+        self, request: HttpRequest, pk: int, service: Callable[[ModelVersion], None], deed: str, state: str
+    ) -> HttpResponseBase:
         version = get_object_or_404(ModelVersion, pk=pk)
         try:
-            training.model_activate(version)
+            service(version)
         except engine.InputError as error:
             messages.error(request, str(error))
         else:
-            self.log_change(request, version, "Activated")
+            self.log_change(request, version, deed)
             alerts.alerts_update()
-            messages.success(request, f"{version} is active.")
+            messages.success(request, f"{version} is {state}.")
         return redirect("admin:reviewer_modelversion_change", pk)

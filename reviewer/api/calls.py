@@ -1,4 +1,4 @@
-"""Sending calls, their gold values and their recordings."""
+"""Sending calls, their gold values and their recordings, and erasing them."""
 
 from typing import Annotated, Any
 
@@ -6,10 +6,12 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
 from reviewer import engine
-from reviewer.api import bodies
-from reviewer.api.auth import INGEST, Request
+from reviewer.api import bodies, results
+from reviewer.api.auth import INGEST, Bearer, Request
 from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
-from reviewer.services import importing, ingest, recordings
+from reviewer.models import Call, Token
+from reviewer.services import erasure, importing, ingest, recordings
+from reviewer.services.access import via_token
 
 router = Router(auth=INGEST, tags=["Calls in"])
 
@@ -73,15 +75,43 @@ def send_gold_values(request: Request, id: str) -> Any:
 
 @router.put(
     "/calls/{path:id}/recording",
-    response={204: None, **errors(404, 409, 413, 422)},
+    response={204: None, **errors(404, 409, 410, 413, 422, 503)},
     openapi_extra=takes({"type": "string", "format": "binary"}, media_type="application/octet-stream"),
 )
 def send_recording(request: Request, id: str) -> Any:
     """The audio file as the body: WAV, MP3, AAC, Ogg, FLAC, M4A or WebM."""
     try:
-        stored = recordings.recording_store(bodies.stored_call(id), *bodies.body_stream(request))
+        stored = recordings.recording_store(_unerased(id), *bodies.body_stream(request))
     except engine.InputError as error:
         raise Refusal(413 if isinstance(error, recordings.TooLarge) else 422, str(error)) from None
+    except OSError as error:
+        raise Refusal(503, f"the recording was not stored: {error.strerror}") from None
     if not stored:
+        _unerased(id)  # it may have gone during the upload
         raise Refusal(409, "the call has another recording")
     return Status(204, None)
+
+
+# On the router that has GET for this path, since Django gives a path to one view only.
+@results.router.delete(
+    "/calls/{path:id}",
+    auth=Bearer(Token.Scope.ERASE),
+    response={204: None, **errors(404, 410, 503)},
+    tags=["Erasure"],
+)
+def erase_call(request: Request, id: str) -> Any:
+    """Deletes the call for good, with its recording, values and deliveries. Its id is refused from then on."""
+    try:
+        erasure.call_erase(_unerased(id), via=via_token(request.auth))
+    except erasure.Busy as error:
+        raise Refusal(503, str(error)) from None
+    return Status(204, None)
+
+
+def _unerased(id: str) -> Call:
+    try:
+        return bodies.stored_call(id)
+    except Refusal:
+        if erasure.ids_erased([id]):
+            raise Refusal(410, "the call with this id was erased") from None
+        raise

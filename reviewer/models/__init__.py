@@ -5,9 +5,9 @@ from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source,
 from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
-from reviewer.models.recordings import RecordingCopy, RecordingHost
+from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
 from reviewer.models.supervision import Alert, Mode, Pause, Scope, Switch
-from reviewer.models.tallies import Tally, TallyMark
+from reviewer.models.tallies import StaleDay, Tally, TallyMark
 from reviewer.models.users import Role, User
 from reviewer.models.versions import ModelFile, ModelVersion
 
@@ -31,6 +31,7 @@ __all__ = [
     "Item",
     "LlmReply",
     "LlmSpending",
+    "LooseRecording",
     "Mode",
     "ModelFile",
     "ModelVersion",
@@ -43,6 +44,7 @@ __all__ = [
     "Scan",
     "Scope",
     "Source",
+    "StaleDay",
     "Status",
     "Switch",
     "Tally",

@@ -118,7 +118,7 @@ class ErasedCall(models.Model):
     """All that remains of an erased call: enough to refuse it again and to find the models it trained."""
 
     id_hash = models.CharField(max_length=64, primary_key=True)
-    call_pk = models.BigIntegerField()
+    call_pk = models.BigIntegerField(null=True, db_index=True)  # null: it came after a restored backup
     erased_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

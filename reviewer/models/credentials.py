@@ -13,6 +13,9 @@ class Token(models.Model):
     class Scope(models.TextChoices):
         INGEST = "ingest", "Ingest: send calls, recordings and gold values"
         READ = "read", "Read: fetch results"
+        ERASE = "erase", "Erase: delete calls for good"
+
+    USUAL_SCOPES = [Scope.INGEST.value, Scope.READ.value]  # erasing must be asked for
 
     name = models.CharField(max_length=100, help_text="Which system uses it.")
     digest = models.CharField(max_length=64, unique=True, editable=False)

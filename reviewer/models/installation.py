@@ -11,6 +11,8 @@ from django.db import models
 from reviewer import engine
 
 PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
+SHORTEST_RETENTION_DAYS = 7  # anything less is likelier a slip than a policy
+LONGEST_RETENTION_DAYS = 36_500
 
 
 class Installation(models.Model):
@@ -39,10 +41,29 @@ class Installation(models.Model):
         validators=[MinValueValidator(1)],
         help_text="Retrain by itself once this many values have been reviewed since the last retrain.",
     )
+    retention_days = models.PositiveIntegerField(
+        "retention period (days)",
+        null=True,
+        blank=True,
+        validators=[
+            MinValueValidator(
+                SHORTEST_RETENTION_DAYS,
+                "Give at least %(limit_value)s days, or leave it empty to keep calls.",
+            ),
+            MaxValueValidator(LONGEST_RETENTION_DAYS),
+        ],
+        help_text="Erase calls for good this long after they arrive, unless they still await review or "
+        "delivery. Leave empty to keep them.",
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "settings"
-        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="installation_is_single")]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(id=1), name="installation_is_single"),
+            models.CheckConstraint(
+                condition=models.Q(retention_days__gte=SHORTEST_RETENTION_DAYS), name="retention_is_not_brief"
+            ),
+        ]
 
     def __str__(self) -> str:
         return "Settings"
@@ -50,6 +71,12 @@ class Installation(models.Model):
     @classmethod
     def load(cls) -> "Installation":
         return cls.objects.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> "Installation":
+        """Until the transaction ends, nobody else changes the settings or which models are in use."""
+        cls.load()
+        return cls.objects.select_for_update().get()
 
     def form(self) -> engine.Form:
         """The current field definitions, as the engine takes them."""

@@ -1,4 +1,4 @@
-"""Copying recordings from the links that calls bring."""
+"""Copying recordings from the links that calls bring, and deleting those that no call owns."""
 
 from urllib.parse import urlsplit
 
@@ -60,3 +60,15 @@ class RecordingCopy(Retried):
 
     def __str__(self) -> str:
         return f"Recording of call {self.pk}"
+
+
+class LooseRecording(Retried):
+    """A file in storage that no call owns, being half stored or erased. It is deleted once it is due."""
+
+    name = models.CharField(max_length=100, unique=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["due_at"], name="loose_due")]
+
+    def __str__(self) -> str:
+        return f"Loose recording {self.pk}"

@@ -79,6 +79,9 @@ class Alert(models.Model):
         FLAG_RATE = "flag_rate", "The flag rate has jumped"
         RETRAIN = "retrain", "A retrain failed"
         OUTAGE = "outage", "A language model could not judge some fields"
+        RETIRE = "retire", "A retrain is due"
+        RETENTION = "retention", "Calls are past the retention period"
+        UNDELETED = "undeleted", "Recordings await deletion"
 
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # a field's name, or an id

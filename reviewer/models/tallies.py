@@ -54,3 +54,12 @@ class TallyMark(models.Model):
 
     def __str__(self) -> str:
         return f"Counted at {self.counted_at}"
+
+
+class StaleDay(models.Model):
+    """A day whose tallies still count a call that has been erased."""
+
+    day = models.DateField()
+
+    def __str__(self) -> str:
+        return f"Stale tallies of {self.day}"

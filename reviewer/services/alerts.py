@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from reviewer import engine
 from reviewer.models import Alert, Call, Installation, Item, ModelVersion, Outage, Role, Scan, User
-from reviewer.services import approval
+from reviewer.services import approval, discarding, retention, retirement
 
 Kind = Alert.Kind
 Finding = tuple[str, str, str]  # kind, subject and message
@@ -44,7 +44,7 @@ def alerts_update() -> None:
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
             0
         ]
-        for kind, subject, text in [*_pause(), *_failed_retrain(), *_outages(), *_shifts()]
+        for kind, subject, text in [*_pause(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
     ]
     now = timezone.now()
     lingering = Q(kind__in=[Kind.TRIGGER, Kind.FLAG_RATE], raised_at__gt=now - LINGER)
@@ -85,6 +85,18 @@ def _outages() -> Iterator[Finding]:
     recent = Outage.objects.filter(last_at__gt=timezone.now() - LINGER)
     for reason in recent.values_list("reason", flat=True).distinct():
         yield Kind.OUTAGE, reason, f"{reason.rstrip('.')}. The fields that needed it went to review."
+
+
+def _remains() -> Iterator[Finding]:
+    """Health data that should be gone, and is not."""
+    if latest := retirement.models_to_retire().order_by("-pk").values_list("pk", flat=True).first():
+        message = f"Model {latest} learned from calls since erased, and holds their values until a retrain."
+        yield Kind.RETIRE, str(latest), message
+    if notice := discarding.undeleted_notice():
+        yield Kind.UNDELETED, "", notice
+    if (days := Installation.load().retention_days) and retention.calls_overdue(days).exists():
+        message = "They are kept until their values are settled and their webhook deliveries have arrived."
+        yield Kind.RETENTION, "", message
 
 
 def _shifts() -> Iterator[Finding]:

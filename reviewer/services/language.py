@@ -4,11 +4,10 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -24,17 +23,18 @@ class PostgresStore:
     def find(self, keys: Sequence[str]) -> dict[str, str]:
         return dict(LlmReply.objects.filter(key__in=keys).values_list("key", "content"))
 
+    @transaction.atomic
     def keep(self, replies: Iterable[tuple[str, str, str]]) -> None:
+        """A key is made from its call's id too, so no reply serves two calls."""
         replies = list(replies)
         calls = Call.objects.filter(external_id__in={call for _, call, _ in replies})
-        pks = dict(calls.values_list("external_id", "pk"))
+        pks = {call.external_id: call.pk for call in calls.only("external_id").lock()}  # against erasure
         rows = [
             LlmReply(key=key, transcript_id=pks[call], content=content)
             for key, call, content in replies
             if call in pks
         ]
-        with suppress(IntegrityError), transaction.atomic():  # a call may be erased meanwhile
-            LlmReply.objects.bulk_create(rows, ignore_conflicts=True)
+        LlmReply.objects.bulk_create(rows, ignore_conflicts=True)
 
     @transaction.atomic
     def spend(self, tokens: int) -> int:

@@ -1,21 +1,24 @@
 """Taking recordings in: uploaded, beside an imported file, or copied from a listed host."""
 
+import errno
 import re
 import tempfile
 from collections.abc import Iterable
+from datetime import timedelta
 from http.client import HTTPResponse
 from itertools import zip_longest
 from typing import IO, Protocol
 from urllib.parse import urljoin
 
 from django.core.files import File
+from django.db import transaction
 from django.db.models import QuerySet
 
 from reviewer import engine, transfers
 from reviewer.bulk import insert_rows
 from reviewer.models import Call, RecordingCopy, RecordingHost
 from reviewer.models.recordings import host_of
-from reviewer.services import outbound, retrying
+from reviewer.services import discarding, outbound, retrying
 
 MAX_RECORDING_BYTES = 256 << 20
 TOO_LARGE = f"a recording may have at most {MAX_RECORDING_BYTES >> 20} MB"
@@ -30,6 +33,7 @@ SIGNATURES = {
 }
 DELAYS_S = (10, 60, 300, 1800, 7200)  # short at first, as links expire
 TIMEOUT_S = 120
+STORING_TIME = timedelta(hours=1)  # a file that no call owns by then was left by a process that died
 MAX_REDIRECTS = 3
 REDIRECTS = (301, 302, 303, 307, 308)
 
@@ -72,12 +76,19 @@ def recording_store(call: Call, source: Readable, size: int | None = None) -> bo
 def recording_attach(call: Call, content: IO[bytes], filename: str) -> bool:
     """Give a call its recording. Returns False, keeping nothing, if it has one already or is gone."""
     storage, field = call.recording.storage, call.recording.field
-    name = storage.save(field.generate_filename(call, filename), File(content))
-    if not Call.objects.filter(pk=call.pk, recording="").update(recording=name):
-        storage.delete(name)
-        return False
-    call.recording = name
-    return True
+    name = field.generate_filename(call, filename)
+    discarding.recordings_discard([name], after=STORING_TIME)  # first, in case this process dies
+    storage.save(name, File(content))
+    with transaction.atomic():
+        in_time = discarding.recording_keep(name)
+        if in_time and Call.objects.filter(pk=call.pk, recording="").update(recording=name):
+            call.recording = name
+            return True
+        discarding.recordings_discard([name])
+    discarding.recordings_delete([name])
+    if not in_time:
+        raise TimeoutError(errno.ETIMEDOUT, "storing the recording took too long")
+    return False
 
 
 def _is_stored(call: Call, content: IO[bytes]) -> bool:
@@ -120,6 +131,8 @@ def copy_next() -> bool:
         except outbound.Unreachable as error:
             delays_s = () if isinstance(error, outbound.Refused) else DELAYS_S
             retrying.conclude(copy, str(error), done=False, delays_s=delays_s)
+        except OSError as error:  # our own storage
+            retrying.conclude(copy, f"not stored: {error.strerror}", done=False, delays_s=DELAYS_S)
         else:
             retrying.conclude(copy, "copied", done=True, delays_s=())
         return True

@@ -157,7 +157,8 @@ def _decide(seen: Sighting, change: Change) -> Decision:
             queue.item_take(reopened.item, seen.user)
         made[0].reopened = [each.field for each in made[1:]]
         return made[0]
-    latest = seen.item.decisions.select_related("text", "user").order_by("version").last()
+    steps = seen.item.decisions.filter(text__isnull=False)  # none, if the call has just been erased
+    latest = steps.select_related("text", "user").order_by("version").last()
     repeated = latest is not None and (
         (latest.user, latest.version, latest.action, latest.reason, latest.text.value)
         == (seen.user, seen.version + 1, change.action, change.reason, change.value)

@@ -25,7 +25,7 @@ def token_issue(token: Token) -> str:
 
 
 def token_create(name: str, scopes: Sequence[str] = ()) -> tuple[Token, str]:
-    token = Token(name=name, scopes=sorted(set(scopes or Token.Scope.values)))
+    token = Token(name=name, scopes=sorted(set(scopes or Token.USUAL_SCOPES)))
     return token, token_issue(token)
 
 

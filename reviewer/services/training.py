@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, User
-from reviewer.services import approval, language
+from reviewer.services import approval, language, retirement
 from reviewer.services.scoring import calls_rescan
 
 State = ModelVersion.State
@@ -40,8 +40,7 @@ def retrain_request(
         raise engine.InputError(
             "There is nothing to learn from yet: review some fields or import gold values."
         )
-    Installation.load()
-    installation = Installation.objects.select_for_update().get()
+    installation = Installation.lock()
     if precision is not None:
         installation.precision = precision
         installation.save(update_fields=["precision"])
@@ -56,6 +55,7 @@ def retrain_request(
 def retrain_run(version_pk: int, report: Callable[[str, float], None] | None = None) -> bool:
     """Train, certify and activate a queued version. A failure is recorded on it, and the active model stays.
 
+    Either way, the inactive models that learned from erased calls are retired.
     Returns False at once if the version is not queued, or another retrain is running.
     """
     version = ModelVersion.objects.filter(pk=version_pk)
@@ -78,8 +78,9 @@ def retrain_run(version_pk: int, report: Callable[[str, float], None] | None = N
 @transaction.atomic
 def model_activate(version: ModelVersion) -> None:
     """Make `version` the active model, which also serves as rollback, and rescan the waiting fields."""
-    Installation.load()
-    Installation.objects.select_for_update().get()  # one activation at a time
+    Installation.lock()
+    if ModelVersion.objects.filter(pk=version.pk, state=State.RETIRED).exists():
+        raise engine.InputError(f"{version} is retired and its file is deleted, so it cannot be activated.")
     ready = ModelVersion.objects.filter(pk=version.pk, state=State.READY)
     if not ready.exists():
         raise engine.InputError(f"{version} is not a finished model, so it cannot be activated.")
@@ -120,6 +121,7 @@ def _fail(version_pk: int, error: str) -> None:
     ModelVersion.objects.filter(pk=version_pk).update(
         state=State.FAILED, error=error, finished_at=timezone.now()
     )
+    retirement.models_retire_inactive()
 
 
 def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -> None:
@@ -200,3 +202,5 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.form_json = model.form.model_dump(mode="json")
     version.save()
     model_activate(version)
+    retirement.models_retire_inactive()
+    retirement.certificates_forget_erased()  # a call may have been erased since it was read

@@ -1,15 +1,27 @@
-"""Finding a call, and reading its history."""
+"""Finding a call, reading its history, and erasing it."""
 
 from django import forms
+from django.contrib import messages
 from django.db.models import F, Prefetch
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from reviewer.display import notices
-from reviewer.models import Access, Call, Decision, Installation, Item, Role
+from reviewer.models import (
+    OPEN,
+    Access,
+    Call,
+    Decision,
+    Delivery,
+    ErasedCall,
+    Installation,
+    Item,
+    ModelFile,
+    Role,
+)
 from reviewer.models.items import QUEUE_ORDER
-from reviewer.services import reviewing
+from reviewer.services import discarding, erasure, retirement, reviewing
 from reviewer.services.access import access_log
 from reviewer.views.roles import Request, requires
 
@@ -60,7 +72,9 @@ def detail(request: Request, pk: int) -> HttpResponse:
     ]
     history = [
         (decision, notices.field_label(decision.field, form), notices.outcome(decision))
-        for decision in call.decisions.select_related("text", "user").order_by("-pk")
+        for decision in call.decisions.filter(text__isnull=False)
+        .select_related("text", "user")
+        .order_by("-pk")
     ]
     context = {"call": call, "rows": rows, "history": history, "turns": call.transcript.turns}
     return render(request, "reviewer/call.html", context)
@@ -71,6 +85,37 @@ def detail(request: Request, pk: int) -> HttpResponse:
 def transcript(request: Request, pk: int) -> HttpResponse:
     call = _open(request, pk)
     return render(request, "reviewer/call.html#transcript", {"call": call, "turns": call.transcript.turns})
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "HEAD", "POST"])
+def erase(request: Request, pk: int) -> HttpResponse:
+    """Its messages name no call, since they wait in a cookie or a session."""
+    call = Call.objects.visible_to(request.user).filter(pk=pk).first()
+    if call is None:
+        get_object_or_404(ErasedCall, call_pk=pk)
+        messages.info(request, "That call is already erased.")
+        return redirect("calls")
+    if request.method != "POST":
+        return render(request, "reviewer/call_erase.html", _at_stake(call))
+    try:
+        erasure.call_erase(call, user=request.user)
+    except erasure.Busy as error:
+        messages.error(request, str(error))
+        return redirect("call_erase", pk)
+    messages.success(request, f"The call is erased. {retirement.retirement_notice()}")
+    if notice := discarding.undeleted_notice():
+        messages.warning(request, notice)
+    return redirect("calls")
+
+
+def _at_stake(call: Call) -> dict[str, object]:
+    return {
+        "call": call,
+        "unsettled": call.items.filter(status__in=OPEN).count(),
+        "undelivered": Delivery.objects.filter(call=call).exclude(state=Delivery.State.DONE).count(),
+        "trained": ModelFile.objects.filter(trained_on__contains=[call.pk]).count(),
+    }
 
 
 @requires(Role.SUPERVISOR)

@@ -18,7 +18,7 @@ class Command(BaseCommand):
             choices=Token.Scope.values,
             action="append",
             default=[],
-            help="both, unless one is named",
+            help="ingest and read, unless any is named; repeat it for several",
         )
 
     def handle(self, *args: Any, name: str, scope: list[str], **options: Any) -> None:

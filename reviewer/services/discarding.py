@@ -1,0 +1,73 @@
+"""Deleting recordings. Storage has no transactions, so Postgres lists every file that no call owns."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.utils import timezone
+
+from reviewer.models import LooseRecording
+from reviewer.services import retrying
+
+RETRY_S = 60
+AT_ONCE = 50
+
+logger = logging.getLogger(__name__)
+
+
+def recordings_discard(names: Iterable[str], after: timedelta = timedelta()) -> None:
+    """List files for deletion: in the transaction that disowns them, or before they are written."""
+    due_at = timezone.now() + after
+    LooseRecording.objects.bulk_create(
+        [LooseRecording(name=name, due_at=due_at) for name in dict.fromkeys(names)],
+        batch_size=5000,
+        update_conflicts=True,
+        unique_fields=["name"],
+        update_fields=["due_at", "attempts"],
+    )
+
+
+def recording_keep(name: str) -> bool:
+    """Take a file off the list, in the transaction that gives it to a call. False if that is too late."""
+    return bool(LooseRecording.objects.filter(name=name, attempts=0).delete()[0])
+
+
+def recordings_delete(names: Sequence[str] | None = None) -> None:
+    """Delete the listed files that are due, or only those named. Any that fail come round again."""
+    rows = LooseRecording.objects.all() if names is None else LooseRecording.objects.filter(name__in=names)
+    while claimed := retrying.claim(rows, AT_ONCE, RETRY_S):
+        if failed := [row.name for row in claimed if not _delete(row)]:
+            logger.warning("Recordings that could not be deleted, and will be tried again: %s", len(failed))
+            if len(failed) == len(claimed):
+                return
+
+
+def undeleted_notice() -> str:
+    """Empty unless the storage has refused a deletion."""
+    causes = LooseRecording.objects.exclude(outcome="").values_list("outcome", flat=True)
+    if not (cause := causes.first()):
+        return ""
+    return (
+        f"Recordings of erased calls are still in storage: {cause}. "
+        "While the app runs, it tries again every minute."
+    )
+
+
+def _delete(row: LooseRecording) -> bool:
+    mine = LooseRecording.objects.filter(name=row.name, due_at=row.due_at)
+    try:
+        if row.attempts == 1 and _may_be_elsewhere(row.name):
+            return True
+        default_storage.delete(row.name)
+    except OSError as error:
+        # The count is only ever compared with one, and a long outage must not overflow it.
+        mine.update(outcome=error.strerror or type(error).__name__, attempts=1)
+        return False
+    mine.delete()
+    return True
+
+
+def _may_be_elsewhere(name: str) -> bool:
+    """A command on a worker's host cannot see the web server's folder, so it leaves the file to the clock."""
+    return isinstance(default_storage, FileSystemStorage) and not default_storage.exists(name)

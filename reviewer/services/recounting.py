@@ -1,0 +1,33 @@
+"""Takes erased calls out of the dashboard's tallies, recounting only the days that they were in."""
+
+from collections.abc import Sequence
+
+from django.db import connection, transaction
+
+from reviewer.bulk import insert_rows
+from reviewer.models import Call, Decision, StaleDay, Tally
+from reviewer.services import tallies
+
+
+def days_outdate(call_pks: Sequence[int]) -> None:
+    """Call it in the transaction that erases them, before they go."""
+    days = {
+        *Call.objects.filter(pk__in=call_pks).dates("arrived_at", "day"),
+        *Decision.objects.filter(call_id__in=call_pks, user__isnull=False).dates("created_at", "day"),
+    }
+    insert_rows([StaleDay(day=day) for day in days])
+
+
+@transaction.atomic
+def days_recount() -> None:
+    """Leaves them for the next time if a count is running, since that one may have seen the calls."""
+    if not (stale := dict(StaleDay.objects.values_list("pk", "day"))):
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", tallies.TALLY_LOCK)
+        if not cursor.fetchone()[0]:
+            return
+    days = set(stale.values())
+    Tally.objects.filter(day__in=days).delete()
+    insert_rows(tallies._merge(tallies._count(days)))
+    StaleDay.objects.filter(pk__in=stale).delete()

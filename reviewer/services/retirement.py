@@ -1,0 +1,62 @@
+"""Models that learned from calls since erased. Their files hold those calls' gold values and words."""
+
+from django.db import transaction
+from django.db.models import BigIntegerField, Exists, Func, OuterRef, QuerySet
+
+from reviewer import engine
+from reviewer.models import ErasedCall, Installation, ModelFile, ModelVersion
+from reviewer.services.scoring import calls_rescan
+
+State = ModelVersion.State
+
+
+def models_to_retire() -> QuerySet[ModelVersion]:
+    """Worked out afresh and never stored, so that it covers a call erased while its model was training."""
+    among = Func(
+        OuterRef("file__trained_on"), template="ANY(%(expressions)s)", output_field=BigIntegerField()
+    )
+    return ModelVersion.objects.filter(Exists(ErasedCall.objects.filter(call_pk=among)), state=State.READY)
+
+
+def retirement_notice() -> str:
+    """Empty unless a retrain is due."""
+    if not (pks := sorted(models_to_retire().values_list("pk", flat=True))):
+        return ""
+    names = f"Model {pks[0]}" if len(pks) == 1 else f"Models {', '.join(map(str, pks))}"
+    return f"{names} learned from calls since erased, and will be retired at the next retrain."
+
+
+@transaction.atomic
+def models_retire_inactive() -> None:
+    Installation.lock()
+    _retire(list(models_to_retire().filter(active=False).values_list("pk", flat=True)))
+
+
+@transaction.atomic
+def model_retire(version: ModelVersion) -> None:
+    """Without waiting for a retrain. If it is the active one, every value goes to review from now on."""
+    Installation.lock()
+    if not (due := models_to_retire().filter(pk=version.pk).first()):
+        raise engine.InputError(f"{version} holds nothing of an erased call, so it was left as it is.")
+    _retire([due.pk])
+    if due.active:
+        calls_rescan()
+
+
+def certificates_forget_erased() -> None:
+    """A certificate names the first and last call of its window, and outlives its model's file."""
+    windows = ModelVersion.objects.filter(certificate_json__window__0__isnull=False)
+    ends = {
+        pk: [ErasedCall.hash(id) for id in window]
+        for pk, window in windows.values_list("pk", "certificate_json__window")
+    }
+    hashes = [id_hash for pair in ends.values() for id_hash in pair]
+    erased = set(ErasedCall.objects.filter(pk__in=hashes).values_list("pk", flat=True))
+    for version in windows.filter(pk__in=[pk for pk, pair in ends.items() if erased.intersection(pair)]):
+        version.certificate_json = {**(version.certificate_json or {}), "window": None}
+        version.save(update_fields=["certificate_json"])
+
+
+def _retire(pks: list[int]) -> None:
+    ModelVersion.objects.filter(pk__in=pks).update(state=State.RETIRED, active=False)
+    ModelFile.objects.filter(pk__in=pks).delete()
