@@ -20,6 +20,8 @@ class Rule:
     paused: bool
 
     def mode(self, item: Item) -> str:
+        if not self.modes:
+            return Mode.ON
         places = [(Scope.ALL, ""), *((scope, getattr(item, scope)) for scope in Scope if scope != Scope.ALL)]
         return max((self.modes.get(place, Mode.ON) for place in places), key=Mode.values.index)
 

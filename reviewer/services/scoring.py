@@ -1,9 +1,11 @@
 """Running the active model over the calls that await it. Postgres, not the queue, knows which those are."""
 
+import gc
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from django.db import transaction
@@ -38,7 +40,7 @@ SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability"
 
 logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
-Fields = dict[int, dict[str, engine.FieldValue]]  # by the call's key and the field's name
+Opener = Callable[[Call], engine.Call]
 Verdicts = dict[tuple[str, str], engine.Verdict]  # by call id and field
 
 
@@ -67,7 +69,7 @@ def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int
     """Score the next batch of calls; returns how many there were. `allow` is told how long that may take."""
     version = _active_version()
     model = _model(version)  # first, so that dying while it loads counts against no call
-    with claims.batch_claimed() as claim:
+    with claims.batch_claimed() as claim, _collection_deferred():
         if calls := claim.calls:
             allow(claims.TERM)
             llm = None
@@ -86,19 +88,30 @@ def score_all() -> None:
         pass
 
 
+@contextmanager
+def _collection_deferred() -> Iterator[None]:
+    """Searching a batch's objects for cycles took a quarter of its time, and its end frees them all."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def _judge(
     calls: Sequence[Call], model: "engine.Model | None", form: engine.Form, llm: "engine.Client | None"
 ) -> Verdicts:
     calls = [call for call in calls if call.attempts <= MAX_ATTEMPTS]
     _add_asked_fields([call for call in calls if call.bare], form)
     items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
-    fields: Fields = {call.pk: {} for call in calls}
+    fields: dict[int, dict[str, engine.FieldValue]] = {call.pk: {} for call in calls}
     for call_pk, name, live_value in items.values_list("call_id", "field", "live_value"):
         fields[call_pk][name] = engine.FieldValue(value=live_value)
     readable = [call for call in calls if fields[call.pk]]
-    verdicts = _check(readable, fields, model, form, llm)
+    opened = cache(lambda call: call.for_engine(fields[call.pk]))
+    verdicts = _check(readable, opened, model, form, llm)
     language.outages_record(verdicts.values())
-    return verdicts | _shaded(readable, verdicts, model)
+    return verdicts | _shaded(readable, opened, verdicts, model)
 
 
 def _active_version() -> int | None:
@@ -120,23 +133,23 @@ def _model(version: int | None) -> "engine.Model | None":
 
 def _check(
     calls: Sequence[Call],
-    fields: Fields,
+    opened: Opener,
     model: "engine.Model | None",
     form: engine.Form,
     llm: "engine.Client | None" = None,
 ) -> Verdicts:
     """Where there is no model, or it fails on a call, an untrained one still makes suggestions."""
     checker = model or engine.Model.untrained(form)
-    found = _despite_crashes(
-        lambda batch: checker.check([call.for_engine(fields[call.pk]) for call in batch], form, llm), calls
-    )
+    found = _despite_crashes(lambda batch: checker.check([*map(opened, batch)], form, llm), calls)
     verdicts = {(verdict.call, verdict.field): verdict for verdict in found}
     checked = {verdict.call for verdict in found}
     failed = [call for call in calls if call.external_id not in checked]
-    return verdicts | _check(failed, fields, None, form) if model and failed else verdicts
+    return verdicts | _check(failed, opened, None, form) if model and failed else verdicts
 
 
-def _shaded(calls: Sequence[Call], verdicts: Verdicts, model: "engine.Model | None") -> Verdicts:
+def _shaded(
+    calls: Sequence[Call], opened: Opener, verdicts: Verdicts, model: "engine.Model | None"
+) -> Verdicts:
     """Doubts about words, for every field that may meet a person: shading must not betray an audit."""
     answered = [verdict for verdict in verdicts.values() if verdict.attempts]
     if not (model and answered):
@@ -148,7 +161,7 @@ def _shaded(calls: Sequence[Call], verdicts: Verdicts, model: "engine.Model | No
     def shade(batch: Sequence[Call]) -> list[engine.Verdict]:
         given = {call.external_id: call for call in batch}
         ours = [verdict for verdict in bound if verdict.call in given]
-        return model.shade([given[name].for_engine({}) for name in {verdict.call for verdict in ours}], ours)
+        return model.shade([opened(given[name]) for name in {verdict.call for verdict in ours}], ours)
 
     return {(verdict.call, verdict.field): verdict for verdict in _despite_crashes(shade, calls)}
 
