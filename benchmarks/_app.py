@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 import django
+import numpy as np
 import psutil
 from django.conf import settings
 
@@ -98,3 +99,9 @@ def serving(log: IO[bytes] | None = None) -> Iterator[Served]:
 
 def machine() -> str:
     return f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}"
+
+
+def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -> None:
+    median, p95 = np.percentile(times_ms, [50, 95])
+    verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
+    print(f"{name:<52}{len(times_ms):>6}{median:>9.0f}{p95:>7.0f}  {verdict}", flush=True)

@@ -5,28 +5,20 @@ It starts the real `serve` on a throw-away data folder, and times requests from 
 
 import argparse
 import os
-import random
-import re
 import shutil
 import sys
 import time
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode
 
-import numpy as np
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from benchmarks._app import installation, machine, serving
+from benchmarks._app import installation, machine, report, serving
+from benchmarks._person import Person
 
 DECISION_MS, PAINT_MS, PAGE_MS = 50, 100, 300  # the targets, at the 95th percentile
-HIDDEN_INPUT = re.compile(r'<input type="hidden" name="(item|version)" value="(\d+)"')
-CSRF_TOKEN = "b" * 32
 # From the key's own time stamp to the end of the first frame that shows the next field.
 TIME_TO_PAINT = """() => {
   window.painted = new Promise((resolve) => addEventListener("keydown", (key) =>
@@ -34,71 +26,6 @@ TIME_TO_PAINT = """() => {
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp))),
     {once: true}), {once: true, capture: true}));
 }"""
-
-
-@dataclass
-class Person:
-    """Somebody logged in, on a connection of their own."""
-
-    port: int
-    session: str
-
-    def __post_init__(self) -> None:
-        self.connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
-        self.page = ""
-
-    @classmethod
-    def log_in(cls, name: str, port: int) -> "Person":
-        from django.test import Client
-
-        from reviewer.models import User
-
-        client = Client()
-        client.force_login(User.objects.get(username=name))
-        return cls(port, client.cookies[settings.SESSION_COOKIE_NAME].value)
-
-    def request(self, path: str, data: dict[str, str] | None = None) -> float:
-        """Returns the milliseconds until the whole answer was read."""
-        headers = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={self.session}; csrftoken={CSRF_TOKEN}"}
-        if data is not None:
-            headers |= {"HX-Request": "true", "X-CSRFToken": CSRF_TOKEN}
-            headers["Content-Type"] = "application/x-www-form-urlencoded"
-        self.connection.close()  # the server drops idle connections, so each request pays for a new one
-        started = time.perf_counter()
-        self.connection.request("GET" if data is None else "POST", path, urlencode(data or {}), headers)
-        response = self.connection.getresponse()
-        self.page = response.read().decode()
-        if (
-            response.status == 302
-            and path.startswith("/admin/")
-            and "login" not in response.headers["Location"]
-        ):
-            self.request(response.headers["Location"])  # a list of one row leads straight to it
-        elif response.status != 200:
-            raise RuntimeError(f"{path} answered {response.status}")
-        return 1000 * (time.perf_counter() - started)
-
-    def open_queue(self, **filters: str) -> "Person":
-        self.filters = filters
-        self.request(f"/review/?{urlencode(filters)}")
-        return self
-
-    def review(self, count: int, pause_s: float = 0) -> list[float]:
-        """Correct `count` fields, which is the costliest decision. Fails if somebody else had one of them."""
-        times: list[float] = []
-        while len(times) < count and HIDDEN_INPUT.search(self.page):
-            time.sleep(random.uniform(0, 2 * pause_s))
-            data = {**dict(HIDDEN_INPUT.findall(self.page)), **self.filters, "value": "B42", "insist": "1"}
-            times.append(self.request("/review/settle/", data))
-            if "corrected to B42." not in self.page:
-                raise RuntimeError("A decision was not saved")
-        return times
-
-
-def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -> None:
-    median, p95 = np.percentile(times_ms, [50, 95])
-    verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
-    print(f"{name:<52}{len(times_ms):>6}{median:>9.0f}{p95:>7.0f}  {verdict}", flush=True)
 
 
 def time_decisions(port: int, count: int) -> None:
