@@ -1,7 +1,7 @@
 """Models that learned from calls since erased. Their files hold those calls' gold values and words."""
 
 from django.db import transaction
-from django.db.models import BigIntegerField, Exists, Func, OuterRef, QuerySet
+from django.db.models import BooleanField, Exists, Func, OuterRef, QuerySet
 
 from reviewer import engine
 from reviewer.models import ErasedCall, Installation, ModelFile, ModelVersion
@@ -12,10 +12,15 @@ State = ModelVersion.State
 
 def models_to_retire() -> QuerySet[ModelVersion]:
     """Worked out afresh and never stored, so that it covers a call erased while its model was training."""
+    # Not the array's `contains`, which would compare every erased call with every call that trained.
     among = Func(
-        OuterRef("file__trained_on"), template="ANY(%(expressions)s)", output_field=BigIntegerField()
+        "call_pk",
+        OuterRef("file__trained_on"),
+        template="%(expressions)s)",
+        arg_joiner=" = ANY(",
+        output_field=BooleanField(),
     )
-    return ModelVersion.objects.filter(Exists(ErasedCall.objects.filter(call_pk=among)), state=State.READY)
+    return ModelVersion.objects.filter(Exists(ErasedCall.objects.filter(among)), state=State.READY)
 
 
 def retirement_notice() -> str:
