@@ -1,6 +1,7 @@
 """Django's settings, read from the environment. Importing this starts nothing and writes nothing."""
 
 import os
+from datetime import timedelta
 from functools import cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -10,7 +11,7 @@ import django_stubs_ext
 from django.utils.functional import lazy
 
 from reviewer.runtime import storage
-from reviewer.runtime.home import Home
+from reviewer.runtime.home import Home, whole_number
 
 django_stubs_ext.monkeypatch()  # lets annotations such as ModelAdmin[User] be evaluated
 
@@ -32,15 +33,16 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_htmx",
     "ninja",  # so that the API's reference page loads its scripts from here, not from a CDN
     "template_partials",
 ]
 MIDDLEWARE = [
+    "reviewer.runtime.middleware.security_headers",
     "reviewer.runtime.middleware.health_check",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "reviewer.runtime.middleware.security_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -49,6 +51,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "reviewer.runtime.middleware.api_errors",
+    "reviewer.views.roles.Gate",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "reviewer.urls"
 WSGI_APPLICATION = "reviewer.wsgi.application"
@@ -87,7 +91,7 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = HOME.external_url("REDIS_URL") or f"unix://{HOME.sockets}/valkey.sock"
-TRAIN_TIMEOUT_S = int(os.environ.get("AUTOREVIEW_TRAIN_TIMEOUT_S") or 4 * 3600)
+TRAIN_TIMEOUT_S = whole_number("AUTOREVIEW_TRAIN_TIMEOUT_S", 4 * 3600, 1, 30 * 24 * 3600)
 RQ_QUEUES: dict[str, dict[str, Any]] = {
     "score": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
     "train": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": TRAIN_TIMEOUT_S},
@@ -119,6 +123,19 @@ LOGIN_URL = "/login/"
 LOGIN_REDIRECT_URL = "/review/"
 LOGOUT_REDIRECT_URL = "/login/"
 
+# A stored session lasts this long from its last write, which `runtime.idle` makes while a person is active.
+SESSION_COOKIE_AGE = 60 * whole_number("AUTOREVIEW_IDLE_MINUTES", 15, 3, 24 * 60)
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_PARAMETERS = "reviewer.services.logins.counted_by"
+AXES_USERNAME_CALLABLE = "reviewer.services.logins.counted_name"
+AXES_DISABLE_ACCESS_LOG = True  # ours is append-only
+AXES_ENABLE_ADMIN = False
+
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -148,6 +165,7 @@ EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = os.environ.get("AUTOREVIEW_EMAIL_FROM") or f"autoreview@{_host or 'localhost'}"
 
+LOGGING_CONFIG = "reviewer.runtime.logs.configure"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -159,5 +177,5 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "axes": {"level": "ERROR"}},
 }

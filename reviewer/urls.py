@@ -1,4 +1,5 @@
 from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.generic import RedirectView
 
@@ -6,7 +7,7 @@ from reviewer.api import api
 from reviewer.views import accounts, calls, recordings, review, transfer
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="review")),
+    path("", login_not_required(RedirectView.as_view(pattern_name="review"))),
     path("review/", review.review, name="review"),
     path("review/settle/", review.settle, name="review_settle"),
     path("review/not-given/", review.not_given, name="review_not_given"),
@@ -20,14 +21,19 @@ urlpatterns = [
     path("calls/", calls.search, name="calls"),
     path("calls/<int:pk>/", calls.detail, name="call"),
     path("calls/<int:pk>/transcript/", calls.transcript, name="call_transcript"),
+    path("calls/<int:pk>/erase/", calls.erase, name="call_erase"),
     path("calls/<int:pk>/recording/", recordings.recording, name="call_recording"),
     path("login/", accounts.login, name="login"),
+    path("login/state/", accounts.login_state, name="login_state"),
     path("logout/", accounts.logout, name="logout"),
     path("password/", accounts.password_change, name="password_change"),
     path("import/", transfer.upload, name="upload"),
     path("export/", transfer.export, name="export"),
     path("api/", api.urls),
     path("", include("reviewer.views.supervising_urls")),
-    path("admin/login/", accounts.admin_login),  # one way in, so that its rules hold for everyone
+    # In place of the admin site's own, so that the lock-out and the log hold for everyone.
+    path("admin/login/", accounts.login),
+    path("admin/logout/", accounts.logout),
+    path("admin/password_change/", accounts.password_change),
     path("admin/", admin.site.urls),
 ]

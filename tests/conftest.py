@@ -11,6 +11,7 @@ import redis
 from django.conf import settings
 
 from reviewer.runtime import servers
+from tests.loopback import loopback_only
 
 if settings.configured:
     raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not see a real installation.")
@@ -37,7 +38,12 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
 django.setup()
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
 settings.DATABASES["default"]["CONN_MAX_AGE"] = 0  # the live server's threads must let go of the database
+settings.DATABASES["default"]["OPTIONS"] = {"options": "-c autoreview.empty_logs=on"}  # between tests
 HOME = settings.HOME
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "downloads: fetches a pretrained model, so it may leave loopback")
 
 
 def pytest_unconfigure():
@@ -53,6 +59,16 @@ def django_db_modify_db_settings():
             connection.execute("ALTER SYSTEM SET fsync = off")
             connection.execute("SELECT pg_reload_conf()")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _stay_on_loopback(request):
+    if request.node.get_closest_marker("downloads"):
+        yield
+        return
+    with loopback_only() as refused:
+        yield
+    assert not refused
 
 
 @pytest.fixture(autouse=True)

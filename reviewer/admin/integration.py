@@ -1,6 +1,7 @@
 """Admin pages for other systems: tokens, vendors' keys, webhooks and recording hosts."""
 
-from typing import Any
+from typing import Any, cast
+from urllib.parse import urlsplit
 
 from django import forms
 from django.contrib import admin
@@ -9,8 +10,19 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from reviewer.admin.site import BaseAdmin, ReadOnlyAdmin
-from reviewer.models import Delivery, DeliveryAttempt, RecordingCopy, RecordingHost, Token, VendorKey, Webhook
+from reviewer.models import (
+    Access,
+    Delivery,
+    DeliveryAttempt,
+    RecordingCopy,
+    RecordingHost,
+    Token,
+    User,
+    VendorKey,
+    Webhook,
+)
 from reviewer.services import recordings, tokens, webhooks
+from reviewer.services.access import access_log, calls_of
 
 
 class TokenForm(forms.ModelForm):
@@ -45,6 +57,8 @@ class TokenAdmin(BaseAdmin):
 
     @admin.action(description="Revoke the selected tokens")
     def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
+        for token in queryset.filter(revoked_at=None):
+            self.log_change(request, token, "Revoked.")
         self.message_user(request, f"Revoked: {tokens.tokens_revoke(queryset)}.")
 
 
@@ -92,6 +106,9 @@ class RetriedAdmin(ReadOnlyAdmin):
         call_id = search_term.strip()
         return queryset.filter(call__external_id=call_id) if call_id else queryset, False
 
+    def log_rows(self, request: HttpRequest, kind: Access.Kind, rows: QuerySet, detail: str) -> None:
+        access_log(kind, user=cast(User, request.user), detail=detail, **calls_of(rows))
+
     @admin.display(description="Next attempt")
     def next_attempt(self, row: Delivery | RecordingCopy) -> Any:
         return row.due_at if row.state == row.State.WAITING else None
@@ -106,6 +123,7 @@ class RecordingCopyAdmin(RetriedAdmin):
 
     @admin.action(description="Try the selected recordings again")
     def retry(self, request: HttpRequest, queryset: QuerySet[RecordingCopy]) -> None:
+        self.log_rows(request, Access.Kind.CHANGE, queryset, "Had recordings fetched again")
         self.message_user(request, f"To be fetched: {recordings.copies_retry(queryset):,}.")
 
 
@@ -115,6 +133,10 @@ class WebhookAdmin(BaseAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["secret"] if obj else []
+
+    def logged_values(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
+        """The host alone, since the rest of an address may hold a key."""
+        return {"host": urlsplit(obj.url).netloc, **super().logged_values(request, obj)}
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every delivery, and then refuse, since they cannot be deleted one by one."""
@@ -143,4 +165,5 @@ class DeliveryAdmin(RetriedAdmin):
 
     @admin.action(description="Send the selected deliveries again")
     def replay(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
+        self.log_rows(request, Access.Kind.EXPORT, queryset, "Had webhook deliveries sent again")
         self.message_user(request, f"To be sent again: {webhooks.deliveries_replay(queryset):,}.")

@@ -26,6 +26,7 @@ api = Api(
     version="1",
     description="Calls in, verified values out. Make a token with `autoreview-web create_token`.",
     urls_namespace="api",
+    auth=lambda request: None,  # a route that names no credential admits nobody
     docs=Swagger({"validatorUrl": None}),
 )
 # A call's id may hold slashes, so the route that ends in one comes last.

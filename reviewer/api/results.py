@@ -10,9 +10,9 @@ from pydantic_core import to_json
 from reviewer.api import bodies
 from reviewer.api.auth import READ, Request
 from reviewer.api.bodies import errors
-from reviewer.models import Access
+from reviewer.models import Access, FeedEntry
 from reviewer.services import feed
-from reviewer.services.access import access_log
+from reviewer.services.access import access_log, calls_of, via_token
 from reviewer.services.results import Result, results_of
 
 router = Router(auth=READ, tags=["Results out"])
@@ -37,7 +37,8 @@ def follow_results(
     """Each settling, change and reopening, once and in order. An empty page means that you are up to date."""
     results, cursor = feed.feed_read(int(after or 0), limit)
     if results:
-        access_log(Access.Kind.EXPORT, via=f"token {request.auth.pk}", count=len(results))
+        page = FeedEntry.objects.filter(position__gt=int(after or 0), position__lte=cursor)
+        access_log(Access.Kind.EXPORT, via=via_token(request.auth), detail="Results feed", **calls_of(page))
     return _json({"results": results, "next": str(cursor)})
 
 
@@ -45,7 +46,7 @@ def follow_results(
 def get_call(request: Request, id: str) -> HttpResponse:
     """The current result of each field."""
     call = bodies.stored_call(id)
-    access_log(Access.Kind.VIEW, via=f"token {request.auth.pk}", call_pk=call.pk)
+    access_log(Access.Kind.VIEW, via=via_token(request.auth), call_pk=call.pk)
     return _json({"id": id, "results": list(results_of(call.items.order_by("pk")))})
 
 

@@ -8,7 +8,9 @@ from ninja import Router
 from reviewer.api import bodies
 from reviewer.api.auth import INGEST, Request, RetellSignature, VapiSecret, VapiSignature
 from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
+from reviewer.models import Call
 from reviewer.services import importing
+from reviewer.services.access import import_log, via_token
 
 router = Router(tags=["Voice platforms"])
 logger = logging.getLogger(__name__)
@@ -36,11 +38,14 @@ def _receive(request: Request, vendor: str) -> dict[str, Any]:
     if any(entry.format != vendor for entry in entries):
         raise Refusal(422, f"this is not a report from {vendor}; send it to /api/calls")
     outcomes = importing.calls_import([entry.call for entry in entries]) if entries else []
+    import_log(outcomes, via=via_token(request.auth))
     bodies.refuse_faulty([outcome for outcome in outcomes if outcome.result == importing.Result.INVALID])
     for outcome in outcomes:
         if outcome.problem:
+            # By our own number, since the sender's id may name a patient.
+            pk = Call.objects.filter(external_id=outcome.id).values_list("pk", flat=True).first()
             logger.warning(
-                "%s sent call %r again, and it was not stored: %s", vendor, outcome.id, outcome.result
+                "%s sent call %s again, and it was not stored: %s", vendor, pk or "?", outcome.result
             )
             warnings.append(outcome.problem)
     return {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings}

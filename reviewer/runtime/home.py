@@ -12,9 +12,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+OUR_ENTRIES = re.compile(
+    r"postgres(-draft)?|recordings|sockets|secret-key|holds-the-demo"
+    r"|(postgres|valkey-server)\.(lock|log)|(control|users|demo)\.lock"
+)
+
 
 class SetupError(Exception):
     """The app cannot start as configured. The message says what to change."""
+
+
+def whole_number(variable: str, default: int, least: int, most: int) -> int:
+    text = os.environ.get(variable, "").strip() or str(default)
+    if not (re.fullmatch(r"[0-9]{1,18}", text) and least <= int(text) <= most):
+        raise SetupError(f"{variable} must be a whole number from {least:,} to {most:,}.")
+    return int(text)
 
 
 def is_root() -> bool:
@@ -79,19 +91,34 @@ class Home:
     def create(self) -> None:
         """Make the folder, private to its owner. Root's lets Postgres pass through, but not look.
 
-        A folder that already holds files may be shared, so it stays open; each entry of ours is private.
+        A folder that holds other files too may be shared, so it stays open. Each entry of ours is private,
+        even if a copy has loosened it.
         """
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            status = self.path.stat()
-            if status.st_uid == os.geteuid() and self.path != Path.home():
-                mode = stat.S_IMODE(status.st_mode) if any(self.path.iterdir()) else 0o700
-                self.path.chmod(mode | 0o011 if is_root() else mode)
+            for parent in reversed(self.path.parents):
+                if not parent.exists():
+                    parent.mkdir(mode=0o755, exist_ok=True)  # whoever can write there can swap the folder
+            self.path.mkdir(mode=0o700, exist_ok=True)
             self.recordings.mkdir(mode=0o700, exist_ok=True)
+            self._close_to_others()
         except OSError as error:
             raise SetupError(
                 f"Cannot keep data in {self.path}: {error.strerror}. Set AUTOREVIEW_HOME to another folder."
             ) from None
+
+    def _close_to_others(self) -> None:
+        entries = [entry for entry in self.path.iterdir() if entry.name != "lost+found"]
+        ours = [entry for entry in entries if OUR_ENTRIES.fullmatch(entry.name)]
+        for entry in ours:
+            with suppress(FileNotFoundError):  # the sockets go when the last command ends
+                status = entry.lstat()
+                mine = is_root() or status.st_uid == os.geteuid()
+                if mine and status.st_mode & 0o077 and not stat.S_ISLNK(status.st_mode):
+                    entry.chmod(status.st_mode & 0o700)
+        status = self.path.stat()
+        if status.st_uid == os.geteuid() and self.path != Path.home():
+            mode = 0o700 if ours == entries else stat.S_IMODE(status.st_mode)
+            self.path.chmod(mode | 0o011 if is_root() else mode)
 
     def open_private(self, name: str) -> int:
         """A descriptor for appending to a file that only the owner can read."""

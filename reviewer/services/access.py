@@ -49,9 +49,15 @@ def import_log(outcomes: Iterable[Any], *, user: User | None = None, via: str = 
 
 def export_log(items: QuerySet[Item], filters: Mapping[str, Any], user: User | None) -> QuerySet[Item]:
     """Returns `items`, held to the calls that were logged: others may come to match before they are read."""
-    found = items.aggregate(count=Count("pk"), call_pks=KeySetOf("call_id", default=Value([], KeySetField())))
+    found = calls_of(items)
     access_log(Access.Kind.EXPORT, user=user, via="" if user else COMMAND, detail=listed(filters), **found)
     return items.filter(Holds(Value(found["call_pks"], KeySetField()), F("call_id")))
+
+
+def calls_of(rows: QuerySet) -> dict[str, Any]:
+    """`count` and `call_pks` for `access_log`, without reading the rows into memory."""
+    found = rows.aggregate(count=Count("pk"), call_pks=KeySetOf("call_id"))
+    return found | {"call_pks": found["call_pks"] or []}
 
 
 def listed(settings: Mapping[str, Any]) -> str:

@@ -11,8 +11,8 @@ from typing import Any, NotRequired, TypedDict
 from django.db.models import QuerySet
 from pydantic_core import to_json
 
-from reviewer.models import Access, Item, User
-from reviewer.services.access import access_log
+from reviewer.models import Item, User
+from reviewer.services.access import export_log
 from reviewer.services.results import Result, results_of
 
 FORMATS = {"csv": "text/csv", "jsonl": "application/jsonl"}
@@ -42,7 +42,7 @@ class Filters(TypedDict):
 def results_export(file_format: str, filters: Filters, user: User | None = None) -> Iterator[str]:
     """The file in pieces. Without a `user` it is the command's, which sees everything."""
     items = _matching(Item.objects.visible_to(user).defined() if user else Item.objects.defined(), filters)
-    access_log(Access.Kind.EXPORT, user=user, via="" if user else "command", count=items.count())
+    items = export_log(items, filters, user)
     return _pieces(results_of(items.order_by("call_id", "pk"), streamed=True), file_format)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import ValidationError
 from django.utils.crypto import get_random_string
 
 from reviewer.models import Role, User
+from reviewer.services.logins import attempts_expired
 
 PASSWORD_CHARS = "abcdefghjkmnpqrstuvwxyzABCDEFGHJKMNPQRSTUVWXYZ23456789"  # no look-alikes
 
@@ -20,3 +22,9 @@ def user_create(name: str, role: Role, *, email: str = "", clients: Sequence[str
     user.full_clean()
     user.save()
     return user, password
+
+
+def logins_prune() -> None:
+    """Delete the sessions and the counts of failed logins that have run out."""
+    SessionStore.clear_expired()
+    attempts_expired().delete()

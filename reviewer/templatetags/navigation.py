@@ -1,8 +1,11 @@
+import json
+
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
 from reviewer.models import Item, User
+from reviewer.runtime import idle
 
 register = template.Library()
 
@@ -14,6 +17,11 @@ def nav_link(context: template.RequestContext, url_name: str, label: str, count:
     current = "page" if context.request.path.startswith(url) else "false"
     badge = format_html(' <span class="badge warning">{}</span>', count) if count else ""
     return format_html('<a href="{}" aria-current="{}">{}{}</a>', url, current, label, badge)
+
+
+@register.simple_tag(takes_context=True)
+def login_state(context: template.RequestContext) -> str:
+    return json.dumps(idle.login_state(context.request))
 
 
 @register.filter

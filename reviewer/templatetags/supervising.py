@@ -8,7 +8,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from reviewer import engine
-from reviewer.models import Installation, ModelVersion, Scope, Switch
+from reviewer.models import Alert, Installation, ModelVersion, Scope, Switch
 from reviewer.services import alerts, language
 from reviewer.widgets import precision_field
 
@@ -85,7 +85,9 @@ def alert_banners(context: template.RequestContext) -> dict[str, Any]:
         return {}
     unguided = user.is_admin and context.request.path != reverse("setup")
     return {
-        "alerts": alerts.banners(),
+        # Alerts count all clients' calls. Of a pause, a limited supervisor needs to know the fact.
+        "alerts": alerts.banners().filter(kind=Alert.Kind.PAUSE) if user.is_limited else alerts.banners(),
+        "is_limited": user.is_limited,
         "may_dismiss": user.is_admin,
         "needs_setup": unguided and not ModelVersion.objects.filter(certified=True).exists(),
         "csrf_token": context.get("csrf_token"),

@@ -2,35 +2,86 @@
 
 from typing import Any
 
-from django.contrib.auth import views
+from django.conf import settings
+from django.contrib.auth import forms, views
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
 
-from reviewer.services import queue
+from reviewer.models import Access, Role
+from reviewer.runtime import idle
+from reviewer.services import logins, queue
+from reviewer.services.access import access_log, change_log
+from reviewer.views.roles import Request, requires
 
-login = views.LoginView.as_view(template_name="reviewer/login.html")
+
+class LoginForm(forms.AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            self.user_cache = logins.password_check(*map(self.cleaned_data.get, ("username", "password")))
+            if self.user_cache is None:
+                raise self.get_invalid_login_error()
+        return self.cleaned_data
 
 
-def admin_login(request: HttpRequest) -> HttpResponseBase:
-    """The admin site sends here everyone whom it turns away, logged in or not."""
-    if request.user.is_authenticated and not request.user.is_staff:
-        raise PermissionDenied
-    return login(request)
+class PasswordForm(forms.PasswordChangeForm):
+    def clean_old_password(self) -> str:
+        """Under the lock-out too, or an open screen would allow guesses without end."""
+        password = self.cleaned_data["old_password"]
+        if not logins.password_check(self.user.get_username(), password):
+            raise ValidationError(self.error_messages["password_incorrect"])
+        return password
+
+
+class ChecksPassword:
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        try:
+            return super().post(request, *args, **kwargs)  # type: ignore[misc]
+        except logins.LockedOut:
+            wait_s = int(settings.AXES_COOLOFF_TIME.total_seconds())
+            response = render(request, "reviewer/locked.html", {"minutes": wait_s // 60}, status=429)
+            response["Retry-After"] = wait_s
+            return response
+
+
+class Login(ChecksPassword, views.LoginView):
+    template_name = "reviewer/login.html"
+    form_class = LoginForm
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        access_log(Access.Kind.LOGIN, user=form.get_user())
+        return super().form_valid(form)
 
 
 class Logout(views.LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.user.is_authenticated:
             queue.leases_release(request.user)
+            access_log(Access.Kind.LOGOUT, user=request.user)
         return super().post(request, *args, **kwargs)
 
 
-class PasswordChange(SuccessMessageMixin, views.PasswordChangeView):
+class PasswordChange(ChecksPassword, SuccessMessageMixin, views.PasswordChangeView):
     template_name = "reviewer/password.html"
+    form_class = PasswordForm
     success_url = "/review/"
     success_message = "Your password is changed."
 
+    def form_valid(self, form: Any) -> HttpResponse:
+        change_log("Changed their own password", form.user)
+        return super().form_valid(form)
 
-logout = Logout.as_view()
-password_change = PasswordChange.as_view()
+
+login = Login.as_view()
+logout = login_not_required(Logout.as_view())
+password_change = requires(Role.REVIEWER)(PasswordChange.as_view())
+
+
+@requires(Role.REVIEWER)
+@require_http_methods(["GET", "POST"])
+def login_state(request: Request) -> HttpResponse:
+    """How long the login has left. Posting says that the person is still there."""
+    return JsonResponse(idle.login_state(request))

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from reviewer.models import Field, Installation, Item, Mode, Role, Scope, Switch, Tally, User
 from reviewer.services import alerts, approval, audits
+from reviewer.services.access import change_log, listed
 from reviewer.services.decisions import items_send_back
 from reviewer.services.figures import names_seen
 from reviewer.templatetags.supervising import switch_name
@@ -29,15 +30,19 @@ MEANINGS = {
 }
 
 
-def _check_field(name: str) -> None:
-    """A field whose definition was deleted may still have values."""
-    if not (
-        Field.objects.filter(name=name).exists() or Tally.objects.filter(by=Tally.By.FIELD, key=name).exists()
-    ):
-        raise forms.ValidationError(f"No field is named “{name}”. Choose one from the list.")
+class FieldNamingForm(forms.Form):
+    def __init__(self, data: Any, user: User) -> None:
+        super().__init__(data)
+        self.user = user
+
+    def check_field(self, name: str) -> None:
+        """A field whose definition was deleted may still have values."""
+        counted = Tally.objects.visible_to(self.user).filter(by=Tally.By.FIELD, key=name)
+        if not (Field.objects.filter(name=name).exists() or counted.exists()):
+            raise forms.ValidationError(f"No field is named “{name}”. Choose one from the list.")
 
 
-class SwitchForm(forms.Form):
+class SwitchForm(FieldNamingForm):
     scope = forms.ChoiceField(choices=Scope.choices)
     key = forms.CharField(label="Name", max_length=200, required=False)
     field = forms.CharField(max_length=200, required=False)  # the key, where it was picked from the list
@@ -52,11 +57,11 @@ class SwitchForm(forms.Form):
         elif not data.get("key"):
             raise forms.ValidationError("Name the field, payer or client.")
         elif data.get("scope") == Scope.FIELD and data.get("mode") != Mode.ON:  # any switch can be lifted
-            _check_field(data["key"])
+            self.check_field(data["key"])
         return data
 
 
-class SendBackForm(forms.Form):
+class SendBackForm(FieldNamingForm):
     since = forms.DateTimeField(
         label="Auto-approved since", widget=forms.DateTimeInput({"type": "datetime-local"})
     )
@@ -66,11 +71,11 @@ class SendBackForm(forms.Form):
 
     def clean_field(self) -> str:
         if name := self.cleaned_data["field"]:
-            _check_field(name)
+            self.check_field(name)
         return name
 
-    def items(self, user: User) -> QuerySet[Item]:
-        return audits.approved_since(user=user, **self.cleaned_data)
+    def items(self) -> QuerySet[Item]:
+        return audits.approved_since(user=self.user, **self.cleaned_data)
 
 
 def _may_switch(user: User, scope: str, key: str) -> bool:
@@ -133,7 +138,7 @@ def controls(request: Request) -> HttpResponse:
 @requires(Role.SUPERVISOR)
 @require_POST
 def switch(request: Request) -> HttpResponse:
-    form = SwitchForm(request.POST)
+    form = SwitchForm(request.POST, request.user)
     if not form.is_valid():
         _report_errors(request, form)
         return redirect("approval")
@@ -141,6 +146,7 @@ def switch(request: Request) -> HttpResponse:
     if not _may_switch(request.user, scope, key):
         raise PermissionDenied
     changed = approval.switch_set(scope, key, mode, user=request.user)
+    change_log(f"Approval for {changed}: {mode}", request.user)
     messages.success(
         request, f"Approval for {switch_name(changed, Installation.load().form())} is set to {mode}."
     )
@@ -152,8 +158,8 @@ def switch(request: Request) -> HttpResponse:
 @requires(Role.SUPERVISOR)
 @require_GET
 def send_back_count(request: Request) -> HttpResponse:
-    form = SendBackForm(request.GET)
-    count = form.items(request.user).count() if form.is_valid() else None
+    form = SendBackForm(request.GET, request.user)
+    count = form.items().count() if form.is_valid() else None
     doubts = _doubts(request.user, form.cleaned_data) if count == 0 else []
     return render(request, "reviewer/supervising/approval.html#count", {"count": count, "doubts": doubts})
 
@@ -161,9 +167,10 @@ def send_back_count(request: Request) -> HttpResponse:
 @requires(Role.SUPERVISOR)
 @require_POST
 def send_back(request: Request) -> HttpResponse:
-    form = SendBackForm(request.POST)
+    form = SendBackForm(request.POST, request.user)
     if form.is_valid():
-        count = items_send_back(form.items(request.user), user=request.user)
+        count = items_send_back(form.items(), user=request.user)
+        change_log(f"Sent back to review: {count:,}. {listed(form.cleaned_data)}", request.user)
         messages.success(request, f"{count:,} value{pluralize(count)} sent back to review.")
         if not count:
             _warn(request, form.cleaned_data)
@@ -176,5 +183,6 @@ def send_back(request: Request) -> HttpResponse:
 @require_POST
 def alert_dismiss(request: Request, pk: int) -> HttpResponse:
     alerts.alert_dismiss(pk)
+    change_log(f"Dismissed alert {pk}", request.user)
     back = request.headers.get("Referer", "")
     return redirect(back if url_has_allowed_host_and_scheme(back, request.get_host()) else "dashboard")

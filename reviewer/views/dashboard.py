@@ -16,7 +16,7 @@ from django.views.decorators.http import require_GET
 from reviewer import charts
 from reviewer.models import Access, Role
 from reviewer.services import approval
-from reviewer.services.access import access_log
+from reviewer.services.access import access_log, listed
 from reviewer.services.figures import Figures, clients_seen
 from reviewer.views.roles import Request, requires
 
@@ -83,5 +83,8 @@ def quality_report(request: Request) -> HttpResponse:
     response = render(request, "reviewer/supervising/report.html", context | {"styles": styles})
     name = slugify(f"quality-report {figures.client} {figures.start} {figures.end}")
     response["Content-Disposition"] = str(content_disposition_header(True, f"{name}.html"))
-    access_log(Access.Kind.EXPORT, user=request.user, via="quality report", count=figures.total.scored)
+    detail = listed({"client": figures.client, "start": figures.start, "end": figures.end})
+    access_log(
+        Access.Kind.EXPORT, user=request.user, via="quality report", count=figures.total.scored, detail=detail
+    )
     return response

@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from reviewer import engine
-from reviewer.models import Access, Field, Installation, Role
+from reviewer.models import Access, Call, Field, Installation, Role
 from reviewer.services import fields, guide
-from reviewer.services.access import access_log
+from reviewer.services.access import access_log, change_log
 from reviewer.views.roles import Request, requires
 from reviewer.widgets import LinesField
 
@@ -64,7 +64,8 @@ def setup(request: Request) -> HttpResponse:
             return _save(request, chosen)
     previews = guide.previews(calls, engine.Form(locale=current.locale, fields={**current.fields, **chosen}))
     if calls:
-        access_log(Access.Kind.VIEW, user=request.user, via="set-up", count=len(calls))
+        pks = Call.objects.filter(external_id__in=[call.id for call in calls]).values_list("pk", flat=True)
+        access_log(Access.Kind.VIEW, user=request.user, via="set-up", call_pks=pks, count=len(calls))
     context = {
         "has_calls": bool(calls),
         "formset": formset,
@@ -81,5 +82,6 @@ def _save(request: Request, chosen: dict[str, engine.FieldDefinition]) -> HttpRe
     except engine.InputError:
         messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
     else:
+        change_log(str(loaded), request.user)
         messages.success(request, str(loaded))
     return redirect("setup")

@@ -6,7 +6,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
 from reviewer.models import Access, Installation, Role
-from reviewer.services.access import access_log
+from reviewer.services.access import access_log, listed
 from reviewer.services.figures import clients_seen
 from reviewer.services.recognition import MOST_CALLS, recognition_report
 from reviewer.views.dashboard import MOST_ROWS, chosen_period
@@ -20,7 +20,13 @@ def recognition(request: Request) -> HttpResponse:
     found = recognition_report(request.user, **period)
     report = found.report
     if found.call_count:  # confusions and phrases are words from calls
-        access_log(Access.Kind.EXPORT, user=request.user, via="recognition report", count=found.call_count)
+        access_log(
+            Access.Kind.EXPORT,
+            user=request.user,
+            via="recognition report",
+            count=found.call_count,
+            detail=listed(period),
+        )
     if "phrases" in request.GET and not form.errors:
         response = HttpResponse(report.phrase_list, "text/plain; charset=utf-8")
         response["Content-Disposition"] = str(content_disposition_header(True, "phrases.txt"))

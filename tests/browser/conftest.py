@@ -13,6 +13,7 @@ from tests.reviewer.factories import PASSWORD
 
 AXE = (Path(__file__).parent / "vendor/axe-core/axe.min.js").read_text(encoding="utf-8")
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
 LAPTOP = {"width": 1366, "height": 680}  # a 1366 by 768 screen, less the browser's own bars
 
 expect.set_options(timeout=15_000)
@@ -28,7 +29,7 @@ def browser(django_db_setup):
         if not (path or Path(playwright.chromium.executable_path).exists()):
             report = pytest.fail if os.environ.get("CI") else pytest.skip
             report("No Chromium found: install it, or name one in AUTOREVIEW_BROWSER.")
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=[LOOPBACK_ONLY])
         connections.close_all()
 
 

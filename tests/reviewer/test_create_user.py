@@ -1,8 +1,8 @@
 import pytest
-from django.contrib.auth import authenticate
 from django.core.management import CommandError, call_command
 
 from reviewer.models import Role, User
+from reviewer.services.logins import password_check
 
 pytestmark = pytest.mark.django_db
 
@@ -10,7 +10,7 @@ pytestmark = pytest.mark.django_db
 @pytest.mark.parametrize("role", Role.values)
 def test_the_last_line_is_a_working_password(capsys, role):
     call_command("create_user", "kim", "--role", role)
-    user = authenticate(username="kim", password=capsys.readouterr().out.splitlines()[-1])
+    user = password_check("kim", capsys.readouterr().out.splitlines()[-1])
     assert (user.role, user.is_staff) == (role, role == Role.ADMIN)
 
 
@@ -31,4 +31,4 @@ def test_a_bad_request_names_its_cause(reviewer, arguments, cause):
 def test_an_admin_who_is_demoted_loses_the_admin_site(admin_user, admin_client):
     admin_user.role = Role.SUPERVISOR
     admin_user.save()
-    assert admin_client.get("/admin/").status_code == 302
+    assert admin_client.get("/admin/").status_code == 403

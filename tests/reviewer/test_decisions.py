@@ -1,5 +1,5 @@
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 
 from reviewer.models import (
     Access,
@@ -69,7 +69,14 @@ def test_sending_back_reopens_settled_fields_and_keeps_what_they_were(supervisor
 def test_postgres_keeps_the_logs_append_only(reviewer, log):
     settle(queue(make_call())[0], "AD0156", reviewer)
     Access.objects.create(kind=Access.Kind.VIEW, user=reviewer)
-    for tamper in (lambda: log.objects.update(user=None), lambda: log.objects.all().delete()):
+
+    def truncate():
+        connection.check_constraints()  # Postgres would refuse anyway while these are pending
+        connection.cursor().execute(
+            f"SET LOCAL autoreview.empty_logs = ''; TRUNCATE {log._meta.db_table} CASCADE"
+        )
+
+    for tamper in (lambda: log.objects.update(user=None), lambda: log.objects.all().delete(), truncate):
         with pytest.raises(IntegrityError, match="append-only"), transaction.atomic():
             tamper()
 

@@ -1,6 +1,7 @@
 """Only loopback servers are ever called here; other addresses are judged without a connection."""
 
 import ssl
+import sys
 import time
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ import pytest
 import trustme
 
 from reviewer.services import outbound
+from tests.loopback import loopback_only
 
 
 def fetch(url, allow_private=True, timeout_s=5):
@@ -80,3 +82,14 @@ def test_a_dripping_server_is_cut_off(serve, opening):
 
     with pytest.raises(outbound.Unreachable, match="timed out"):
         fetch(serve(drip).url, timeout_s=0.1)
+
+
+@pytest.mark.parametrize(
+    ("event", "arguments"),
+    [("socket.connect", (None, ("192.0.2.1", 443))), ("socket.getaddrinfo", ("files.test", 443, 0, 0, 0))],
+)
+def test_no_test_can_leave_loopback(event, arguments):
+    """Raises the event that Python would, with no socket behind it."""
+    with loopback_only() as refused, pytest.raises(PermissionError):
+        sys.audit(event, *arguments)
+    assert len(refused) == 1

@@ -65,6 +65,13 @@ def test_a_redirect_to_an_unlisted_host_is_refused(listed, serve):
     assert copy.outcome == f"{elsewhere.host} is not a listed recording host"
 
 
+def test_a_redirect_to_a_listed_host_needs_its_own_permission_for_a_private_address(listed):
+    second = listed(allow_private=False)
+    copy = arrive(listed((302, {"Location": second.url}, b"")).url)
+    assert (copy.state, second.requests) == ("failed", [])
+    assert "private" in copy.outcome
+
+
 def test_a_key_does_not_follow_a_redirect_to_another_listed_host(listed):
     second = listed(header="X-Key", key="k2")
     first = listed((302, {"Location": "/next"}, b""), (302, {"Location": second.url}, b""), key="k1")

@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
 from reviewer.models import Token
+from reviewer.services.access import change_log
 from reviewer.services.tokens import token_create
 
 
@@ -26,6 +27,7 @@ class Command(BaseCommand):
             token, secret = token_create(name, scope)
         except ValidationError as error:
             raise CommandError(f"name: {' '.join(error.messages)}") from None
+        change_log(f"API token {token.pk} “{token}”: Added. scopes: {', '.join(token.scopes)}")
         self.stdout.write(
             f"{name} may {' and '.join(token.scopes)} with this token, shown only once:\n{secret}"
         )

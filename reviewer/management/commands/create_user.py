@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
 from reviewer.models import Role
+from reviewer.services.access import change_log, listed
 from reviewer.services.users import user_create
 
 
@@ -24,4 +25,5 @@ class Command(BaseCommand):
             user, password = user_create(name, Role(role), email=email, clients=client)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
+        change_log(f"User {user.pk} “{user}”: Added. {listed({'role': role, 'clients': user.clients})}")
         self.stdout.write(f"Created the {role} {user.username}, whose password is:\n{password}")

@@ -18,6 +18,8 @@ from autoreview.training import train
 from tests.fake_llm import fake_llm
 from tests.llm_oracle import FORM, cases_in, oracle, sample
 
+pytestmark = pytest.mark.downloads
+
 
 @pytest.fixture(autouse=True)
 def _one_thread():

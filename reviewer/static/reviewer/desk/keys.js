@@ -1,6 +1,7 @@
 // The keyboard. The value box keeps the focus, so commands are Alt chords, or keys that start no value.
 
 import { entry } from "./entry.js";
+import { isLocked } from "./login.js";
 
 const FRESH_KEYS = { " ": "r", "/": "t", "?": "h" };
 const TYPED_WITH_OPTION = /^[@#[\]{}|\\~]$/; // on some Mac layouts
@@ -31,7 +32,7 @@ function onDesk(event) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing) return;
+  if (event.isComposing || isLocked()) return;
   const dialog = document.querySelector("dialog[open]");
   if (event.target === document.body && !dialog && isTyping(event)) {
     if (event.key === "Enter") event.preventDefault();

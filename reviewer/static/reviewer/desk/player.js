@@ -1,5 +1,7 @@
 // Plays the answer's stretches of the recording, one after another.
 
+import { isLocked } from "./login.js";
+
 const SPEEDS = [1, 1.25, 1.5, 2, 0.75];
 const MARGIN_S = 0.2; // recognisers cut their turns close
 
@@ -51,7 +53,7 @@ export const player = {
     segments = JSON.parse(json ?? "[]");
     if (!recording) return;
     if (audio.getAttribute("src") !== recording || audio.error) audio.src = recording;
-    if (autoplay.checked) playSegments(segments);
+    if (autoplay.checked && !isLocked()) playSegments(segments);
   },
 
   /** Inside an answer, play to its end and through the later ones; elsewhere, play on. */

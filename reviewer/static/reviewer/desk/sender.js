@@ -1,8 +1,9 @@
 // Sends decisions, one at a time. The field stays on screen until the server has confirmed it, and a
 // decision that may not have arrived is sent again: it names the version that it saw, so that is harmless.
 
+import { csrfToken, endLogin } from "../idle.js";
 import { entry } from "./entry.js";
-import { csrfToken, logInAgain } from "./login.js";
+import { isLocked, lock, unlocked } from "./login.js";
 
 const DOUBLE_PRESS_MS = 400; // nobody reads a field this fast
 const SLOW_MS = 1_500;
@@ -19,6 +20,7 @@ const trouble = document.getElementById("trouble");
 const form = () => document.getElementById("decision");
 
 let busy = false;
+let deciding = false;
 let unsaved = false;
 let guardedUntil = 0;
 let activeAt = performance.now();
@@ -61,7 +63,8 @@ async function deliver(url, values) {
     if (!UNREACHABLE.includes(status) && !LOGGED_OUT.includes(status)) return status;
     unsaved = true;
     if (LOGGED_OUT.includes(status)) {
-      await logInAgain({ unsaved });
+      endLogin();
+      await unlocked();
     } else {
       report("Not saved yet: the server cannot be reached. Keep this page open, and it will be sent by itself.");
       await pause(waitMs);
@@ -70,7 +73,7 @@ async function deliver(url, values) {
 }
 
 function setBusy(value) {
-  busy = work.ariaBusy = value;
+  busy = deciding = work.ariaBusy = value;
   entry.lock(value);
 }
 
@@ -106,7 +109,7 @@ async function decide(url, values) {
 export const sender = {
   /** Returns false if the press was ignored. */
   send(source, submitter) {
-    if (busy || !submitter || isDoublePress(submitter)) return false;
+    if (busy || isLocked() || !submitter || isDoublePress(submitter)) return false;
     const values = { ...Object.fromEntries(new FormData(source, submitter)), duration_s: entry.secondsShown.toFixed(2) };
     decide(submitter.getAttribute("formaction") ?? source.getAttribute("action"), values);
     return true;
@@ -124,7 +127,7 @@ async function renewLease() {
   const answer = await fetch(held.dataset.hold, { method: "POST", body, headers: { "HX-Request": "true" } }).catch(() => null);
   if (busy || form() !== held) return;
   if (answer?.status === 409) report("Somebody else has taken or decided this field meanwhile. You can skip it.", "warning");
-  if (LOGGED_OUT.includes(answer?.status)) await logInAgain({ unsaved: false });
+  if (LOGGED_OUT.includes(answer?.status)) endLogin();
 }
 
 async function lookForWork() {
@@ -134,20 +137,29 @@ async function lookForWork() {
   query.set("poll", "1");
   const status = await request("GET", `${location.pathname}?${query}`);
   if (status === 200) guardedUntil = performance.now() + DOUBLE_PRESS_MS;
-  if (LOGGED_OUT.includes(status)) await logInAgain({ unsaved: false });
+  if (LOGGED_OUT.includes(status)) endLogin();
   busy = false;
 }
 
 setInterval(() => {
   const now = performance.now();
   const hasField = "transcript" in form().dataset;
-  const resting = busy || document.hidden || now - activeAt > AWAY_MS || document.getElementById("login");
+  const resting = busy || document.hidden || now - activeAt > AWAY_MS || isLocked();
   if (resting || now - checkedAt < (hasField ? RENEW_MS : POLL_MS)) return;
   checkedAt = now;
   if (hasField) renewLease();
   else lookForWork();
 }, 500);
 
+document.addEventListener("login-ended", (event) => {
+  if (!deciding && !entry.edited && !document.getElementById("note").value) return;
+  event.preventDefault();
+  lock({ unsaved: deciding });
+});
+document.addEventListener("desk-unlocked", () => {
+  guardedUntil = performance.now() + DOUBLE_PRESS_MS; // a second Enter was meant for the password
+  (document.querySelector("dialog[open] :is(textarea, input, button)") ?? entry).focus();
+});
 for (const name of ["keydown", "pointerdown", "pointermove"]) addEventListener(name, () => (activeAt = performance.now()));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 work.addEventListener("htmx:beforeOnLoad", ({ detail }) => statusOf(detail.xhr) === 200 && (unsaved = false));
