@@ -14,23 +14,27 @@ from urllib.request import ProxyHandler, build_opener
 import psutil
 import pytest
 
-COMMAND = [sys.executable, "-m", "reviewer.manage"]
-
 
 class Operator:
+    command = (sys.executable, "-m", "reviewer.manage")
+
     def __init__(self, folder):
         self.home, self.log = folder / "home", folder / "log"
         self.environment = {**os.environ, "AUTOREVIEW_HOME": str(self.home)}
 
     def run(self, *arguments):
         return subprocess.run(
-            [*COMMAND, *arguments], env=self.environment, capture_output=True, text=True, timeout=120
+            [*self.command, *arguments], env=self.environment, capture_output=True, text=True, timeout=120
         )
 
     def launch(self, *arguments):
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [*COMMAND, *arguments], env=self.environment, stdout=log, stderr=log, start_new_session=True
+                [*self.command, *arguments],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
             )
 
     def start(self, *arguments, port=0):
@@ -75,10 +79,21 @@ class Operator:
 
 
 @pytest.fixture
-def operator():
-    folder = Path(tempfile.mkdtemp(prefix="autoreview-run-", dir="/tmp"))
-    folder.chmod(0o711)  # under root, Postgres runs as another user
-    operator = Operator(folder)
-    yield operator
-    operator.kill()
-    shutil.rmtree(folder, ignore_errors=True)
+def make_operator():
+    operators = []
+
+    def make():
+        folder = Path(tempfile.mkdtemp(prefix="autoreview-run-", dir="/tmp"))
+        folder.chmod(0o711)  # under root, Postgres runs as another user
+        operators.append(Operator(folder))
+        return operators[-1]
+
+    yield make
+    for operator in reversed(operators):
+        operator.kill()
+        shutil.rmtree(operator.home.parent, ignore_errors=True)
+
+
+@pytest.fixture
+def operator(make_operator):
+    return make_operator()

@@ -1,16 +1,7 @@
 import json
-import re
 import signal
-from urllib.parse import urlencode
-from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-
-def logged_in(url, name, password):
-    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
-    token = re.search(r'csrfmiddlewaretoken" value="(\w+)', browser.open(f"{url}/login/").read().decode())[1]
-    form = {"username": name, "password": password, "csrfmiddlewaretoken": token}
-    browser.open(f"{url}/login/", urlencode(form).encode())
-    return lambda path: browser.open(url + path).read().decode()
+from tests.reviewer.running.visitor import Visitor
 
 
 def test_the_demo_resumes_after_a_crash_and_keeps_to_its_own_folder(operator):
@@ -24,7 +15,7 @@ def test_the_demo_resumes_after_a_crash_and_keeps_to_its_own_folder(operator):
     operator.start("demo")
     assert "Certified at 98% precision" in operator.log.read_text()
 
-    get = logged_in(operator.url, "admin", operator.expect(r"admin +password: (\w+)")[1])
+    get = Visitor(operator.url, "admin", operator.expect(r"admin +password: (\w+)")[1]).page
     review = get("/review/")
     assert "Demo: synthetic calls" in review
     assert "<audio" in review
