@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.core import checks
 
-from reviewer.runtime.checks import check_bucket
+from reviewer.runtime.checks import check_bucket, check_openmp
 
 
 class ReviewerConfig(AppConfig):
@@ -10,4 +10,5 @@ class ReviewerConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        checks.register(check_openmp)
         checks.register(check_bucket, deploy=True)

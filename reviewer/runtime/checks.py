@@ -1,5 +1,9 @@
-"""What `check --deploy` adds to Django's own checks."""
+"""Our additions to Django's system checks."""
 
+import ctypes
+import platform
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -9,6 +13,24 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 
 from reviewer.runtime import storage
+
+
+def check_openmp(**options: Any) -> list[checks.CheckMessage]:
+    """XGBoost's macOS wheel needs libomp, which `./run` provides and pip cannot.
+
+    Without this, it would first show in a worker, whose log keeps no exception's message.
+    """
+    package = find_spec("xgboost") if platform.system() == "Darwin" else None
+    for library in Path(package.origin or "").parent.glob("lib/*.dylib") if package else ():
+        try:
+            ctypes.CDLL(str(library))
+        except OSError as error:
+            return [
+                checks.Error(
+                    f"XGBoost cannot load: {error}", "Run `brew install libomp`.", id="reviewer.E003"
+                )
+            ]
+    return []
 
 
 def check_bucket(**options: Any) -> list[checks.CheckMessage]:
