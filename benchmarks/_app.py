@@ -17,6 +17,8 @@ import django
 import numpy as np
 import psutil
 from django.conf import settings
+from django.contrib import admin
+from django.urls import reverse
 
 from benchmarks._corpora import BENEFITS
 from reviewer.runtime import servers
@@ -105,3 +107,10 @@ def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -
     median, p95 = np.percentile(times_ms, [50, 95])
     verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
     print(f"{name:<52}{len(times_ms):>6}{median:>9.0f}{p95:>7.0f}  {verdict}", flush=True)
+
+
+def admin_lists() -> list[str]:
+    names = (
+        f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist" for model in admin.site._registry
+    )
+    return sorted(map(reverse, names))

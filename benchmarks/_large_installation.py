@@ -1,6 +1,7 @@
 """Grows the demo's installation to a large one, by copying its scored calls inside Postgres."""
 
 import math
+import sys
 from collections.abc import Callable
 
 from django.db import connection, models, transaction
@@ -24,6 +25,18 @@ DAYS = 90
 CLIENT_BRANCHES = 5  # each of the sample's clients and payers becomes this many
 REVIEWERS = 20
 STRIDE = 100_000  # above every id of the demo's, so that copy n of row r gets the id n * STRIDE + r
+
+
+def prepare(fields: int, waiting: int) -> None:
+    if not Call.objects.exists():
+        grow(fields, waiting, lambda stage: print(f"{stage}…", file=sys.stderr))
+    elif not Webhook.objects.filter(name="Benchmark", url="https://example.invalid/").exists():
+        sys.exit(
+            "That folder holds calls that this benchmark did not make, and it would overwrite their values."
+        )
+    print(
+        f"{Item.objects.count():,} fields stored, {Item.objects.queued().count():,} waiting", file=sys.stderr
+    )
 
 
 def grow(fields: int, waiting: int, say: Callable[[str], None]) -> None:

@@ -6,7 +6,6 @@ It starts the real `serve` on a throw-away data folder, and times requests from 
 import argparse
 import os
 import shutil
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -15,7 +14,7 @@ from pathlib import Path
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from benchmarks._app import installation, machine, report, serving
+from benchmarks._app import admin_lists, installation, machine, report, serving
 from benchmarks._person import Person
 
 DECISION_MS, PAINT_MS, PAGE_MS = 50, 100, 300  # the targets, at the 95th percentile
@@ -74,22 +73,9 @@ def time_painting(port: int, count: int) -> None:
 
 
 def time_pages(port: int) -> None:
-    from django.contrib import admin
-    from django.urls import reverse
-
-    from reviewer.models import Item
-
-    person, sample = Person.log_in("admin", port), Item.objects.select_related("call").latest("pk")
-    lists = [
-        reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
-        for model in admin.site._registry
-    ]
-    pages = ["/review/", "/calls/", f"/calls/{sample.call_id}/", "/escalations/", "/dashboard/", "/admin/"]
-    for path in [*pages, *sorted(lists)]:
+    person = Person.log_in("admin", port)
+    for path in ["/dashboard/", *admin_lists()]:
         report(path, [person.request(path) for _ in range(24)][4:], PAGE_MS)
-    for name, query in [("id", sample.call.external_id), ("value", sample.live_value or "yes")]:
-        times = [person.request("/calls/", {"q": query}) for _ in range(24)][4:]
-        report(f"Finding a call by {name}", times, PAGE_MS)
 
 
 def main() -> None:
@@ -100,6 +86,8 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build it here, or reuse what is here")
     options = parser.parse_args()
     with installation(options.keep), ExitStack() as stack:
+        from benchmarks._large_installation import prepare
+
         prepare(options.fields, options.waiting)
         port = stack.enter_context(serving()).port
         print(machine())
@@ -108,19 +96,6 @@ def main() -> None:
         time_painting(port, options.decisions // 3)
         time_pages(port)
         print(machine())
-
-
-def prepare(fields: int, waiting: int) -> None:
-    from benchmarks._large_installation import grow
-    from reviewer.models import Call, Item, Webhook
-
-    if not Call.objects.exists():
-        grow(fields, waiting, lambda stage: print(f"{stage}…", file=sys.stderr))
-    elif not Webhook.objects.filter(name="Benchmark", url="https://example.invalid/").exists():
-        sys.exit(
-            "That folder holds calls that this benchmark did not make, and it would overwrite their values."
-        )
-    print(f"{Item.objects.count():,} fields stored, {Item.objects.queued().count():,} waiting")
 
 
 if __name__ == "__main__":
