@@ -46,7 +46,7 @@ def retell_signer(header: str, body: bytes) -> VendorKey | None:
     parts = re.fullmatch(r"v=([0-9]{1,16}),d=(.+)", header.strip())
     if not parts:
         return None
-    return _signer(VendorKey.Vendor.RETELL, body + parts[1].encode(), parts[2], int(parts[1]) / 1000)
+    return _signer(VendorKey.Vendor.RETELL, [body, parts[1].encode()], parts[2], int(parts[1]) / 1000)
 
 
 def vapi_signer(signature: str, stamp: str, body: bytes) -> VendorKey | None:
@@ -54,14 +54,17 @@ def vapi_signer(signature: str, stamp: str, body: bytes) -> VendorKey | None:
     if not re.fullmatch(r"[0-9]{1,16}", stamp):
         return None
     signed_at = int(stamp) / (1000 if len(stamp) > 11 else 1)
-    return _signer(VendorKey.Vendor.VAPI, f"{stamp}.".encode() + body, signature, signed_at)
+    return _signer(VendorKey.Vendor.VAPI, [f"{stamp}.".encode(), body], signature, signed_at)
 
 
-def _signer(vendor: str, message: bytes, signature: str, signed_at: float) -> VendorKey | None:
+def _signer(vendor: str, message: list[bytes], signature: str, signed_at: float) -> VendorKey | None:
     if abs(time.time() - signed_at) > TOLERANCE_S:
         return None
     given = signature.strip().lower().removeprefix("sha256=").encode()
     for key in VendorKey.objects.filter(vendor=vendor).exclude(key=""):
-        if hmac.compare_digest(hmac.new(key.key.encode(), message, "sha256").hexdigest().encode(), given):
+        digest = hmac.new(key.key.encode(), digestmod="sha256")
+        for part in message:  # joining them would copy a body that anyone may send
+            digest.update(part)
+        if hmac.compare_digest(digest.hexdigest().encode(), given):
             return key
     return None
