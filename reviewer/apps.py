@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.contrib.auth.signals import user_logged_in
 from django.core import checks
 
 from reviewer.runtime.checks import check_bucket, check_openmp
@@ -10,5 +11,8 @@ class ReviewerConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from reviewer.runtime.idle import stamp
+
+        user_logged_in.connect(stamp)
         checks.register(check_openmp)
         checks.register(check_bucket, deploy=True)

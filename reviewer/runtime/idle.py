@@ -4,15 +4,12 @@ import time
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.signals import user_logged_in
-from django.dispatch import receiver
 from django.http import HttpRequest
 
 STAMP = "active_at"
 RESTAMP_S = 60  # so that most requests write nothing
 
 
-@receiver(user_logged_in)
 def stamp(request: HttpRequest, **signal: Any) -> None:
     request.session[STAMP] = time.time()
 

@@ -28,7 +28,7 @@ def access_log(
         user=user,
         via=via,
         call_id=call_pk,
-        calls=call_pks,
+        calls=None if call_pks is None else list(call_pks),
         count=count,
         detail=detail.replace("\0", "")[:MAX_DETAIL_CHARS],
     )
