@@ -106,6 +106,8 @@ def storm(traffic: Traffic, people: list[Person], call_count: int, fault_count: 
                 for step in range(1, 51):
                     time.sleep(gap_s / 50)
                     progress = number + step / 51
+                while len(traffic.calls) < (number - 1) / fault_count * call_count and not sender.done():
+                    time.sleep(0.1)
                 kinds[kind]()
                 print(f"{number + 1}. Killed {kind}, after {len(traffic.calls):,} calls", file=sys.stderr)
         finally:

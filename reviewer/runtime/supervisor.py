@@ -47,7 +47,7 @@ class Child:
                 [sys.executable, "-P", "-m", "reviewer.runtime.child", *self.arguments],
                 stdin=subprocess.PIPE,
                 pass_fds=self.pass_fds,
-                start_new_session=True,
+                process_group=0,  # not a session: Linux shares the cores out by session, whatever `nice` says
             )
 
     def ask_to_stop(self) -> None:
