@@ -7,6 +7,8 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from reviewer.runtime.home import SetupError
+
 MIGRATION_LOCK = 0x6175746F  # an arbitrary key for Postgres's advisory locks
 
 
@@ -19,10 +21,24 @@ def is_migrated() -> bool:
     return _latest_migrations() <= MigrationRecorder(connection).applied_migrations().keys()
 
 
+def check_database() -> None:
+    """An external database was made by someone else, and may not be able to hold ours."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT current_setting('server_encoding'), has_schema_privilege(current_schema, 'CREATE')"
+        )
+        encoding, may_create = cursor.fetchone()
+    if encoding != "UTF8":
+        raise SetupError(f"The database in DATABASE_URL is encoded as {encoding}. Create it as UTF8.")
+    if not may_create:
+        raise SetupError("The user in DATABASE_URL may not create tables. Make it the database's owner.")
+
+
 def migrate() -> None:
     """Apply what is missing. Several processes, on any hosts, may call this at once."""
     if is_migrated():
         return
+    check_database()
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from reviewer.runtime import storage, supervisor
+from reviewer.runtime import preflight, storage, supervisor
 
 
 class Command(BaseCommand):
@@ -34,6 +34,7 @@ class Command(BaseCommand):
             self.stderr.write(
                 "REDIS_URL is not set, so only commands that share this data folder send it jobs."
             )
+        preflight.check_queue(settings.HOME)
         queues = queues or ["score"]
         self.stdout.write(f"Working on: {', '.join(queues)}")
         self.stdout.flush()

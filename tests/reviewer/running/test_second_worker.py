@@ -15,6 +15,7 @@ from tests.reviewer.outside import WAV, call_json
 from tests.reviewer.running.visitor import Visitor
 
 PASSWORD = "p@ss/w:rd #?%41 é"
+LATIN = "ENCODING 'LATIN1' LOCALE_PROVIDER libc LOCALE 'C' TEMPLATE template0"
 FIELDS = '[fields.group_number]\nkind = "code"\ntriggers = ["group number"]\n'
 
 
@@ -61,6 +62,7 @@ def shared(make_operator, s3):
     with postgres.connect() as connection:
         connection.execute(f"CREATE ROLE app LOGIN PASSWORD '{PASSWORD}'")
         connection.execute("CREATE DATABASE calls OWNER app")
+        connection.execute(f"CREATE DATABASE latin OWNER app {LATIN}")
     with redis.Redis(unix_socket_path=str(valkey.socket)) as client:
         client.config_set("requirepass", PASSWORD)
     secret = quote(PASSWORD, safe="")
@@ -112,6 +114,17 @@ def test_it_trains_scores_and_stores_a_recording_that_the_web_server_plays(
     for host in (first, second):
         assert not [*(host.home / "recordings").iterdir(), *host.home.glob("postgres*")]
 
-    del second.environment["AUTOREVIEW_S3_URL"]  # it would keep recordings where nobody can play them
-    refused = second.run("worker", "deliver")
-    assert (refused.returncode, "Set AUTOREVIEW_S3_URL" in refused.stderr) == (1, True)
+
+def test_a_worker_with_mistaken_settings_says_which(shared, operator):
+    server = shared["DATABASE_URL"].removesuffix("calls")
+    mistakes = [
+        ("AUTOREVIEW_S3_URL", "", "Set AUTOREVIEW_S3_URL"),  # nobody could play what it stored
+        ("REDIS_URL", shared["REDIS_URL"].replace("//:", "//:x"), "check REDIS_URL"),
+        ("DATABASE_URL", f"{server}postgres", "Make it the database's owner"),
+        ("DATABASE_URL", f"{server}latin", "Create it as UTF8"),
+    ]
+    for name, value, advice in mistakes:
+        operator.environment |= shared | {name: value}
+        refused = operator.run("worker", "deliver")
+        assert (refused.returncode, advice in refused.stderr) == (1, True), refused.stderr
+        assert "Traceback" not in refused.stderr
