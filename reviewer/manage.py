@@ -44,7 +44,12 @@ def _run(argv: list[str]) -> None:
     if wants_help or command not in get_commands() or command in NEED_NO_SERVERS:
         execute_from_command_line(argv)
         return
-    with servers.running(Home.from_environment()):
+    home = Home.from_environment()
+    if command == "restore" and home.was_used and servers.in_use(home):
+        raise SetupError(
+            f"Auto Review is running in {home.path}. Stop `serve` and every other command first."
+        )
+    with servers.running(home):
         _connect()
         if command not in MANAGE_THE_SCHEMA:
             from reviewer.runtime.schema import migrate

@@ -100,7 +100,7 @@ def send_recording(request: Request, id: str) -> Any:
     tags=["Erasure"],
 )
 def erase_call(request: Request, id: str) -> Any:
-    """Deletes the call for good, with its recording, values and deliveries. Its id is refused from then on."""
+    """Deletes the call for good, with its recording, values and deliveries, and refuses its id after."""
     try:
         erasure.call_erase(_unerased(id), via=via_token(request.auth))
     except erasure.Busy as error:

@@ -28,7 +28,8 @@ from redis.retry import Retry
 from reviewer.runtime import programs
 from reviewer.runtime.home import Home, SetupError, is_root
 
-PACKAGES = ("postgresql 17.*", "valkey-server")
+POSTGRES_VERSION = 17
+PACKAGES = (f"postgresql {POSTGRES_VERSION}.*", "valkey-server")
 DATABASE = "autoreview"
 START_TIMEOUT_S = 300  # recovery after a crash replays the log first
 STOP_TIMEOUT_S = 60
@@ -49,7 +50,7 @@ POSTGRES_SETTINGS = {
 
 def program(name: str) -> Path:
     """The path of one of the servers' programs, such as `pg_dump`."""
-    return programs.installed("servers-17", PACKAGES) / "bin" / name
+    return programs.installed(f"servers-{POSTGRES_VERSION}", PACKAGES) / "bin" / name
 
 
 @contextmanager

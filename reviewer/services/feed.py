@@ -28,6 +28,10 @@ _PLACE = """
     UPDATE reviewer_feedentry AS entry SET position = placed.position FROM placed
     WHERE entry.id = placed.id AND entry.id = ANY(ARRAY(SELECT id FROM unplaced))
 """
+_LEAP = """
+    SELECT setval(name, greatest(nextval(name), (extract(epoch FROM clock_timestamp()) * 1e6)::bigint))
+    FROM pg_get_serial_sequence('reviewer_feedentry', 'id') AS name
+"""
 
 
 def feed_append(decisions: Sequence[Decision]) -> None:
@@ -35,6 +39,15 @@ def feed_append(decisions: Sequence[Decision]) -> None:
     insert_rows(
         [FeedEntry(call_id=one.call_id, content=to_json(outcome_of(one)).decode()) for one in decisions]
     )
+
+
+def feed_leap() -> None:
+    """After a restore: readers hold cursors from later than the backup, and must still see what is new.
+
+    No installation draws a position every microsecond, so the time is past any that was ever handed out.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(_LEAP)
 
 
 def outcome_of(decision: Decision) -> dict[str, object]:

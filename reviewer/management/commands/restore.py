@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import Error as DatabaseError
+
+from reviewer import engine
+from reviewer.services import discarding
+from reviewer.services.restoring import Restored, backup_restore
+
+
+class Command(BaseCommand):
+    help = "Load a backup into an empty installation, all or nothing. Stop the app first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--replace", action="store_true", help="discard what is here now; erased calls stay erased"
+        )
+        parser.add_argument(
+            "--resume-webhooks", action="store_true", help="leave the webhooks on, as for a real recovery"
+        )
+
+    def handle(self, *args: Any, file: Path, replace: bool, resume_webhooks: bool, **options: Any) -> None:
+        try:
+            restored = backup_restore(file, replace=replace, resume_webhooks=resume_webhooks)
+        except engine.InputError as error:
+            raise CommandError(error) from None
+        except OSError as error:
+            raise CommandError(f"Nothing was restored: {error.strerror}.") from None
+        except DatabaseError as error:  # its message may quote a row
+            cause = type(error.__cause__ or error).__name__
+            raise CommandError(f"Nothing was restored: the database answered {cause}.") from None
+        self.stdout.write("\n".join(filter(None, _report(restored))))
+
+
+def _report(restored: Restored) -> list[Any]:
+    manifest, erased, stopped = restored.manifest, restored.erased_again, restored.webhooks_stopped
+    return [
+        f"Restored {manifest.contents}, as of {manifest.taken_at:%Y-%m-%d %H:%M %Z}.",
+        manifest.missing_recordings and f"Recordings that the backup lacks: {manifest.missing_recordings:,}.",
+        erased and f"Calls erased since then, and now erased again: {erased:,}.",
+        stopped
+        and f"Webhooks switched off: {stopped}. Deliveries wait until you turn them on in the admin site.",
+        discarding.undeleted_notice(),
+        "Repeat what was done since: erasures made elsewhere, and revoked tokens, passwords and accounts.",
+    ]

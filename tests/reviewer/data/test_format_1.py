@@ -1,0 +1,61 @@
+"""The first format's backup and model, which every later version must open. See `tests/fixtures/make.py`."""
+
+import gzip
+import json
+
+import pytest
+
+from reviewer import engine
+from reviewer.models import Call, Item, ModelVersion
+from reviewer.runtime import schema
+from reviewer.services import importing, scoring
+from reviewer.services.restoring import backup_restore
+from tests.fixtures import installation
+from tests.fixtures.make import FOLDER
+from tests.reviewer.outside import ApiClient
+
+
+def unzipped(name):
+    return gzip.decompress((FOLDER / name).read_bytes())
+
+
+def part_of(new, old):
+    """`new` without the keys that later versions have added."""
+    return {key: new[key] for key in old}
+
+
+def test_the_model_gives_its_recorded_decisions():
+    model = engine.Model.loads(unzipped("model.json.gz"))
+    verdicts = model.check(list(engine.read_calls(FOLDER / "calls.jsonl.gz")))
+    recorded = [json.loads(line) for line in unzipped("decisions.jsonl.gz").splitlines()]
+    assert {line["decision"] for line in recorded} == {"approve", "flag"}
+    assert [(v.call, v.field, v.decision, [s.value for s in v.suggestions[:1]]) for v in verdicts] == [
+        (line["call"], line["field"], line["decision"], [one["value"] for one in line["suggestions"][:1]])
+        for line in recorded
+    ]
+    probabilities = [line["probability"] for line in recorded]
+    assert [verdict.probability for verdict in verdicts] == pytest.approx(probabilities, abs=0.001)
+
+
+def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
+    backup_restore(FOLDER / "backup.zip")
+    recorded, found = json.loads(unzipped("backup-contents.json.gz")), installation.contents()
+    assert schema.is_migrated()
+    # Restoring is logged, and finishes the erasure that the backup caught half done.
+    recorded["rows"]["reviewer_access"] += 1
+    recorded["rows"]["reviewer_staleday"] = 0
+    assert part_of(found["rows"], recorded["rows"]) == recorded["rows"]
+    assert found["recordings"] == recorded["recordings"] != {}
+    for name in ("results", "feed"):
+        assert [part_of(*pair) for pair in zip(found[name], recorded[name], strict=True)] == recorded[name]
+
+    client.post("/login/", {"username": installation.ADMIN, "password": installation.PASSWORD})
+    assert client.get(f"/calls/{Call.objects.exclude(recording='').get().pk}/").status_code == 200
+    assert ApiClient(installation.TOKEN).send({"id": installation.ERASED, "turns": []}).status_code == 410
+    importing.calls_import([installation.as_new(c) for c in engine.read_calls(FOLDER / "calls.jsonl.gz")])
+    scoring._model.cache_clear()
+    scoring.score_all()
+    scoring._model.cache_clear()
+    new = Item.objects.filter(call__external_id__startswith="new-")
+    assert new.filter(status="auto_approved", model=ModelVersion.current()).exists()
