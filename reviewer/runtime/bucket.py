@@ -8,6 +8,7 @@ import io
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from typing import Any, NoReturn, Self
 
 from boto3.exceptions import Boto3Error
@@ -23,7 +24,13 @@ logger = logging.getLogger(__name__)
 
 READ_AHEAD_BYTES = 1 << 20
 # boto's defaults would hold a web thread for five minutes on a silent server.
-PATIENCE = Config(connect_timeout=3, read_timeout=10, retries={"mode": "standard", "total_max_attempts": 2})
+READING = Config(
+    connect_timeout=3,
+    read_timeout=5,
+    retries={"mode": "standard", "total_max_attempts": 2},
+    response_checksum_validation="when_required",  # some servers send the whole object's with a range
+)
+WRITING = READING.merge(Config(read_timeout=45))  # a server may digest a large upload before it answers
 # A killed upload in parts leaves them in the bucket, unlisted, where no erasure reaches them.
 IN_ONE_PIECE = TransferConfig(multipart_threshold=5 << 30, use_threads=False)
 
@@ -94,8 +101,12 @@ class _Recording(File):
 
 
 class Bucket(S3Storage):
-    client_config = PATIENCE
-    transfer_config = IN_ONE_PIECE
+    client_config = READING
+
+    @cached_property
+    def _writer(self) -> S3Storage:
+        place = {"bucket_name": self.bucket_name, "location": self.location}
+        return S3Storage(**place, client_config=WRITING, transfer_config=IN_ONE_PIECE)
 
     def _object(self, name: str) -> Any:
         return self.bucket.Object(self._normalize_name(name))
@@ -107,7 +118,7 @@ class Bucket(S3Storage):
 
     def _save(self, name: str, content: File) -> str:
         with _as_os_errors():
-            return super()._save(name, content)
+            return self._writer.save(name, content)
 
     def size(self, name: str) -> int:
         with _as_os_errors():

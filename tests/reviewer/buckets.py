@@ -6,6 +6,8 @@ from uuid import uuid4
 
 import pytest
 
+CHECKSUM = "x-amz-checksum-crc32"
+
 
 class S3:
     def __init__(self):
@@ -30,7 +32,13 @@ class S3:
             return []
         if environ["REQUEST_METHOD"] == "GET":
             self.ranges.append(environ.get("HTTP_RANGE"))
-        return self.moto(environ, start_response)
+
+        def start(status, headers):
+            if status.startswith("206"):  # as rclone does: a checksum that is not the range's
+                headers = [*(one for one in headers if "checksum" not in one[0]), (CHECKSUM, "AAAAAA==")]
+            return start_response(status, headers)
+
+        return self.moto(environ, start)
 
     def contents(self):
         return {one.key: one.get()["Body"].read() for one in self.bucket.objects.all()}

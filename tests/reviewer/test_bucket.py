@@ -3,19 +3,23 @@
 import json
 import os
 import random
+from contextlib import suppress
 from io import BytesIO
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.utils import timezone
 
-from reviewer.models import Access, Call
+from reviewer import transfers
+from reviewer.models import Access, Call, RecordingCopy, RecordingHost
 from reviewer.runtime import storage
 from reviewer.runtime.checks import check_bucket
 from reviewer.runtime.home import Home, SetupError
 from reviewer.services.recordings import recording_store
 from tests.reviewer.factories import make_call, queue
-from tests.reviewer.outside import WAV
+from tests.reviewer.outside import WAV, call_json
 
 MB = 1 << 20
 SOUND = WAV + random.Random(0).randbytes(3 * MB)
@@ -128,6 +132,36 @@ def test_playing_asks_for_a_retry_while_the_bucket_is_down(client, call, s3):
     assert (response.status_code, response["Retry-After"], Access.objects.exists()) == (503, "30", False)
     s3.down = False
     assert play(client, call, "bytes=0-9").content == SOUND[:10]
+
+
+def test_an_upload_and_a_copy_succeed_once_the_bucket_is_back(configure, s3, api, serve):
+    vendor = serve()
+    RecordingHost.objects.create(host=vendor.host, allow_private=True)
+    queue(make_call(), make_call("linked", audio=f"{vendor.url}/a.wav"))
+    s3.down = True
+    assert api.put("/api/calls/c1/recording", WAV).status_code == 503
+    transfers.copy_recordings()
+    copy = RecordingCopy.objects.get()
+    assert (copy.state, "bucket is unavailable" in copy.outcome) == ("waiting", True)
+    assert not Call.objects.exclude(recording="").exists()
+
+    s3.down = False
+    assert api.put("/api/calls/c1/recording", WAV).status_code == 204
+    RecordingCopy.objects.update(due_at=timezone.now())
+    transfers.copy_recordings()
+    assert s3.contents() == {f"calls/{call.recording.name}": WAV for call in Call.objects.all()}
+
+
+def test_importing_again_stores_a_recording_that_the_bucket_missed(configure, s3, form, tmp_path, capsys):
+    (tmp_path / "a.wav").write_bytes(WAV)
+    (tmp_path / "calls.json").write_text(json.dumps(call_json(audio="a.wav")))
+    s3.down = True
+    with suppress(CommandError):
+        call_command("import_calls", tmp_path / "calls.json")
+    assert "bucket is unavailable" in capsys.readouterr().err
+    s3.down = False
+    call_command("import_calls", tmp_path / "calls.json")
+    assert s3.contents() == {f"calls/{Call.objects.get().recording.name}": WAV}
 
 
 @pytest.mark.parametrize(
