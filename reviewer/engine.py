@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from autoreview.asr.utterances import Utterance, word_details
 from autoreview.calls import (
     MAX_CALL_BYTES,
+    MAX_FIELDS,
     MAX_ID_CHARS,
     MAX_VALUE_CHARS,
     Alternative,
@@ -31,6 +32,7 @@ __all__ = [
     "DEFAULT_PRECISION",
     "FALSE_ALARM",
     "MAX_CALL_BYTES",
+    "MAX_FIELDS",
     "MAX_ID_CHARS",
     "MAX_VALUE_CHARS",
     "OPTION_HELP",

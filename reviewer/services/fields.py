@@ -53,6 +53,8 @@ def fields_load(form: engine.Form, *, replace: bool = False) -> Loaded:
         raise Differs(f"The fields file differs from the stored definitions in: {listed}.")
 
     added = [name for name in form.fields if name not in stored]
+    if len(stored) + len(added) > engine.MAX_FIELDS:
+        raise engine.InputError(f"At most {engine.MAX_FIELDS:,} fields can be defined, with the stored ones.")
     for name, definition in form.fields.items():
         if name in added or name in differences:
             Field.objects.update_or_create(name=name, defaults=Field.columns(definition))
