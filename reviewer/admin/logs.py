@@ -45,7 +45,7 @@ class CallLogAdmin(ReadOnlyAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
         if search_term := search_term.strip():
-            pk = None if "\0" in search_term else _call_pk(search_term)
+            pk = _call_pk(search_term)
             queryset = self.rows_about(queryset, pk) if pk else queryset.none()
         return queryset, False
 

@@ -8,6 +8,8 @@ from contextlib import suppress
 import pytest
 import trustme
 
+from autoreview.llm.client import Client, Failure, Question, Shape
+from autoreview.llm.settings import Settings
 from reviewer.services import outbound
 from tests.loopback import loopback_only
 
@@ -82,6 +84,14 @@ def test_a_dripping_server_is_cut_off(serve, opening):
 
     with pytest.raises(outbound.Unreachable, match="timed out"):
         fetch(serve(drip).url, timeout_s=0.1)
+
+
+def test_the_llm_client_follows_no_redirect(serve):
+    elsewhere = serve()
+    named = serve((307, {"Location": elsewhere.url}, b""))
+    client = Client(Settings(url=named.url, model="fake", retries=0), None)
+    assert client.ask([Question("Judge it.", {}, "c1")], Shape) == [Failure.REFUSED]
+    assert (len(named.requests), elsewhere.requests) == (1, [])
 
 
 @pytest.mark.parametrize(

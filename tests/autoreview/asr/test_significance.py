@@ -96,6 +96,7 @@ def test_lora_says_when_it_has_nothing_to_learn_from():
         lora_judge([effect("15", "50")], [], None, Tuning())
 
 
+@pytest.mark.downloads
 def test_the_neural_judges_tell_a_lost_fact_from_a_lost_article():
     """Really runs small models, which come from the Hugging Face hub on first use."""
     import torch

@@ -1,0 +1,1 @@
+from tests.reviewer.supervising.conftest import model  # noqa: F401
