@@ -83,7 +83,7 @@ class AccessAdmin(CallLogAdmin):
 
     @admin.display(description="Detail")
     def what(self, row: Access) -> str:
-        return " · ".join(filter(None, [row.user_id and row.via, row.detail]))  # type: ignore[arg-type]
+        return " · ".join(filter(None, [row.via if row.user_id else "", row.detail]))
 
 
 @admin.register(Alert)

@@ -1,6 +1,5 @@
 """A column that holds a set of primary keys as runs, so that a million consecutive ones take a few bytes."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
@@ -14,7 +13,7 @@ class KeySetField(models.Field):
     def db_type(self, connection: Any) -> str:
         return "int8multirange"
 
-    def get_prep_value(self, value: Iterable[int | Range[int]] | None) -> Int8Multirange | None:
+    def get_prep_value(self, value: Any) -> Int8Multirange | None:
         if value is None:
             return None
         # Postgres joins the ranges that touch.

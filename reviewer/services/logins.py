@@ -57,7 +57,7 @@ def users_locked(users: Iterable[User]) -> list[User]:
     by_key = {_key(user.username, user.password): user for user in users}
     full = AccessAttempt.objects.filter(failures_since_start__gte=settings.AXES_FAILURE_LIMIT)
     standing = full.filter(username__in=by_key).exclude(pk__in=attempts_expired())
-    return [by_key[key] for key in standing.values_list("username", flat=True)]
+    return [by_key[str(key)] for key in standing.values_list("username", flat=True)]
 
 
 @transaction.atomic

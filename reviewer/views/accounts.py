@@ -21,7 +21,8 @@ from reviewer.views.roles import Request, requires
 class LoginForm(forms.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         if not self.errors:
-            self.user_cache = logins.password_check(*map(self.cleaned_data.get, ("username", "password")))
+            name, password = self.cleaned_data["username"], self.cleaned_data["password"]
+            self.user_cache = logins.password_check(name, password)
             if self.user_cache is None:
                 raise self.get_invalid_login_error()
         return self.cleaned_data

@@ -81,7 +81,7 @@ class Installation:
                 b"string": lambda key: [queue.get(key) or b""],
                 b"none": lambda key: [],
             }
-            return str([[key, *map(inflated, readers[queue.type(key)](key))] for key in queue.keys()])
+            return str([[key, *map(inflated, readers[queue.type(key)](key))] for key in queue.scan_iter()])
 
 
 def inflated(value):
