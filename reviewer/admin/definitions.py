@@ -122,9 +122,9 @@ class InstallationForm(forms.ModelForm):
     def _ask_to_confirm(self, days: int) -> None:
         """The box carries the number, so that it cannot vouch for another one typed afterwards."""
         count, kept = retention.calls_expired(days).count(), retention.calls_overdue(days).count()
-        field = self.fields["confirm_retention"]
-        field.widget = forms.CheckboxInput({"value": days}, check_test=lambda value: False)
-        field.label = f"Erase calls after {days:,} days"
+        box = self["confirm_retention"]
+        box.field.widget = forms.CheckboxInput({"value": days}, check_test=lambda value: False)
+        box.label = f"Erase calls after {days:,} days"
         self.data = {name: self.data[name] for name in self.data if name != "confirm_retention"}
         cost = f"This erases {count:,} call{pluralize(count)} now, and others as they come of age, for good."
         if kept:

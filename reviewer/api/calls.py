@@ -9,9 +9,9 @@ from reviewer import engine
 from reviewer.api import bodies, results
 from reviewer.api.auth import INGEST, Bearer, Request
 from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
-from reviewer.models import Call, Token
+from reviewer.models import Access, Call, Token
 from reviewer.services import erasure, importing, ingest, recordings
-from reviewer.services.access import via_token
+from reviewer.services.access import access_log, import_log, via_token
 
 router = Router(auth=INGEST, tags=["Calls in"])
 
@@ -50,6 +50,7 @@ def send_calls(
     entries, warnings = bodies.read_entries(request, id, bot)
     outcomes = [stored.outcome for stored in ingest.entries_store_all(entries)]
     bodies.refuse_faulty(outcomes)
+    import_log(outcomes, via=via_token(request.auth))
     warnings += [text for outcome in outcomes for text in outcome.warnings][: bodies.MAX_REMARKS]
     created = any(outcome.result == importing.Result.CREATED for outcome in outcomes)
     return Status(201 if created else 200, {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings})
@@ -70,6 +71,7 @@ def send_gold_values(request: Request, id: str) -> Any:
         [(id, {name: engine.FieldValue(gold=value) for name, value in gold.items()})]
     )
     bodies.refuse_faulty(outcomes)
+    import_log(outcomes, via=via_token(request.auth))
     return Receipt.of(outcomes[0]) | {"warnings": outcomes[0].warnings}
 
 
@@ -80,8 +82,9 @@ def send_gold_values(request: Request, id: str) -> Any:
 )
 def send_recording(request: Request, id: str) -> Any:
     """The audio file as the body: WAV, MP3, AAC, Ogg, FLAC, M4A or WebM."""
+    call = _unerased(id)
     try:
-        stored = recordings.recording_store(_unerased(id), *bodies.body_stream(request))
+        stored = recordings.recording_store(call, *bodies.body_stream(request))
     except engine.InputError as error:
         raise Refusal(413 if isinstance(error, recordings.TooLarge) else 422, str(error)) from None
     except OSError as error:
@@ -89,6 +92,7 @@ def send_recording(request: Request, id: str) -> Any:
     if not stored:
         _unerased(id)  # it may have gone during the upload
         raise Refusal(409, "the call has another recording")
+    access_log(Access.Kind.IMPORT, via=via_token(request.auth), call_pk=call.pk, detail="Recording")
     return Status(204, None)
 
 

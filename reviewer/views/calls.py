@@ -53,7 +53,8 @@ def search(request: Request) -> HttpResponse:
     items = Prefetch("items", Item.objects.order_by("pk"))
     found = list(calls.order_by("-pk").prefetch_related(items)[: None if query else PAGE_SIZE])
     found.sort(key=lambda call: call.external_id != query)
-    access_log(Access.Kind.SEARCH, user=request.user, count=len(found[:PAGE_SIZE]))
+    shown = [call.pk for call in found[:PAGE_SIZE]]
+    access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(shown))
     context = {"query": query, "calls": found[:PAGE_SIZE], "more": len(found) > PAGE_SIZE}
     return render(request, "reviewer/calls.html#results" if request.htmx else "reviewer/calls.html", context)
 
@@ -127,7 +128,8 @@ def escalations(request: Request) -> HttpResponse:
     steps = Decision.objects.filter(item__in=items, version=F("item__version")).select_related("text", "user")
     latest = {decision.item_id: decision for decision in steps}
     if items:
-        access_log(Access.Kind.SEARCH, user=request.user, count=len(items))
+        shown = {item.call_id for item in items}
+        access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(items))
     rows = [(item, notices.field_label(item.field, form), latest.get(item.pk)) for item in items]
     return render(request, "reviewer/escalations.html", {"rows": rows, "count": waiting.count()})
 

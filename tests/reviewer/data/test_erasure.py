@@ -7,6 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.db.models import Q
 from django.utils import timezone
 
 from autoreview.llm.client import Question
@@ -117,6 +118,17 @@ def test_an_erased_call_is_refused_by_every_way_in(call, api, tmp_path):
     assert "was erased" in report.problems[0]
     assert importing.calls_import([make_call("a/1")], fair=True)[0].result == "erased"  # as vendors' reports
     assert (ids(), stored_files()) == (["kept"], {})
+
+
+def test_the_log_still_says_who_sent_and_found_an_erased_call(api, admin_client):
+    api.send(call_json("c1"))
+    api.send({"gold": {"group_number": "A1"}}, "/api/calls/c1/gold")
+    api.put("/api/calls/c1/recording", WAV)
+    admin_client.post("/calls/", {"q": "c1"})
+    pk = Call.objects.get().pk
+    erase("c1")
+    entries = Access.objects.filter(Q(call_id=pk) | Q(calls__holds=pk)).order_by("pk")
+    assert [entry.kind for entry in entries] == ["import", "import", "import", "search", "erase"]
 
 
 def test_decisions_remain_without_their_text(call, reviewer, admin_client):
