@@ -1,15 +1,19 @@
 """Which turns answer which field."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
 
 from autoreview import dialogue
+from autoreview.budget import MATCHED, SKIMMED, Budget, Exhausted
+from autoreview.caches import make_room, text_cache
 from autoreview.calls import Call, Turn
 from autoreview.dialogue import Move
-from autoreview.fields import Form
+from autoreview.fields import Form, for_last_form
 from autoreview.spoken.facets import FOLLOWED_BY, plain_words, wanted_by
+from autoreview.triggers import Triggers
 
 Questions = dict[int, str]  # turn index to the question in full
 
@@ -35,6 +39,29 @@ class Answer:
     confirmed: list[int] = field(default_factory=list)  # read-backs that the human agreed to
     denied: list[int] = field(default_factory=list)
     untied: bool = False  # neither asked nor named: the attempts are merely all that the human said
+    unread: bool = False  # the budget ran out, so it has only a question, if there is one
+
+
+class _Talk:
+    """One call, while its answers are being found."""
+
+    def __init__(self, turns: list[Turn]) -> None:
+        self.turns, self.budget = turns, Budget()
+        self.spoken = [(i, turn.best.lower()) for i, turn in enumerate(turns) if turn.speaker == "human"]
+        self.chars = sum([len(text) for _, text in self.spoken])
+
+    @cached_property
+    def plain(self) -> list[tuple[int, str]]:
+        self.budget.spend(self.chars / MATCHED)
+        return [(index, plain_words(text)) for index, text in self.spoken]
+
+    def skim(self, phrases: int) -> None:
+        """Pay for looking through all that the human said."""
+        self.budget.spend((1 + phrases) * (self.chars / SKIMMED + len(self.spoken) / MATCHED))
+
+    def match(self, text: str) -> str:
+        self.budget.spend(1 + len(text) / MATCHED)
+        return text
 
 
 class AnswerFinder:
@@ -44,32 +71,76 @@ class AnswerFinder:
         self.form = form
         self.wanted = wanted_by(form)
         self._triggers = {name: tuple(map(plain_words, d.triggers)) for name, d in form.fields.items()}
-        self._asks = lru_cache(maxsize=10_000)(self._fields_asked)
+        self._index = Triggers(self._triggers)
+        self._order = {name: place for place, name in enumerate(form.fields)}
+        self._asks = text_cache(10_000)(self._fields_asked)
+        self._held = text_cache(10_000)(self._triggers_held)
 
     def asked(self, call: Call) -> list[str]:
-        found = {name for turn in call.turns if turn.speaker == "bot" for name in self._asks(turn.best)[0]}
-        return [name for name in self.form.fields if name in found]
+        texts = [turn.best for turn in call.turns if turn.speaker == "bot"]
+        try:
+            found = {name for names in self.asked_in(texts) for name in names}
+        except Exhausted:
+            found = set(self._first_mentions(call.turns))
+        return sorted(found, key=self._order.__getitem__)
+
+    def asked_in(self, texts: Sequence[str]) -> Iterator[tuple[str, ...]]:
+        """The fields that each text of one call asks for. Raises `Exhausted` where its budget ends."""
+        make_room(texts)
+        budget = Budget()
+        return (self._asks(self._paid(text, budget))[0] for text in texts)
 
     def find(self, call: Call, names: Sequence[str]) -> dict[str, Answer]:
+        make_room([turn.best for turn in call.turns])
+        talk = _Talk(call.turns)
+        answers: dict[str, Answer] = {}
+        try:
+            own, of_siblings = self._questions(talk)
+            for name, questions in own.items():
+                answers[name] = self._listen(talk, name, questions)
+            taken = {i for answer in answers.values() for attempt in answer.attempts for i in attempt.turns}
+            for name in (name for name in names if name not in answers):
+                answers[name] = self._search(talk, name, of_siblings.get(name, {}), taken)
+        except Exhausted:
+            first = self._first_mentions(call.turns)
+            unread = (name for name in names if name not in answers)
+            answers |= {name: Answer([first[name]] if name in first else [], unread=True) for name in unread}
+        return {name: answers[name] for name in names}
+
+    def _questions(self, talk: _Talk) -> tuple[dict[str, Questions], dict[str, Questions]]:
+        """Each field's own questions, and those put for its siblings."""
         own: dict[str, Questions] = {}
         of_siblings: dict[str, Questions] = {}
         question = ""
-        spoken: list[tuple[int, str]] = []
-        for index, turn in enumerate(call.turns):
-            if turn.speaker == "human":
-                spoken.append((index, turn.best.lower()))
-            elif turn.speaker == "bot":
-                question = self._in_full(turn.best, question)
+        for index, turn in enumerate(talk.turns):
+            if turn.speaker == "bot":
+                question = self._in_full(self._paid(turn.best, talk.budget), question)
+                if question != turn.best:
+                    self._paid(question, talk.budget)
                 for fields, found in zip(self._asks(question), (own, of_siblings), strict=True):
                     for name in fields:
                         found.setdefault(name, {})[index] = question
-        answers = {name: self._listen(call.turns, name, questions, spoken) for name, questions in own.items()}
-        taken = {i for answer in answers.values() for attempt in answer.attempts for i in attempt.turns}
-        return {
-            name: answers.get(name)
-            or self._search(call.turns, name, of_siblings.get(name, {}), spoken, taken)
-            for name in names
-        }
+        return own, of_siblings
+
+    def _paid(self, question: str, budget: Budget) -> str:
+        """Each field whose trigger it holds reads it again, and is compared with the others."""
+        triggers = self._held(question)
+        fields = sum([len(self._index.fields[trigger]) for trigger in triggers])
+        budget.spend((1 + fields) * (len(question) + len(triggers)) / MATCHED)
+        return question
+
+    def _triggers_held(self, text: str) -> set[str]:
+        return self._index.found_in(plain_words(text))
+
+    def _first_mentions(self, turns: list[Turn]) -> dict[str, int]:
+        """Where the bot first says a trigger of each field: all that is known of a call past its budget."""
+        first: dict[str, int] = {}
+        seen: set[str] = set()
+        for index, turn in enumerate(turns):
+            for trigger in self._triggers_held(turn.best) - seen if turn.speaker == "bot" else ():
+                seen.add(trigger)
+                first |= {name: index for name in self._index.fields[trigger] if name not in first}
+        return first
 
     def _in_full(self, text: str, previous: str) -> str:
         """A follow-up such as "And for the family?" takes its subject from the question before it."""
@@ -78,22 +149,21 @@ class AnswerFinder:
         words = plain_words(text)
         wanted = self.wanted[next(name for names in self._asks(previous) for name in names)]
         is_follow_up = (
-            wanted.siblings and wanted.found_in(words) and dialogue.is_bare(wanted.pattern.sub("", words))
+            wanted.siblings
+            and wanted.found_in(words)
+            and dialogue.is_bare(wanted.vocabulary.pattern.sub("", words))
         )
         return f"{previous[-400:]}{FOLLOWED_BY}{text}" if is_follow_up else text
 
     def _fields_asked(self, text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The fields that a bot turn asks for, and those whose trigger it holds for a sibling's sake."""
         words = f" {plain_words(text)} "
-        hits = {
-            name: matched
-            for name, triggers in self._triggers.items()
-            if (matched := [t for t in triggers if f" {t} " in words or f" {t}s " in words])
-        }
+        held, holders = self._held(text), self._index.fields
         asked: list[str] = []
         for_sibling: list[str] = []
-        for name, matched in hits.items():
-            longer = [t for other, found in hits.items() if other != name for t in found]
+        for name in sorted({name for t in held for name in holders[t]}, key=self._order.__getitem__):
+            matched = [t for t in self._triggers[name] if t in held]
+            longer = [t for t in held if holders[t] != [name]]
             # "Family deductible" holds "deductible", but asks for the other field.
             shadowed = all(
                 any(t != s and t in s and words.count(t) == words.count(s) for s in longer) for t in matched
@@ -113,29 +183,29 @@ class AnswerFinder:
             found.append(wanted.found_in(plain_words(text)))
         return bool(found) and all(map(wanted.excluded_by, found))
 
-    def _listen(
-        self, turns: list[Turn], name: str, questions: Questions, spoken: list[tuple[int, str]]
-    ) -> Answer:
-        answer, heard_to = Answer(), -1
+    def _listen(self, talk: _Talk, name: str, questions: Questions) -> Answer:
+        turns, answer, heard_to = talk.turns, Answer(), -1
         # A bot that states "the date of birth is…" is not asking for it.
         real = [i for i in questions if "?" in turns[i].best or not _is_reply(turns, i)] or list(questions)
         for index in real:
             if index <= heard_to:
                 continue
-            transferred = heard_to >= 0 and any(dialogue.is_transfer(t.best) for t in turns[heard_to:index])
-            heard_to = self._follow(
-                turns, name, index, Attempt(questions[index], replaces=transferred), answer
+            transferred = heard_to >= 0 and any(
+                dialogue.is_transfer(talk.match(t.best)) for t in turns[heard_to:index]
             )
-        self._add_afterthoughts(name, answer, [(i, text) for i, text in spoken if i > real[0]])
+            heard_to = self._follow(
+                talk, name, index, Attempt(questions[index], replaces=transferred), answer
+            )
+        self._add_afterthoughts(talk, name, answer, real[0])
         answer.attempts = sorted(
             (a for a in answer.attempts if a.turns), key=lambda attempt: attempt.turns[0]
         )
         return answer
 
-    def _follow(self, turns: list[Turn], name: str, start: int, attempt: Attempt, answer: Answer) -> int:
+    def _follow(self, talk: _Talk, name: str, start: int, attempt: Attempt, answer: Answer) -> int:
         """Gather attempts from the question at `start` until the talk moves on; returns where it stopped."""
         answer.questions.append(start)
-        question = attempt.question
+        turns, question = talk.turns, talk.match(attempt.question)
         is_boolean = self.form.fields[name].kind == "boolean"
         answer.attempts.append(attempt)
         last, asked_at = "", start
@@ -143,7 +213,7 @@ class AnswerFinder:
             Move.READ_BACK if not is_boolean and dialogue.bot_move(question) is Move.READ_BACK else Move.AGAIN
         )
         for index in range(start + 1, len(turns)):
-            turn, text = turns[index], turns[index].best
+            turn, text = turns[index], talk.match(turns[index].best)
             if turn.speaker == "bot":
                 move, asked_at = self._move(name, text, last), index
                 if move is Move.OTHER:
@@ -151,7 +221,9 @@ class AnswerFinder:
                 if name in self._asks(text)[0]:
                     answer.questions.append(index)
                 if move in (Move.AGAIN, Move.READ_BACK):
-                    attempt = Attempt(text if name in self._asks(text)[0] else f"{question} {text}")
+                    attempt = Attempt(
+                        text if name in self._asks(text)[0] else f"{talk.match(question)} {text}"
+                    )
                     answer.attempts.append(attempt)
             elif turn.speaker == "human" and (turn.alternatives or text):
                 if move is Move.THANKS and not dialogue.corrects(text):
@@ -193,31 +265,27 @@ class AnswerFinder:
                 return True
         return False
 
-    def _add_afterthoughts(self, name: str, answer: Answer, spoken: list[tuple[int, str]]) -> None:
+    def _add_afterthoughts(self, talk: _Talk, name: str, answer: Answer, asked_at: int) -> None:
         """Later words that overrule the answer: a correction, or a new representative's name."""
         own_name = self.form.fields[name].kind == "name" and any("your" in t for t in self._triggers[name])
         heard = {index for attempt in answer.attempts for index in attempt.turns}
         transferred = False
-        for index, text in spoken:
+        talk.skim(len(self._triggers[name]))
+        for index, text in talk.spoken[bisect(talk.spoken, (asked_at,)) :]:
             if index not in heard and (
-                (self._names_field(name, text) and dialogue.corrects(text))
-                or (transferred and dialogue.introduces(text))
+                (self._names_field(name, text) and dialogue.corrects(talk.match(text)))
+                or (transferred and dialogue.introduces(talk.match(text)))
             ):
                 answer.attempts.append(Attempt("", [index], replaces=True))
             elif index not in heard and dialogue.owns_up(text):
                 answer.attempts.append(Attempt("", [index], replaces=True, unnamed=True))
             transferred = transferred or (own_name and ("transfer" in text or "connect" in text))
 
-    def _search(
-        self,
-        turns: list[Turn],
-        name: str,
-        of_siblings: Questions,
-        spoken: list[tuple[int, str]],
-        taken: set[int],
-    ) -> Answer:
+    def _search(self, talk: _Talk, name: str, of_siblings: Questions, taken: set[int]) -> Answer:
         """With no question, look where the field is named, in answers to its siblings, or else everywhere."""
-        named = {index for index, text in spoken if self._names_field(name, plain_words(text))}
+        turns, spoken = talk.turns, talk.spoken
+        talk.skim(len(self._triggers[name]) + MATCHED)  # and for an attempt made of each turn
+        named = {index for index, words in talk.plain if self._names_field(name, words)}
         beside = {i + 1 for i in of_siblings if i + 1 < len(turns) and turns[i + 1].speaker == "human"}
         attempts = [Attempt(of_siblings.get(index - 1, ""), [index]) for index in sorted(named | beside)]
         if (
@@ -240,6 +308,7 @@ def _is_reply(turns: list[Turn], index: int) -> bool:
 _finders: dict[str, AnswerFinder] = {}
 
 
+@for_last_form
 def finder_for(form: Form) -> AnswerFinder:
     key = form.model_dump_json()
     if key not in _finders:

@@ -1,16 +1,20 @@
 """What a trained model may promise, and the counts behind it."""
 
-from pydantic import BaseModel
+from typing import Annotated
+
+from pydantic import BaseModel, Field
 
 CONFIDENCE = 0.95
+
+Threshold = Annotated[float, Field(allow_inf_nan=False)]  # no probability is below NaN
 
 
 class FieldFigures(BaseModel, frozen=True):
     """One field's fair labels, scored by models that did not train on them."""
 
     target: float
-    threshold: float | None  # None: this field is never approved
-    stranger_threshold: float = 0.0  # a payer with little history must pass this one too
+    threshold: Threshold | None  # None: this field is never approved
+    stranger_threshold: Threshold = 0.0  # a payer with little history must pass this one too
     note: str  # why it is not approved; empty when it is
     labels: int
     right: int  # live values that were right

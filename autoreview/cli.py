@@ -262,5 +262,6 @@ def _table(certificate: Certificate) -> Table:
         else:
             low, high = figures.interval
             counts = (f"{count:,}" for count in (figures.labels, figures.approved, figures.errors))
-            table.add_row(Text(name), *counts, f"{low:.1%} to {high:.1%}", f"{figures.recall:.1%}")
+            recall = f"{figures.recall:.1%}" if figures.right else "-"
+            table.add_row(Text(name), *counts, f"{low:.1%} to {high:.1%}", recall)
     return table

@@ -2,8 +2,8 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
 
+from autoreview.caches import text_cache
 from autoreview.spoken.facets import plain_words
 from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.words import FRAME, MONTHS, NUMBER_WORDS, word_set
@@ -77,12 +77,12 @@ def bot_move(text: str, previous: str = "") -> Move:
     return _move(text, any(map(previous.lower().__contains__, _news(text))))
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _news(text: str) -> tuple[str, ...]:
     return tuple(word for word in plain_words(text).split() if word not in _SMALL_TALK)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _move(text: str, repeats_human: bool) -> Move:
     words, news = plain_words(text), _news(text)
     parts = words.split()

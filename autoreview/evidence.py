@@ -10,10 +10,12 @@ from autoreview import derived, dialogue
 from autoreview.answers import Answer, AnswerFinder, Attempt
 from autoreview.asr.lexicon import Cue, cues
 from autoreview.asr.utterances import confidences
+from autoreview.budget import FIELD_WORK, MATCHED, UNREAD, Budget, Exhausted
+from autoreview.caches import make_room
 from autoreview.calls import Alternative, Call, Turn
 from autoreview.fields import FieldDefinition, Locale
 from autoreview.plain import SPELLED_KINDS, identity, to_plain
-from autoreview.spoken import read
+from autoreview.spoken import TOO_LONG, read
 from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import PAUSE, tokenize
@@ -21,6 +23,8 @@ from autoreview.spoken.words import FRAME
 
 MAX_ATTEMPTS = 6
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
+_READING_WORK = 20  # of starting on a text, however short
+_TAGGING_WORK = 5  # for each character
 _MAX_SEARCHED = 3
 _FOUND = 0.7  # a turn this like the live value needs no tagger to find it
 _TAGGED_BONUS = 0.15
@@ -69,6 +73,7 @@ class Evidence:
     ) * 3  # of the answer, its weakest word, its mean word
     words: list[Cue] = field(default_factory=list)  # of the last answer, for the word-error lexicon
     source: str | None = None  # the name field that this value is built from
+    unread: str | None = None  # why some of the evidence was not read; then nothing can approve it
 
 
 def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
@@ -76,38 +81,76 @@ def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
     form = finder.form
     names = [name for name in call.fields if name in form.fields] if call.fields else finder.asked(call)
     payer, client, day = call.tag("payer"), call.tag("client"), derived.call_day(call.started_at, form.locale)
+    answers, budget, tagging = finder.find(call, names), Budget(), Budget()
     gathered: list[Evidence] = []
-    for name, answer in finder.find(call, names).items():
+    for name in answers:
         definition = form.fields[name]
         live = call.fields[name].value if call.fields else None
         plain = to_plain(live, definition, form.locale) if live else ""
-        evidence = Evidence(
-            call.id, name, definition, form.locale, payer, client, day, live, plain, len(gathered)
+        gathered.append(
+            Evidence(call.id, name, definition, form.locale, payer, client, day, live, plain, len(gathered))
         )
-        _listen(evidence, answer, call.turns, finder)
-        if definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
+    # A search through the whole call approves nothing, so it gets what the other fields leave.
+    for evidence in sorted(gathered, key=lambda evidence: answers[evidence.name].untied):
+        siblings = len(finder.wanted[evidence.name].siblings)
+        answer = _afforded(answers[evidence.name], call.turns, budget, _READING_WORK + siblings)
+        evidence.unread = UNREAD if answer.unread else None
+        _listen(evidence, answer, call.turns, finder, budget, tagging)
+        if evidence.definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
             evidence.source = derived.source_field(form, names)
-            evidence.doubt = (
-                None if evidence.source and derived.is_plain(words, live or "") else derived.OTHERWISE
-            )
-        gathered.append(evidence)
+            is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
+            evidence.doubt = None if is_plain else derived.OTHERWISE
     return gathered
 
 
-def _listen(evidence: Evidence, answer: Answer, turns: list[Turn], finder: AnswerFinder) -> None:
+def _afforded(answer: Answer, turns: list[Turn], budget: Budget, each: int) -> Answer:
+    """The answer, or as many of its last attempts as can be read, which still give suggestions."""
+    own, count = Budget(min(FIELD_WORK, budget.left)), 0
+    budget.left -= own.left
+    try:
+        own.spend(sum([each + len(turns[index].best) for index in answer.confirmed + answer.denied]))
+        for attempt in reversed(answer.attempts):
+            first = turns[attempt.turns[0]]
+            own.spend(each + len(first.best) if answer.untied else _work(attempt, turns, each))
+            count += 1
+    except Exhausted:
+        kept = answer.attempts[len(answer.attempts) - count :]
+        answer = replace(answer, attempts=kept, confirmed=[], denied=[], unread=True)
+    budget.left += own.left
+    return answer
+
+
+def _work(attempt: Attempt, turns: list[Turn], each: int) -> float:
+    """At most what it takes to read an attempt. Joined turns are read once for each alternative of any."""
+    lists = [turns[index].heard[:MAX_ALTERNATIVES] for index in attempt.turns]
+    sizes = [[len(one.text) + len(one.lexical or "") for one in heard] or [0] for heard in lists]
+    words = sum([len(word.word) for heard in lists for one in heard[:1] for word in one.words or ()])
+    width = max(map(len, sizes))
+    return width * sum([each + max(heard) for heard in sizes]) + words + len(attempt.question) / MATCHED
+
+
+def _listen(
+    evidence: Evidence,
+    answer: Answer,
+    turns: list[Turn],
+    finder: AnswerFinder,
+    budget: Budget,
+    tagging: Budget,
+) -> None:
     def asking(question: str) -> Asking:
         return Asking(
             evidence.definition, evidence.locale, finder.wanted[evidence.name], question, evidence.day
         )
 
-    attempts = (
-        _closest(answer.attempts, turns, asking(""), evidence.live_plain)
-        if answer.untied
-        else answer.attempts
-    )
+    attempts = answer.attempts
+    if answer.untied:
+        closest = Answer(attempts=_closest(attempts, turns, asking(""), evidence.live_plain, tagging))
+        attempts = _afforded(closest, turns, budget, _READING_WORK).attempts
     evidence.questions = tuple(answer.questions)
     for attempt in attempts:
         heard = _hear(attempt, turns, asking(attempt.question))
+        if heard and heard[0].reading.doubt == TOO_LONG:  # its end may overrule the other attempts
+            evidence.unread = evidence.unread or TOO_LONG
         if not attempt.unnamed or _is_like_the_answer(heard, evidence):
             evidence.shown += (tuple(attempt.turns),)
             _add(evidence, attempt, heard, turns)
@@ -189,6 +232,7 @@ def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
     ignore_pauses = asking.definition.kind in SPELLED_KINDS
     distinct: dict[tuple[str, ...], Heard] = {}
     alternatives = _alternatives(attempt, turns, asking)
+    make_room([text for text, _, _ in alternatives])
     for text, weight, rank in alternatives:
         tokens = tokenize(text)
         key = tuple([token for token in tokens if token != PAUSE]) if ignore_pauses else tokens
@@ -225,7 +269,9 @@ def _alternatives(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[W
 def _is_chatter(text: str, asking: Asking) -> bool:
     if not dialogue.is_hold(text):
         return False
-    return not read(text, asking).values or (asking.definition.kind == "name" and " is " not in text)
+    reading = read(text, asking)
+    is_no_name = asking.definition.kind == "name" and " is " not in text
+    return reading.doubt != TOO_LONG and (not reading.values or is_no_name)
 
 
 def _weighted(alternatives: list[Alternative]) -> list[Wording]:
@@ -272,7 +318,9 @@ def _tally(evidence: Evidence) -> None:
     evidence.plain = {key: plain[key] for key in sorted(support, key=lambda key: -sum(support[key]))}
 
 
-def _closest(attempts: list[Attempt], turns: list[Turn], asking: Asking, live: str) -> list[Attempt]:
+def _closest(
+    attempts: list[Attempt], turns: list[Turn], asking: Asking, live: str, budget: Budget
+) -> list[Attempt]:
     """Of all that the human said, the few turns with a value most like the live one.
 
     Where none is much like it, or it is null, those in which the tagger finds the field's kind come first.
@@ -282,7 +330,12 @@ def _closest(attempts: list[Attempt], turns: list[Turn], asking: Asking, live: s
     likeness = [(Indel.normalized_similarity(r.best or "", live), attempt) for attempt, r in found]
     if all(score < _FOUND for score, _ in likeness):
         for index, (attempt, whole) in enumerate(found):
-            if tagged := _tagged(turns[attempt.turns[0]].best, asking, whole):
+            text = turns[attempt.turns[0]].best
+            try:
+                budget.spend(_TAGGING_WORK * (_READING_WORK + len(text)))
+            except Exhausted:
+                break
+            if tagged := _tagged(text, asking, whole):
                 score = Indel.normalized_similarity(tagged.best or "", live) + _TAGGED_BONUS
                 if score > likeness[index][0]:
                     likeness[index] = score, replace(attempt, tagged=True)

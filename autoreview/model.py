@@ -7,9 +7,11 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from autoreview.answers import finder_for
+from pydantic import BaseModel, FailFast, Field
+
+from autoreview.answers import AnswerFinder, finder_for
 from autoreview.asr.lexicon import Lexicon
 from autoreview.asr.shading import shade
 from autoreview.asr.words import WordModel
@@ -36,6 +38,10 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 SUGGESTIONS = 3
 BATCH_CALLS = 200
+BATCH_CHARS = 500_000  # of answers, so that a batch of long calls takes no more memory than a usual one
+_FIELD_CHARS = 100  # what a field weighs without any
+MAX_MODEL_BYTES = 256 << 20
+MAX_MODEL_CONTAINERS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -84,9 +90,8 @@ class Model:
     def scores(
         self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
     ) -> Iterator[Score]:
-        finder, stream = finder_for(form or self.form), iter(calls)
-        # Only a cascade reads a call again; without one, each is let go as soon as it is gathered.
-        while batch := [(gather(c, finder), self.cascade and c) for c in islice(stream, BATCH_CALLS)]:
+        finder = finder_for(form or self.form)
+        for batch in _batches(calls, finder, keep_calls=bool(self.cascade)):
             scores = score(
                 decode(Batch([e for fields, _ in batch for e in fields]), self.corrector), self.verifier
             )
@@ -117,7 +122,7 @@ class Model:
         reasons = evidence_for(evidence.live_plain, evidence, scope) if live else ()
         if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
-        if entry.veto and (entry.veto in FACTS or entry.veto == evidence.doubt):
+        if entry.veto and (entry.veto in FACTS or entry.veto in (evidence.doubt, evidence.unread)):
             reasons = (entry.veto, *reasons)
         return Verdict(
             call=evidence.call,
@@ -148,7 +153,10 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            return cls.loads(path.read_bytes())
+            with path.open("rb") as file:
+                return cls.loads(
+                    b"".join(islice(iter(lambda: file.read(1 << 20), b""), (MAX_MODEL_BYTES >> 20) + 1))
+                )
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         except InputError as error:
@@ -178,31 +186,89 @@ class Model:
     @classmethod
     def loads(cls, text: str | bytes) -> Self:
         """Raises `InputError` for anything but a whole model of a format that this version knows."""
+        if _is_too_large(text):
+            raise InputError(
+                f"a model has at most {MAX_MODEL_BYTES >> 20} MB "
+                f"and {MAX_MODEL_CONTAINERS:,} objects and lists"
+            )
         try:
             saved = json.loads(text)
             version = saved["format_version"]
             if version == FORMAT_VERSION:
-                return cls(
-                    Form.model_validate(saved["form"]),
-                    Corrector(
-                        Channel.from_json(saved["channel"]),
-                        History.from_json(saved["history"]),
-                        Lexicon.from_json(saved["lexicon"]),
-                    ),
-                    Verifier.from_json(saved["verifier"]),
-                    saved["certificate"] and Certificate.model_validate(saved["certificate"]),
-                    saved["label_count"],
-                    saved["pseudo_label_count"],
-                    _cascade(saved.get("cascade")),
-                    saved.get("baselines", {}),
-                    frozenset(saved.get("trained_on", ())),
-                    WordModel.from_json(saved["words"]),
-                )
-        except (ValueError, KeyError, TypeError, IndexError):
+                return cls._from_saved(_Saved.model_validate(saved))
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
             raise InputError("not an Auto Review model, or a damaged one") from None
         raise InputError(
-            f"the model has format {version}, and this version reads {FORMAT_VERSION}; upgrade Auto Review"
+            f"the model has format {str(version)[:20]}, and this version reads {FORMAT_VERSION}; "
+            "upgrade Auto Review"
         )
+
+    @classmethod
+    def _from_saved(cls, saved: "_Saved") -> Self:
+        if saved.certificate and saved.form.fields.keys() - saved.certificate.fields.keys():
+            raise ValueError("the certificate lacks a field")
+        return cls(
+            saved.form,
+            Corrector(
+                Channel.from_json(saved.channel),
+                History.from_json(saved.history),
+                Lexicon.from_json(saved.lexicon),
+            ),
+            Verifier.from_json(saved.verifier),
+            saved.certificate,
+            saved.label_count,
+            saved.pseudo_label_count,
+            _cascade(saved.cascade),
+            saved.baselines,
+            saved.trained_on,
+            WordModel.from_json(saved.words),
+        )
+
+
+_Count = Annotated[int, Field(gt=0, lt=10**12)]
+_Weight = Annotated[float, Field(ge=0, lt=10**12)]
+
+
+class _Saved(BaseModel, defer_build=True):
+    """A model file's shape, so that a damaged one is refused now and does not fail on some later call."""
+
+    form: Form
+    certificate: Certificate | None
+    label_count: int
+    pseudo_label_count: int
+    channel: Annotated[list[tuple[str, str, str, _Weight]], FailFast()]
+    history: Annotated[list[tuple[str, str, str, Annotated[str, Field(min_length=1)], _Count]], FailFast()]
+    lexicon: dict[str, dict[str, _Count]] | None
+    words: Any
+    verifier: Any
+    cascade: Any = None
+    baselines: dict[str, str] = {}
+    trained_on: Annotated[frozenset[str], FailFast()] = frozenset()
+
+
+def _is_too_large(text: str | bytes) -> bool:
+    if len(text) > MAX_MODEL_BYTES:
+        return True
+    content = text.encode(errors="replace") if isinstance(text, str) else text
+    return content.count(b"{") + content.count(b"[") > MAX_MODEL_CONTAINERS
+
+
+def _batches(
+    calls: Iterable[Call], finder: AnswerFinder, *, keep_calls: bool
+) -> Iterator[list[tuple[list[Evidence], Call | None]]]:
+    """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
+    batch: list[tuple[list[Evidence], Call | None]] = []
+    chars = 0
+    for call in calls:
+        fields = gather(call, finder)
+        batch.append((fields, call if keep_calls else None))
+        chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
+        chars += _FIELD_CHARS * len(fields) + (len(call.model_dump_json()) // 20 if keep_calls else 0)
+        if len(batch) == BATCH_CALLS or chars > BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch
 
 
 def _cascade(saved: Any) -> "Cascade | None":

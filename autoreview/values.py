@@ -6,6 +6,7 @@ from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
 
+from autoreview import patterns
 from autoreview.calls import MAX_VALUE_CHARS
 from autoreview.errors import InputError
 from autoreview.fields import FieldDefinition, Locale
@@ -13,14 +14,17 @@ from autoreview.fields import FieldDefinition, Locale
 DIALLING_CODE: dict[Locale, str] = {"en-US": "1", "en-GB": "44"}
 _GAPS = re.compile(r"[\s\-‐-―−]+")
 _AMOUNT = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d{1,6})?|\.\d{1,6}")
+_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _BOOLEANS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 
 
 def normalize(text: str, definition: FieldDefinition, locale: Locale) -> str:
     """The canonical form of a typed value; raises `InputError` saying why it does not fit the field."""
-    if len(text) > MAX_VALUE_CHARS:
+    # The canonical form can be the longer one, as a ligature becomes its letters.
+    if len(text) > MAX_VALUE_CHARS or len(value := _canonical(text, definition, locale)) > MAX_VALUE_CHARS:
         raise InputError(f"A value has at most {MAX_VALUE_CHARS:,} characters.")
-    value = _canonical(text, definition, locale)
+    if _UNSTORABLE.search(value):
+        raise InputError("A value cannot hold a NUL character or half of a surrogate pair.")
     if not fits_pattern(value, definition):
         raise InputError(f"This does not fit the field's pattern, {definition.pattern}.")
     return value
@@ -30,7 +34,7 @@ def fits_pattern(value: str, definition: FieldDefinition) -> bool:
     if not definition.pattern:
         return True
     forms = [value, _GAPS.sub("", value).upper()] if definition.kind == "code" else [value]
-    return any(re.fullmatch(definition.pattern, form) for form in forms)
+    return any(patterns.matches(definition.pattern, form) for form in forms)
 
 
 def key(text: str, definition: FieldDefinition, locale: Locale) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.asr.units import Unit, units, word_places
+from autoreview.caches import text_cache
 from autoreview.spoken.words import HESITATIONS
 
 _HESITATION = re.compile(r"u+[hm]+|e+r+m*|h*m{2,}|hm|a+h+|o+h+")
@@ -86,7 +86,7 @@ def _fluent(text: str) -> list[Unit]:
     return [unit for unit in units(text) if not _is_hesitation(unit.key)]
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _is_hesitation(key: str) -> bool:
     return key in HESITATIONS or bool(_HESITATION.fullmatch(key))
 

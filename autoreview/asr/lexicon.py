@@ -7,9 +7,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import nan
 from typing import Self
+
+from autoreview.caches import text_cache
 
 _USUAL_RATE = 0.1
 _PRIOR_WORDS = 8  # a rate leans on the more general one as much as on this many words of its own
@@ -17,7 +18,7 @@ _PRIOR_WORDS = 8  # a rate leans on the more general one as much as on this many
 Cue = tuple[str, str, str]  # a word's keys, each more specific than the last
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def word_key(word: str) -> str:
     """Figures and spelled letters go by their shape: few recur, and a model should not hoard them."""
     bare = word.strip('.,?!;:"').replace("’", "").replace("'", "")

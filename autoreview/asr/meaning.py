@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 
 from autoreview.asr.comparison import Comparison, Units, keys
 from autoreview.asr.units import Unit
+from autoreview.caches import text_cache
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.words import MONTH_NAMES, word_set
 
@@ -166,14 +167,14 @@ def _missing(ours: Units, theirs: Units) -> float:
     return sum(min(len(key), 9) / 6 for form, key in absent.items() if form not in present)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _form(word: str) -> tuple[str, ...]:
     """Equal for "colours" and "color", and not for "pill" and "pole"."""
     stem = _stem(word)
     return (stem[:3], sound_of(stem)) if len(stem) > 4 else (stem,)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _stem(word: str) -> str:
     ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) >= 3), "")
     return word.removesuffix(ending)

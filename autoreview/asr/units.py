@@ -4,9 +4,9 @@ A unit is a lower-case word, one spelled letter or one digit: "fifteen", "15" an
 """
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from autoreview.caches import text_cache
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.tokens import PAUSE, Tokens, offsets, tokenize
 from autoreview.spoken.words import MONTHS, NUMBER_WORDS, ORDINALS, REPEATS, TENS, word_set
@@ -29,7 +29,7 @@ class Unit(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=4096)
+@text_cache(4096)
 def units(text: str) -> tuple[Unit, ...]:
     tokens, places = tokenize(text), offsets(text)
     found: list[Unit] = []
@@ -41,7 +41,7 @@ def units(text: str) -> tuple[Unit, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _keys(token: str) -> tuple[str, ...]:
     if token in _UNWRITTEN:
         return ()

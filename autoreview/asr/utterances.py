@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from autoreview.asr.comparison import keys
 from autoreview.asr.units import units, word_places
+from autoreview.caches import make_room
 from autoreview.calls import Turn, Word
 
 MAX_RIVALS = 10
@@ -66,6 +67,7 @@ def question_before(turns: Sequence[Turn], index: int) -> str:
 
 def word_details(turn: Turn) -> Sequence[Word | None]:
     """The recogniser's entry for each of `turn.best.split()`. Its own list may be cut otherwise."""
+    make_room([turn.best])
     words = turn.best.split()
     given = (turn.alternatives[0].words if turn.alternatives else None) or []
     if not given:

@@ -1,6 +1,7 @@
 """A model's components, what training found out about each, and the stage that uses the helpful ones."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from pydantic import BaseModel
 
@@ -41,7 +42,10 @@ class Cascade(BaseModel, frozen=True):
         if not self.stage.names:
             return scores
         pairs = [pair for pair in zip(scores, calls, strict=True) if is_unsure(pair[0], self.sure)]
-        cases = [cases_of(call, [entry.evidence], finder)[0] for entry, call in pairs]
+        by_call = (list(own) for _, own in groupby(pairs, key=lambda pair: id(pair[1])))
+        cases = [
+            case for own in by_call for case in cases_of(own[0][1], [s.evidence for s, _ in own], finder)
+        ]
         signals = signals_for(self.components, self.stage.names, cases, llm)
         unsure = list(zip([entry for entry, _ in pairs], cases, signals, strict=True))
         return rescored(scores, unsure, self.stage.judge(unsure))

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import islice
 
 from rapidfuzz.distance import LCSseq
 
+from autoreview.caches import text_cache
 from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
@@ -128,7 +128,7 @@ def _spoken_forms(evidence: Evidence) -> list[list[tuple[Parts, float]]]:
     return attempts
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _spelling_per_letter(part: str) -> float:
     return math.log(spelling_chance(part)) / (len(part) + 1)
 
@@ -150,7 +150,7 @@ def _letter_fit(part: str, letters: str, first: bool) -> float:
     return max(0.0, 2.0 * common - 2.0 * (len(part) - common) - 0.7 * (len(letters) - common))
 
 
-@lru_cache(maxsize=100_000)
+@text_cache(100_000)
 def _sound_fit(part: str, word: str) -> float:
     """The log chance that `part` is written as `word`."""
     if part == word:
@@ -160,7 +160,7 @@ def _sound_fit(part: str, word: str) -> float:
     )
 
 
-@lru_cache(maxsize=100_000)
+@text_cache(100_000)
 def _chance_said(parts: Parts, words: Parts) -> float:
     if not parts:
         return math.exp(_UNRELATED * len(words))

@@ -3,11 +3,11 @@
 import math
 import re
 from datetime import date
-from functools import lru_cache
 from itertools import islice, product
 
 from rapidfuzz.distance import Indel
 
+from autoreview.caches import text_cache
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.history import Scope
 from autoreview.evidence import Evidence
@@ -68,7 +68,7 @@ def _teens_and_tens(amount: str) -> list[str]:
     return [f"{n}{match[2] or ''}" for n in range(13, 91) if sound_alike(n, int(match[1]))] if match else []
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _chance_heard(value: str, heard: str, kind: str) -> float:
     if kind == "date" and _DATE.fullmatch(value) and "?" not in value:
         chance = 1.0

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from autoreview.caches import text_cache
 from autoreview.entities import lexicon
 from autoreview.spoken.words import HESITATIONS, NUMBER_WORDS, word_set
 
@@ -87,7 +87,7 @@ def _case(word: str, before: str) -> str:
     )
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def traits(key: str) -> Traits:
     if not key:
         return Traits("", "edge", ())

@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from string import ascii_lowercase
@@ -10,6 +10,7 @@ from string import ascii_lowercase
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from autoreview.caches import text_cache
 from autoreview.entities.grammar import rules
 from autoreview.spoken import census
 from autoreview.spoken.tokens import fold
@@ -122,7 +123,7 @@ def name_rank(key: str, first: bool) -> int:
     return (share > 0) + (share > 2e-5) + (share > 1.5e-4)
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def mended(key: str) -> str:
     """The telling word that an unknown one is a slip for, as "febuary" is; otherwise the word itself."""
     known = parts_of(key) != "?" or lists_of(key) or name_rank(key, True) or name_rank(key, False) > 1

@@ -1,7 +1,6 @@
 """Values that the speaker gave unasked, found by the tagger. Such a value is suggested, never approved."""
 
-from functools import lru_cache
-
+from autoreview.caches import text_cache
 from autoreview.entities.spans import Entity
 from autoreview.entities.tagger import shipped
 from autoreview.spoken import read
@@ -32,6 +31,6 @@ def tagged_reading(text: str, asking: Asking, whole: Reading) -> Reading | None:
     return None
 
 
-@lru_cache(maxsize=256)  # each of a call's unasked fields looks at the same turns
+@text_cache(256)  # each of a call's unasked fields looks at the same turns
 def _entities(text: str) -> list[Entity]:
     return shipped().tag(text)

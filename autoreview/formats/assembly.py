@@ -6,11 +6,12 @@ from autoreview.calls import Call
 from autoreview.formats.extracted import drop_prose, live_values
 from autoreview.formats.records import Options
 from autoreview.formats.speakers import as_turn, find_bot, mend_sentences, speaker_labels
-from autoreview.formats.transcripts import Stretch, Transcript
+from autoreview.formats.transcripts import Stretch, Transcript, check_turns
 
 
 def assemble(transcript: Transcript, call_id: str, options: Options) -> tuple[Call, list[str]]:
     """The call, and any warnings. Raises `InputError` or pydantic's `ValidationError`."""
+    check_turns(len(transcript.stretches))
     warnings: list[str] = []
     if transcript.roles_known:
         turns = [as_turn(stretch, stretch.speaker or "human") for stretch in transcript.stretches]

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple, TextIO
 
-from autoreview.calls import MAX_CALL_BYTES, MAX_NESTING
+from autoreview.calls import MAX_CALL_BYTES, TOO_DEEP
 from autoreview.errors import InputError
 
 CHUNK_CHARS = 1 << 16
 MOST_SKIPPED_CHARS = 8 * MAX_CALL_BYTES
 MAX_CONTAINERS = 500_000
-MAX_COMMAS = 4_000_000
+MAX_COMMAS = 2_000_000
+MOST_READ_CHARS = 4 << 20  # at once, and so before the limits are checked again
 TOO_LARGE = (
     f"past the limits for one call: {MAX_CALL_BYTES >> 20} MB, "
     f"{MAX_CONTAINERS:,} objects and lists, {MAX_COMMAS:,} commas"
 )
-TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 # A pretty-printed object ends its first line on an opening or a comma, and no object starts the next.
@@ -46,6 +46,7 @@ def is_too_large(text: str) -> bool:
         len(text) > MAX_CALL_BYTES
         or text.count("{") + text.count("[") > MAX_CONTAINERS
         or text.count(",") > MAX_COMMAS
+        or (not text.isascii() and len(text.encode(errors="replace")) > MAX_CALL_BYTES)
     )
 
 
@@ -61,17 +62,16 @@ def split_documents(stream: TextIO, head: str = "") -> Iterator[Document]:
 
 
 def _lines(stream: TextIO, head: str) -> Iterator[Document]:
-    *whole, line = head.split("\n")
-    yield from (Document(number, text) for number, text in enumerate(whole, 1) if text.strip())
-    number = len(whole) + 1
-    line += stream.readline(MAX_CALL_BYTES + 1)
-    while line:
-        if not line.isspace():
-            yield Document(number, line)
-        if len(line) > MAX_CALL_BYTES and not line.endswith("\n"):
+    number = 1
+    while block := head + stream.readline(MAX_CALL_BYTES + 1):
+        if not block.isspace():
+            lines = enumerate(block.split("\n"), number)
+            yield from (Document(line, text) for line, text in lines if text and not text.isspace())
+        number += block.count("\n")
+        if len(block) > MAX_CALL_BYTES and not block.endswith("\n"):
             _skip_line(stream, number)
-        number += 1
-        line = stream.readline(MAX_CALL_BYTES + 1)
+            number += 1
+        head = stream.read(CHUNK_CHARS) if block.isspace() else ""  # blank lines go by in bulk
 
 
 def _skip_line(stream: TextIO, number: int) -> None:
@@ -79,7 +79,7 @@ def _skip_line(stream: TextIO, number: int) -> None:
         rest = stream.readline(CHUNK_CHARS)
         if not rest or rest.endswith("\n"):
             return
-    raise BrokenStream(number, "the line has no end in sight")
+    raise BrokenStream(number, f"the line has no end within {MOST_SKIPPED_CHARS >> 20} MB")
 
 
 class _Scanner:
@@ -138,6 +138,6 @@ class _Scanner:
         held = len(self.buffer) - self.at
         if is_too_large(self.buffer[self.at :]):
             raise BrokenStream(self.line, TOO_LARGE)
-        more = self.stream.read(min(max(held, 4 * CHUNK_CHARS), MAX_CALL_BYTES + 1 - held))
+        more = self.stream.read(min(max(held, 4 * CHUNK_CHARS), MOST_READ_CHARS, MAX_CALL_BYTES + 1 - held))
         self.buffer, self.at = self.buffer[self.at :] + more, 0
         return bool(more)

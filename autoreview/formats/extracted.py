@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
-from autoreview.calls import MAX_VALUE_CHARS
+from autoreview.calls import MAX_FIELDS, MAX_ID_CHARS, MAX_NESTING, MAX_VALUE_CHARS, TOO_DEEP
+from autoreview.errors import InputError
 from autoreview.fields import Form
 from autoreview.formats.names import defined_field
 
@@ -16,7 +18,7 @@ def live_values(
 ) -> dict[str, str | None]:
     """`{"plan": {"copay": 5}}` goes to a defined `plan_copay` or `copay`, or else to `plan.copay`."""
     claims: dict[str, list[tuple[Path, str | None]]] = {}
-    for path, value in _flatten(extracted, ()):
+    for path, value in _leaves(extracted):
         claims.setdefault(defined_field(path, form) or ".".join(path), []).append((path, value))
     values = {}
     for name, rivals in claims.items():
@@ -25,7 +27,7 @@ def live_values(
         if len(rivals) == 1 or len(rivals[0][0]) < len(rivals[1][0]):
             values[name] = rivals.pop(0)[1]
         values.update((".".join(path), value) for path, value in rivals)
-    for path, value in _flatten(gathered, ()):
+    for path, value in _leaves(gathered):
         if (defined := defined_field(path, form)) and defined not in values:
             values[defined] = value
     return values
@@ -42,7 +44,22 @@ def drop_prose(values: dict[str, str | None], form: Form | None) -> list[str]:
     return names
 
 
+def check_fields(count: int) -> None:
+    if count > MAX_FIELDS:
+        raise InputError(f"the extracted data has more than {MAX_FIELDS:,} fields")
+
+
+def _leaves(data: dict[str, Any]) -> list[tuple[Path, str | None]]:
+    leaves = list(islice(_flatten(data, ()), MAX_FIELDS + 1))
+    check_fields(len(leaves))
+    return leaves
+
+
 def _flatten(value: Any, path: Path) -> Iterator[tuple[Path, str | None]]:
+    if len(path) > MAX_NESTING:
+        raise InputError(f"the extracted data is {TOO_DEEP}")
+    if path and len(path[-1]) > MAX_ID_CHARS:
+        raise InputError(f"the extracted data has a key longer than {MAX_ID_CHARS} characters")
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _flatten(item, (*path, key))

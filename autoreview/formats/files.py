@@ -11,7 +11,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import IO, Any, TextIO
 
-from autoreview.errors import InputError
+from autoreview.calls import MAX_CALL_BYTES
+from autoreview.errors import InputError, TooLarge
 from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
 from autoreview.formats.parsing import read_document
 from autoreview.formats.records import NOT_UTF8, Entry, Options, Problem, Record
@@ -22,6 +23,8 @@ OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+MAX_BLANK_BYTES = MAX_CALL_BYTES  # in a row
+MAX_PROBLEMS_IN_A_ROW = 10_000
 
 
 def suffix_of(source: str) -> str:
@@ -35,6 +38,19 @@ def read_stream(
 
     `source` is the file's name. `name` stands in for it as the id of a transcript that brings none.
     """
+    problems = 0
+    for record in _read(file, source, options, name, is_json):
+        yield record
+        problems = 0 if isinstance(record, Entry) else problems + isinstance(record, Problem)
+        if problems > MAX_PROBLEMS_IN_A_ROW:
+            cause = f"more than {MAX_PROBLEMS_IN_A_ROW:,} errors in a row; nothing after them was read"
+            yield Problem(source, record.line, cause)
+            return
+
+
+def _read(
+    file: IO[bytes], source: str, options: Options, name: str | None, is_json: bool
+) -> Iterator[Record]:
     try:
         plain = _decompressed(file, options.most_bytes)
         if plain.peek(4).startswith(ZIP_MAGIC):
@@ -54,7 +70,7 @@ def read_stream(
     except BrokenStream as error:
         yield Problem(source, error.line, f"{error}; nothing after it was read")
     except InputError as error:
-        yield Problem(source, None, str(error))
+        yield Problem(source, None, str(error), too_large=isinstance(error, TooLarge))
     except (EOFError, zlib.error, gzip.BadGzipFile):
         yield Problem(source, None, "the gzip data is damaged or cut short; nothing after that was read")
 
@@ -97,11 +113,11 @@ def _read_csv(text: TextIO, head: str, source: str, options: Options) -> Iterato
 
 
 def _read_workbook(file: IO[bytes], source: str, options: Options) -> Iterator[Record]:
-    from autoreview.formats.sheets.rows import workbook_sheets
     from autoreview.formats.sheets.tables import read_sheet
+    from autoreview.formats.sheets.workbooks import MAX_WORKBOOK_BYTES, workbook_sheets
 
     with tempfile.TemporaryFile() as copy:  # a zip is read from its end, and a pipe cannot seek
-        shutil.copyfileobj(file, copy)
+        shutil.copyfileobj(_Metered(file, MAX_WORKBOOK_BYTES), copy)
         for sheet in workbook_sheets(copy, options.most_bytes):
             yield from read_sheet(sheet, source, options)
 
@@ -110,7 +126,7 @@ class _Metered(io.RawIOBase):
     """Reads from a file without ever closing it, and stops at a limit."""
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile, most_bytes: int | None) -> None:
-        self.file, self.most_bytes, self.count = file, most_bytes, 0
+        self.file, self.most_bytes, self.count, self.blanks = file, most_bytes, 0, 0
 
     def readable(self) -> bool:
         return True
@@ -123,8 +139,9 @@ class _Metered(io.RawIOBase):
         )
         self.count += len(chunk)
         if self.most_bytes and self.count > self.most_bytes:
-            raise InputError(
-                f"larger than {self.most_bytes >> 20} MB once decompressed; the rest was not read"
-            )
+            raise TooLarge(f"larger than {self.most_bytes >> 20} MB once decompressed; the rest was not read")
+        self.blanks = self.blanks + len(chunk) if chunk.isspace() else 0
+        if self.blanks > MAX_BLANK_BYTES:
+            raise TooLarge(f"more than {MAX_BLANK_BYTES >> 20} MB of blanks in a row; the rest was not read")
         buffer[: len(chunk)] = chunk
         return len(chunk)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autoreview.fields import Form
+from autoreview.fields import Form, for_last_form
 
 TAGS = ("payer", "client", "recognizer", "bot_version")
 _MARKS = re.compile(r"[\W_]+")
@@ -25,8 +25,16 @@ def defined_field(path: Sequence[str], form: Form | None) -> str | None:
     if (exact := ".".join(path)) in form.fields:
         return exact
     for start in range(len(path)):
-        key = squash("".join(path[start:]))
-        found = [name for name, field in form.fields.items() if key in (squash(name), squash(field.label))]
-        if key and len(found) == 1:
-            return found[0]
+        if found := _by_squashed_name(form).get(squash("".join(path[start:]))):
+            return found
     return None
+
+
+@for_last_form
+def _by_squashed_name(form: Form) -> dict[str, str | None]:
+    """None where two fields share a name or label."""
+    index: dict[str, str | None] = {}
+    for name, field in form.fields.items():
+        for key in {squash(name), squash(field.label)} - {""}:
+            index[key] = None if key in index else name
+    return index

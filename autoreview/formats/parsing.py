@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import filterfalse, islice
 from typing import Any
 
 import pydantic_core
 from pydantic import ValidationError
 
-from autoreview.calls import Call, check_storable
+from autoreview.calls import TOO_DEEP, Call, check_storable
 from autoreview.errors import InputError, describe
-from autoreview.formats.documents import TOO_DEEP, TOO_LARGE, is_too_large
+from autoreview.formats.documents import TOO_LARGE, is_too_large
 from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
 
 _KEYS = frozenset(Call.model_fields)
@@ -21,27 +23,32 @@ def read_document(text: str, options: Options, source: str, line: int | None, na
         return [Problem(source, line, TOO_LARGE)]
     text = text.lstrip("\ufeff").rstrip()  # files joined with `cat` keep each one's byte-order mark
     try:
-        try:
-            call = Call.model_validate_json(text)
-            records: list[Record] = [Entry(source, line, call, size=len(text))]
-            if not call.fields and (keys := _unknown_keys(text)):
-                cause = f'call {call.id}: no "fields", so no live values; unknown keys were ignored: {keys}'
-                records.insert(0, Notice(source, line, cause))
-        except ValidationError as error:
-            records = list(_read_vendor(text, options, source, line, name))
-            records = records or [Problem(source, line, describe(error))]
-        for record in records:
-            if isinstance(record, Entry) and "\\u0000" in text:
-                check_storable(record.call.model_dump(exclude_unset=True))
+        # Parsed first: validating the text itself would copy the document into each of its errors.
+        document = parse_json(text)
+        records = [] if _is_ours(document) else list(_read_vendor(document, options, source, line, name))
+        records = records or _read_ours(document, source, line)
+        entries = [record for record in records if isinstance(record, Entry)]
+        for entry in entries if "\\u0000" in text else ():
+            check_storable(entry.call.model_dump(exclude_unset=True))
     except InputError as error:
         return [Problem(source, line, str(error))]
-    return records
+    return [replace(r, size=len(text) // len(entries)) if isinstance(r, Entry) else r for r in records]
 
 
-def _unknown_keys(text: str) -> str:
-    """The first few, for a message."""
-    keys = [key for key in parse_json(text) if key not in _KEYS]
-    return ", ".join(repr(key[:40]) for key in keys[:5])
+def _is_ours(document: Any) -> bool:
+    return not isinstance(document, dict) or "turns" in document
+
+
+def _read_ours(document: Any, source: str, line: int | None) -> list[Record]:
+    try:
+        call = Call.model_validate(document)
+    except ValidationError as error:
+        return [Problem(source, line, describe(error))]
+    if call.fields or not (unknown := list(islice(filterfalse(_KEYS.__contains__, document), 5))):
+        return [Entry(source, line, call)]
+    keys = ", ".join(repr(key[:40]) for key in unknown)
+    cause = f'call {call.id}: no "fields", so no live values; unknown keys were ignored: {keys}'
+    return [Notice(source, line, cause), Entry(source, line, call)]
 
 
 def parse_json(text: str) -> Any:
@@ -56,13 +63,14 @@ def parse_json(text: str) -> Any:
         raise InputError(f"not valid JSON: {cause}") from None
 
 
-def _read_vendor(text: str, options: Options, source: str, line: int | None, name: str) -> Iterator[Record]:
+def _read_vendor(
+    document: Any, options: Options, source: str, line: int | None, name: str
+) -> Iterator[Record]:
     """Yields nothing if the document is no vendor's."""
     from autoreview.formats.assembly import assemble
     from autoreview.formats.transcripts import NoCall
     from autoreview.formats.vendors import recognise
 
-    document = parse_json(text)
     vendor = recognise(document)
     if vendor is None:
         return
@@ -81,4 +89,4 @@ def _read_vendor(text: str, options: Options, source: str, line: int | None, nam
             yield Problem(source, line, f"{vendor.name}: {error}")
         else:
             yield from (Notice(source, line, warning) for warning in warnings)
-            yield Entry(source, line, call, format=vendor.name, size=len(text))
+            yield Entry(source, line, call, format=vendor.name)

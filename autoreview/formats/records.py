@@ -20,6 +20,7 @@ class Options:
     gold: bool = False  # a spreadsheet's plain columns hold gold values, not live ones
     name_ids: bool = False  # a transcript takes its file's name as id, even if the vendor gave it one
     most_bytes: int | None = None  # of one file, once decompressed
+    most_calls: int | None = None  # of one sheet, which is read to its end before it gives any
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Problem(Remark):
     """A part of a file that could not be read."""
 
     call: str | None = None  # the id of a call that is incomplete without that part
+    too_large: bool = False  # the file as a whole is past a limit
 
 
 class Notice(Remark):

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
-from autoreview.calls import MAX_TEXT_CHARS, Alternative, Call, Turn
+from autoreview.budget import Exhausted
+from autoreview.calls import MAX_TEXT_CHARS, Alternative
 from autoreview.errors import InputError
 from autoreview.fields import Form
 from autoreview.formats.names import squash
@@ -39,13 +41,16 @@ def _named(named: str, labels: list[str]) -> str:
 
 def _askers(stretches: Sequence[Stretch], form: Form) -> dict[str, str | None]:
     """Who first names each field. An answer often repeats the trigger, but only after the question."""
-    from autoreview.answers import asked_fields
+    from autoreview.answers import finder_for
 
     askers: dict[str, str | None] = {}
-    for stretch in sorted(stretches, key=lambda stretch: "?" not in stretch.text):
-        alone = Call(id="-", turns=[Turn(speaker="bot", text=stretch.text)])
-        for name in asked_fields(alone, form):
-            askers.setdefault(name, stretch.speaker)
+    ordered = sorted(stretches, key=lambda stretch: "?" not in stretch.text)
+    with suppress(Exhausted):  # the first askers are known long before
+        for stretch, names in zip(
+            ordered, finder_for(form).asked_in([one.text for one in ordered]), strict=True
+        ):
+            for name in names:
+                askers.setdefault(name, stretch.speaker)
     return askers
 
 

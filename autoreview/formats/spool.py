@@ -22,12 +22,17 @@ class Spool:
         self._file.write(pydantic_core.to_json([previous, item]) + b"\n")
 
     def get(self, key: str) -> list[Any]:
-        items, offset = [], self._last.get(key)
+        return list(self.latest_first(key))[::-1]
+
+    def latest_first(self, key: str) -> Iterator[Any]:
+        offset = self._last.get(key)
         while offset is not None:
             self._file.seek(offset)
             offset, item = pydantic_core.from_json(self._file.readline())
-            items.append(item)
-        return items[::-1]
+            yield item
+
+    def __len__(self) -> int:
+        return len(self._last)
 
     def __iter__(self) -> Iterator[str]:
         """The keys, in order of first appearance."""

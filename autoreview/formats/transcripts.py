@@ -1,19 +1,26 @@
 """What every vendor's reader produces: stretches of speech under the vendor's own speaker labels."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
+from autoreview.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, MAX_TURNS, Alternative, Word
+from autoreview.errors import InputError
 from autoreview.formats.names import squash
 
 PAUSE_S = 1.5  # longer than the gaps inside a code that is being read out
 REPLY_GAP_S = 0.2
+MAX_CHANNELS = 32
+MAX_TRANSCRIPT_WORDS = 100_000  # ten hours of talk
+MAX_RIVAL_WORDS = 500_000  # of an n-best list that has to be cut
+
+_LINE = re.compile(r"\S[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")
 
 
 class NoCall(Exception):
@@ -48,6 +55,18 @@ class Transcript:
 Labelled = tuple[str | None, Word]
 
 
+def check_turns(count: int) -> None:
+    if count > MAX_TURNS:
+        raise InputError(f"a call has at most {MAX_TURNS:,} turns")
+
+
+def collect(stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Stops at the limit, before the rest are built."""
+    found = list(islice((stretch for stretch in stretches if stretch.alternatives), MAX_TURNS + 1))
+    check_turns(len(found))
+    return found
+
+
 def uncut(text: str, confidence: float | None = None, words: list[Word] | None = None) -> Alternative:
     """For `divide`. It may span a whole recording, so the limit on a text applies only to its pieces."""
     return Alternative.model_construct(text=text, confidence=confidence, words=words)
@@ -75,8 +94,12 @@ def divide(
         for index, ((speaker, word), (next_speaker, next_word)) in enumerate(pairwise(words), 1)
         if speaker != next_speaker or _is_break(word, next_word, others, at_pauses)
     ]
+    check_turns(len(cuts) + 1)
+    alternatives = alternatives[:MAX_ALTERNATIVES]
+    if sum(len(one.text.split(maxsplit=MAX_RIVAL_WORDS)) for one in alternatives) > MAX_RIVAL_WORDS:
+        raise InputError(f"a transcript's alternatives have at most {MAX_RIVAL_WORDS:,} words together")
     spoken = [word.word for _, word in words]
-    pieces = [_cut_alternative(one, spoken, cuts) for one in alternatives[:MAX_ALTERNATIVES]]
+    pieces = [_cut_alternative(one, spoken, cuts) for one in alternatives]
     stretches = []
     for index, (first, last) in enumerate(pairwise([0, *cuts, len(words)])):
         own = [word for _, word in words[first:last]]
@@ -119,7 +142,8 @@ def _spans(tokens: list[str], spoken: list[str], cuts: list[int]) -> list[slice]
         cuts = [0] * len(cuts)
     elif cuts and tokens != spoken:
         place = [0] * (len(spoken) + 1)
-        steps = Levenshtein.opcodes(list(map(squash, spoken)), list(map(squash, tokens))).as_list()
+        ours, theirs = list(map(squash, spoken)), list(map(squash, tokens))
+        steps = Levenshtein.opcodes(ours, theirs, score_hint=64).as_list()  # most differ in few words
         for _, start, end, other_start, other_end in steps:
             for index in range(start, end):
                 place[index] = min(other_start + index - start, other_end)
@@ -128,6 +152,8 @@ def _spans(tokens: list[str], spoken: list[str], cuts: list[int]) -> list[slice]
 
 
 def other_channels(channels: Mapping[Any, Sequence[Word]], own: Any) -> list[float]:
+    if len(channels) > MAX_CHANNELS:
+        raise InputError(f"a transcript has at most {MAX_CHANNELS} channels")
     return sorted(
         word.start
         for channel, words in channels.items()
@@ -137,9 +163,9 @@ def other_channels(channels: Mapping[Any, Sequence[Word]], own: Any) -> list[flo
     )
 
 
-def in_time_order(stretches: list[Stretch]) -> list[Stretch]:
+def in_time_order(stretches: Iterable[Stretch]) -> list[Stretch]:
     """Sorted by start where every stretch has one; otherwise as they came."""
-    spoken = [stretch for stretch in stretches if stretch.alternatives]
+    spoken = collect(stretches)
     if any(stretch.start is None for stretch in spoken):
         return spoken
     return sorted(spoken, key=lambda stretch: stretch.start or 0)
@@ -148,7 +174,8 @@ def in_time_order(stretches: list[Stretch]) -> list[Stretch]:
 def from_script(script: str, speakers: Mapping[str, str]) -> list[Stretch]:
     """Stretches from lines such as `Agent: Hello`. A line with no known label continues the last."""
     said: list[tuple[str | None, list[str]]] = []
-    for line in filter(str.strip, script.splitlines()):
+    for match in _LINE.finditer(script):
+        line = match[0]
         label, colon, rest = line.partition(":")
         if colon and squash(label) in speakers:
             said.append((speakers[squash(label)], [rest.strip()]))
@@ -156,4 +183,7 @@ def from_script(script: str, speakers: Mapping[str, str]) -> list[Stretch]:
             said[-1][1].append(line.strip())
         else:
             said.append((None, [line.strip()]))
+        check_turns(len(said))
+        if len(said[-1][1]) > MAX_TEXT_CHARS:  # even in lines alone
+            raise InputError(f"a text has at most {MAX_TEXT_CHARS:,} characters")
     return [Stretch(speaker, [Alternative(text=" ".join(lines).strip())]) for speaker, lines in said]

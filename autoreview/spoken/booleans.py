@@ -1,8 +1,8 @@
 """Yes and no: from the particles, and from statements such as "it doesn't need one"."""
 
 import re
-from functools import lru_cache
 
+from autoreview.caches import text_cache
 from autoreview.spoken.facets import plain_words
 from autoreview.spoken.owners import HEDGED, REPAIR, settle
 from autoreview.spoken.readings import Asking, Mention, Reading
@@ -91,7 +91,7 @@ def _votes(words: str, asking: Asking) -> dict[str, float]:
     return votes
 
 
-@lru_cache(maxsize=4096)
+@text_cache(4096)
 def _question(question: str, triggers: tuple[str, ...]) -> tuple[frozenset[str], bool]:
     """Stems of what is being asked about, and whether the question is put in the negative."""
     words = plain_words(question).split()

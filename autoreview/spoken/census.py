@@ -1,13 +1,15 @@
 """How common a name is, from the 1990 US census lists that the `names` package carries."""
 
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import names
 from jellyfish import metaphone
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
+
+from autoreview.caches import text_cache
 
 _RAREST = 2e-6  # the lists round smaller shares to zero
 _SEARCHED = 5_000  # the commonest names, among which near misses are sought
@@ -53,7 +55,7 @@ def spelling_chance(word: str) -> float:
     return chance
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def sound_of(word: str) -> str:
     return metaphone(word)
 
@@ -69,7 +71,7 @@ def _index(first: bool) -> tuple[dict[int, list[str]], dict[str, list[str]]]:
     return by_length, by_sound
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def names_like(word: str, first: bool) -> tuple[str, ...]:
     """Common names one letter from `word`, or that sound like it."""
     by_length, by_sound = _index(first)

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
 from jellyfish import metaphone
 
+from autoreview.caches import text_cache
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import (
@@ -94,7 +94,7 @@ def _plain(tokens: Tokens, index: int, found: list[Item]) -> int:
     return end
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _token_sounds(token: str) -> tuple[tuple[str, ...], str]:
     if token[0].isdigit():
         return tuple(re.sub(r"[^0-9]", "", token)), ""
@@ -139,7 +139,7 @@ def _repeat(tokens: Tokens, index: int, found: list[Item]) -> int | None:
     return end
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _times(token: str) -> int:
     if token in REPEATS:
         return REPEATS[token]
@@ -178,7 +178,7 @@ def _cue(tokens: Tokens, index: int, found: list[Item]) -> int | None:
     return after + 1
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _familiar(word: str, letter: str) -> str:
     """The usual cue word for `letter`, if `word` is a mishearing of it, as "pilo" is of "kilo"."""
     if word in CUE_WORDS or word in FRAME or word in NUMBER_WORDS:

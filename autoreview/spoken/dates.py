@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from itertools import accumulate, pairwise
 
+from autoreview.caches import text_cache
 from autoreview.fields import Locale
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
@@ -108,7 +108,7 @@ def _stands_for_digit(token: str, run: tuple[_Piece, ...], following: str) -> bo
     )
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _dates(pieces: tuple[_Piece, ...], locale: Locale) -> dict[str, float]:
     if len(pieces) > _MAX_PIECES:
         return {}

@@ -7,8 +7,9 @@ talk, a form makes its own: `field`, from the triggers, and `own`, from qualifie
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from autoreview.caches import text_cache
 from autoreview.fields import FieldDefinition, Form
 
 FOLLOWED_BY = "\x1f"  # joins a question to a follow-up that leans on it: "And for the family?"
@@ -69,16 +70,21 @@ _CONDITION = re.compile(
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, which keeps the caches quick
+class Vocabulary:
+    names: tuple[str, ...]  # the facet of each group in `pattern`
+    pattern: re.Pattern[str]
+
+
+@dataclass(frozen=True, eq=False)
 class Wanted:
     """The facets of one field, and how to find facets in words."""
 
     facets: frozenset[str]
-    names: tuple[str, ...]  # the facet of each group in `pattern`
-    pattern: re.Pattern[str]
+    vocabulary: Vocabulary
     siblings: tuple[frozenset[str], ...] = ()  # facets of the fields that share a trigger with it
 
     def found_in(self, words: str) -> frozenset[str]:
-        return _find(words, self.pattern, self.names)
+        return _find(words, self.vocabulary)
 
     def excluded_by(self, found: frozenset[str]) -> bool:
         return differ(self.facets, found)
@@ -129,75 +135,95 @@ def plain_words(text: str) -> str:
 
 def wanted_by(form: Form) -> dict[str, Wanted]:
     """Each field's facets, in the vocabulary of its kind and its siblings."""
+    sharers: dict[tuple[str, str], set[str]] = {}
+    for name, definition in form.fields.items():
+        for trigger in definition.triggers:
+            sharers.setdefault((definition.kind, plain_words(trigger)), set()).add(name)
+    order = {name: place for place, name in enumerate(form.fields)}
+
+    @cache
+    def subjects(kind: str) -> dict[str, str]:
+        return _subjects(kind, form)
+
+    @cache  # most fields of a kind have the same, which grows with the form
+    def compiled(kind: str, qualifiers: tuple[tuple[str, str], ...]) -> Vocabulary:
+        vocabulary = _built_in(kind) | dict(qualifiers) | subjects(kind)
+        # A group that follows its words lets the matcher pass over them by their first letter.
+        choices = "|".join(f"(?:{words})()" for words in vocabulary.values())
+        return Vocabulary(tuple(vocabulary), re.compile(rf"\b(?:{choices})\b"))
+
+    @cache
+    def of_family(kind: str, family: frozenset[str]) -> tuple[Vocabulary, dict[str, frozenset[str]]]:
+        members = {name: form.fields[name] for name in sorted(family, key=order.__getitem__)}
+        vocabulary = compiled(kind, tuple(_qualifiers(kind, members).items()))
+        return vocabulary, {name: _own_facets(name, member, vocabulary) for name, member in members.items()}
+
     result = {}
     for name, definition in form.fields.items():
-        triggers = set(map(plain_words, definition.triggers))
-        family = {
-            other: sibling
-            for other, sibling in form.fields.items()
-            if other == name
-            or (sibling.kind == definition.kind and triggers & set(map(plain_words, sibling.triggers)))
-        }
-        vocabulary = _vocabulary(definition, family, form)
-        pattern = re.compile("|".join(rf"\b({words})\b" for words in vocabulary.values()))
-        facets = {other: _own_facets(other, family[other], pattern, tuple(vocabulary)) for other in family}
-        result[name] = Wanted(facets.pop(name), tuple(vocabulary), pattern, tuple(facets.values()))
+        related = (sharers[definition.kind, plain_words(trigger)] for trigger in definition.triggers)
+        vocabulary, facets = of_family(definition.kind, frozenset({name}).union(*related))
+        siblings = tuple(theirs for other, theirs in facets.items() if other != name)
+        result[name] = Wanted(facets[name], vocabulary, siblings)
     return result
 
 
-def _vocabulary(
-    definition: FieldDefinition, family: dict[str, FieldDefinition], form: Form
-) -> dict[str, str]:
+def _built_in(kind: str) -> dict[str, str]:
     known = dict(_GENERAL)
-    known |= _BENEFITS if definition.kind in _AMOUNTS else {}
-    known |= _SHARES if definition.kind == "percent" else {}
-    known |= _DATES if definition.kind == "date" else {}
-    known |= _IDENTIFIERS if definition.kind in _CODES else {}
-    any_known = re.compile(rf"\b(?:{'|'.join(known.values())})\b")
+    known |= _BENEFITS if kind in _AMOUNTS else {}
+    known |= _SHARES if kind == "percent" else {}
+    known |= _DATES if kind == "date" else {}
+    return known | (_IDENTIFIERS if kind in _CODES else {})
 
-    def unknown(phrases: set[str]) -> list[str]:
-        return sorted(
-            (p for p in map(plain_words, phrases) if not any_known.search(p)), key=lambda p: (-len(p), p)
-        )
 
-    # Qualifiers that some field holds together cannot be sides of one axis.
-    held = [set(map(plain_words, sibling.qualifiers)) for sibling in family.values()]
+def _unknown(kind: str, phrases: set[str]) -> list[str]:
+    any_known = re.compile(rf"\b(?:{'|'.join(_built_in(kind).values())})\b")
+    return sorted(
+        (p for p in map(plain_words, phrases) if not any_known.search(p)), key=lambda p: (-len(p), p)
+    )
+
+
+def _qualifiers(kind: str, family: dict[str, FieldDefinition]) -> dict[str, str]:
+    """Qualifiers that some field holds together cannot be sides of one axis."""
+    beside: dict[str, set[str]] = {}
+    for sibling in family.values():
+        held = set(map(plain_words, sibling.qualifiers))
+        for phrase in held:
+            beside.setdefault(phrase, set()).update(held)
     own_axes: list[set[str]] = []
-    for phrase in unknown(set().union(*held)):
-        beside = set().union(*(phrases for phrases in held if phrase in phrases))
-        axis = next((axis for axis in own_axes if not axis & beside), None)
-        if axis is None:
-            own_axes.append(axis := set())
-        axis.add(phrase)
-        known[f"own{own_axes.index(axis)}={phrase}"] = re.escape(phrase) + "s?"
-    same_kind = {t for other in form.fields.values() if other.kind == definition.kind for t in other.triggers}
-    subject = {"code": "id", "phone": "id", "email": "id", "date": "day"}.get(definition.kind, "cost")
-    for phrase in unknown(same_kind):
-        known[f"{subject}={phrase}"] = re.escape(phrase)
-    return known
+    vocabulary = {}
+    for phrase in _unknown(kind, set(beside)):
+        free = (index for index, axis in enumerate(own_axes) if axis.isdisjoint(beside[phrase]))
+        if (index := next(free, len(own_axes))) == len(own_axes):
+            own_axes.append(set())
+        own_axes[index].add(phrase)
+        vocabulary[f"own{index}={phrase}"] = re.escape(phrase) + "s?"
+    return vocabulary
 
 
-def _own_facets(
-    name: str, definition: FieldDefinition, pattern: re.Pattern[str], names: tuple[str, ...]
-) -> frozenset[str]:
+def _subjects(kind: str, form: Form) -> dict[str, str]:
+    triggers = {trigger for other in form.fields.values() if other.kind == kind for trigger in other.triggers}
+    axis = {"code": "id", "phone": "id", "email": "id", "date": "day"}.get(kind, "cost")
+    return {f"{axis}={phrase}": re.escape(phrase) for phrase in _unknown(kind, triggers)}
+
+
+def _own_facets(name: str, definition: FieldDefinition, vocabulary: Vocabulary) -> frozenset[str]:
     """Qualifiers speak first, then triggers, then the label and the name."""
     facets: frozenset[str] = frozenset()
     for source in (definition.qualifiers, definition.triggers, (definition.label, name)):
-        found = _find(" , ".join(map(plain_words, source)), pattern, names)
+        found = _find(" , ".join(map(plain_words, source)), vocabulary)
         facets |= {facet for facet in found if facet.partition("=")[0] not in axes(facets)}
     if definition.kind in _AMOUNTS and "state" not in axes(facets):
         facets |= {"state=total"}
     return facets
 
 
-@lru_cache(maxsize=20_000)
-def _find(words: str, pattern: re.Pattern[str], names: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(
-        names[(match.lastindex or 1) - 1] for match in pattern.finditer(_CONDITION.sub("", words))
-    )
+@text_cache(20_000)
+def _find(words: str, vocabulary: Vocabulary) -> frozenset[str]:
+    matches = vocabulary.pattern.finditer(_CONDITION.sub("", words))
+    return frozenset(vocabulary.names[(match.lastindex or 1) - 1] for match in matches)
 
 
-@lru_cache(maxsize=4096)
+@text_cache(4096)
 def _asked(wanted: Wanted, question: str) -> frozenset[str]:
     asked: frozenset[str] = frozenset()
     for words in map(plain_words, question.split(FOLLOWED_BY)):
@@ -209,6 +235,6 @@ def _asked(wanted: Wanted, question: str) -> frozenset[str]:
     return asked
 
 
-@lru_cache(maxsize=4096)
+@text_cache(4096)
 def _narrowed(wanted: Wanted, question: str) -> Wanted:
     return replace(wanted, facets=overlay(wanted.asked_in(question), wanted.facets))

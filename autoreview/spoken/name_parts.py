@@ -1,11 +1,11 @@
 """Putting a name together from the words that were spoken and the letters that were spelled."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from string import ascii_uppercase
 
 from rapidfuzz.distance import Indel
 
+from autoreview.caches import text_cache
 from autoreview.spoken.census import sound_of
 from autoreview.spoken.readings import Sounds
 from autoreview.spoken.sounds import spellings
@@ -19,13 +19,13 @@ def pieces(sounds: Sounds) -> tuple[str, ...]:
     return tuple(next(iter(spellings(sounds, LETTERS)), "").split()[:MAX_PARTS])
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def likeness(a: str, b: str) -> float:
     """From 0 to 1, by letters and by sound."""
     return (Indel.normalized_similarity(a, b) + Indel.normalized_similarity(sound_of(a), sound_of(b))) / 2
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def assemble(said: tuple[str, ...], spelled: tuple[str, ...]) -> tuple[str, ...]:
     """The name's parts, with each spelled piece in place of the spoken words that it spells."""
     parts, free = list(said), list(range(len(said)))

@@ -1,9 +1,9 @@
 """Of the values in one answer, which is the field's: not taken back, and not given for something else."""
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 
+from autoreview.caches import text_cache
 from autoreview.spoken.facets import Wanted, differ, overlay
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
@@ -90,7 +90,7 @@ def _settle_one(mention: Mention, tokens: Tokens, asking: Asking) -> Reading:
     )
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def _judge_one(before: Tokens, after: Tokens, wanted: Wanted, question: str) -> tuple[bool, bool, str | None]:
     words = [" ".join(before).lower(), " ".join(after).lower()]
     found = _nearest(before, after, wanted)

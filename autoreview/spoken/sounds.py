@@ -12,12 +12,12 @@
 | `_` | the gap between two parts of a name |
 """
 
-from functools import lru_cache
 from string import ascii_uppercase, digits
 
 from jellyfish import metaphone
 from rapidfuzz import fuzz, process
 
+from autoreview.caches import text_cache
 from autoreview.spoken.readings import Sounds
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, UNITS
 
@@ -31,7 +31,7 @@ _KEYS = [f"{word} {metaphone(word)}" for word in _SPOKEN]
 _CHARACTERS = list(_SPOKEN.values())
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def meanings(sound: str) -> dict[str, float]:
     """The chance of each character, or of `NOTHING`, before anything is learned. Likeliest first."""
     options = _options(sound)
@@ -93,7 +93,7 @@ def mark_repeats(sounds: list[str]) -> Sounds:
     return tuple(sounds)
 
 
-@lru_cache(maxsize=20_000)
+@text_cache(20_000)
 def spellings(sounds: Sounds, alphabet: str = ALPHABET, most: int = 4) -> dict[str, float]:
     """The likeliest strings over `alphabet`, best first. The beam is bounded, so nothing explodes."""
     beam = [("", 1.0)]
@@ -113,7 +113,7 @@ def spellings(sounds: Sounds, alphabet: str = ALPHABET, most: int = 4) -> dict[s
     return result
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _likely(sound: str, alphabet: str) -> tuple[tuple[str, float], ...]:
     options = [(char, p) for char, p in meanings(sound).items() if char in alphabet] or [(NOTHING, 1.0)]
     return tuple((char, p) for char, p in options[:2] if p >= options[0][1] / 4)

@@ -5,9 +5,9 @@ A token is a lower-case word, an UPPER-CASE chunk of letters, a figure, a symbol
 
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import chain
 
+from autoreview.caches import text_cache
 from autoreview.spoken.words import CUE_WORDS, FRAME, MONTHS, NUMBER_WORDS, REPEATS
 
 PAUSE = ","
@@ -28,13 +28,15 @@ def tokenize(text: str) -> Tokens:
     if text.isupper() and _SHOUTED.search(text):
         text = text.lower()  # some recognisers write everything in capitals
     if "x ray" in text.lower():  # the one token that holds a space
-        return _split.__wrapped__(text)
+        return _tokens(text)
     return tuple(chain.from_iterable(map(_split, text.split())))
 
 
-@lru_cache(maxsize=50_000)
-def _split(text: str) -> Tokens:
+def _tokens(text: str) -> Tokens:
     return tuple(map(_token, _TOKEN.findall(text.replace("’", "'"))))
+
+
+_split = text_cache(50_000)(_tokens)
 
 
 def offsets(text: str) -> list[tuple[int, int]]:
@@ -49,7 +51,7 @@ def fold(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
-@lru_cache(maxsize=50_000)
+@text_cache(50_000)
 def _token(raw: str) -> str:
     word = fold(raw).lower()
     if not raw.isascii() and (not word or any(map(str.isdigit, word))):

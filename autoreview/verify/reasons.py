@@ -10,7 +10,14 @@ from autoreview.verify import vetoes
 
 # Vetoes that are facts about the call, rather than rules about approval.
 FACTS = frozenset(
-    {vetoes.TAKEN_BACK, vetoes.ELSEWHERE, vetoes.SPELLED_OTHERWISE, vetoes.INCOMPLETE, vetoes.MALFORMED}
+    {
+        vetoes.TAKEN_BACK,
+        vetoes.ELSEWHERE,
+        vetoes.SPELLED_OTHERWISE,
+        vetoes.INCOMPLETE,
+        vetoes.MALFORMED,
+        vetoes.LOOSE_LETTERS,
+    }
 )
 
 

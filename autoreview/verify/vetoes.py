@@ -10,14 +10,18 @@ from autoreview.evidence import ELSEWHERE, Evidence, Heard
 from autoreview.plain import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
-from autoreview.spoken.sounds import GAP, is_clean
-from autoreview.spoken.words import HOMOPHONES, SOUND_ALIKES
+from autoreview.spoken.sounds import GAP, is_clean, spellings
+from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, SOUND_ALIKES, word_set
 
 _LONG_RUN = re.compile(r"(.)\1\1+")
 _RHYMING_LETTERS = frozenset(SOUND_ALIKES[0])
 _DOUBLE = re.compile(r"(.)\1")
 _HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
 _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
+_SHORT_TALK = word_set(
+    "all any ask but bye day did end ext fax get got had has her hey him his hmm how huh its let man may nah "
+    "new not now off old one our out own per put ref say set she sir the try use via was way who yep yet yup"
+)
 
 NULL = "The bot wrote down no value"
 MALFORMED = "The value does not fit the field's kind or pattern"
@@ -27,6 +31,7 @@ SPELLED_OTHERWISE = "The speaker spelled it otherwise"
 CONTRADICTED = "The answer plainly reads otherwise"
 TOSS_UP = "The answer could as well be another value"
 INCOMPLETE = "Part of the value was never said"
+LOOSE_LETTERS = "A word beside the code may be some of its letters"
 
 
 def veto(evidence: Evidence) -> str | None:
@@ -35,6 +40,8 @@ def veto(evidence: Evidence) -> str | None:
         return NULL
     if not _is_well_formed(evidence.live, evidence):
         return MALFORMED
+    if evidence.unread:
+        return evidence.unread
     if evidence.source:
         return evidence.doubt  # otherwise it stands or falls with its source
     live = identity(evidence.live_plain)
@@ -116,6 +123,8 @@ def _against_code(evidence: Evidence, live: str) -> str | None:
         and Levenshtein.normalized_distance(last, live) > 0.5
     ):
         return CONTRADICTED  # asked again, the speaker gave another code altogether
+    if evidence.definition.kind == "code" and any(_leaves_out_letters(live, heard) for heard in leads):
+        return LOOSE_LETTERS
     if live in evidence.support:
         return None
     if len(leads) > 1 and all(
@@ -135,6 +144,28 @@ def _against_code(evidence: Evidence, live: str) -> str | None:
                     return None
     nearest = min(Levenshtein.normalized_distance(live, key) for key in evidence.support)
     return CONTRADICTED if nearest <= 0.6 else UNHEARD
+
+
+def _leaves_out_letters(live: str, heard: Heard) -> bool:
+    """Whether the live value is the 1199 of "plu eleven ninety nine", with nothing for the word beside it."""
+    for sounds, _ in heard.reading.sounds:
+        inner = [index for index, sound in enumerate(sounds) if sound[0] not in "<>"]
+        if not inner:
+            continue
+        start, end = inner[0], inner[-1] + 1
+        # A recogniser makes a word of a whole group of letters, so a figure comes next to it.
+        edges = ((sounds[:start][-1:], sounds[start]), (sounds[end:][:1], sounds[end - 1]))
+        beside = [
+            sound for outer, edge in edges if not edge[0].isalpha() or edge[0] == "O" for sound in outer
+        ]
+        if any(_may_be_letters(sound[1:]) for sound in beside) and live in spellings(sounds[start:end]):
+            return True
+    return False
+
+
+def _may_be_letters(word: str) -> bool:
+    is_talk = word in FRAME or word in HOMOPHONES or word in CUE_WORDS or word in _SHORT_TALK
+    return len(word) == 3 and word.isalpha() and not is_talk
 
 
 def _is_misreading(live: str, heard: Heard) -> bool:

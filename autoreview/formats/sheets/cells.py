@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from dateutil import parser as date_parser
 
+from autoreview.calls import MAX_VALUE_CHARS
 from autoreview.errors import InputError
 from autoreview.fields import FieldDefinition, Form, Locale
 from autoreview.values import normalize, plain_number
@@ -63,6 +64,7 @@ class CellReader:
 
     def value(self, cell: str, name: str, *, gold: bool) -> str | None:
         """A live value that is not of its kind stays as it is, for review; such a gold value is refused."""
+        _check_length(cell)
         definition = self.definition(name)
         kind = definition.kind if definition else None
         if definition and cell.casefold() in map(str.casefold, definition.choices):
@@ -130,6 +132,7 @@ class CellReader:
         raise InputError("the day and the month could be either way round; write dates as 2026-01-31")
 
     def moment(self, cell: str) -> datetime:
+        _check_length(cell)
         if re.fullmatch(r"\d{10}(\d{3})?", cell):
             return datetime.fromtimestamp(int(cell[:10]), UTC)
         day_first = self._order(cell) == "en-GB" and bool(_NUMERIC_DATE.match(cell))
@@ -141,11 +144,16 @@ class CellReader:
                 )
                 for year in (2001, 2003)
             )
-        except (ValueError, OverflowError):
+        except (ValueError, ArithmeticError):
             first = second = None
         if first is None or first != second:
             raise InputError("not a date and time; write it as 2026-01-31T15:04:00-05:00")
         return first
+
+
+def _check_length(cell: str) -> None:
+    if len(cell) > MAX_VALUE_CHARS:
+        raise InputError(f"a value has at most {MAX_VALUE_CHARS:,} characters")
 
 
 def _is_exact(scientific: str) -> bool:

@@ -1,26 +1,23 @@
-"""The rows of a CSV file or an Excel sheet, as text."""
+"""The rows of a sheet as text, and those of a CSV file."""
 
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections import deque
 from collections.abc import Iterator
-from datetime import date, time, timedelta
-from decimal import Decimal
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
-from autoreview.errors import InputError
 from autoreview.formats.documents import BrokenStream
 from autoreview.formats.records import NOT_UTF8
 from autoreview.formats.sheets.columns import HEADER_ROWS, is_header
 
 MAX_LINE_CHARS = 1 << 20
-MAX_COLUMNS = 2_000
+MAX_COLUMNS = 4_096  # room for a live and a gold value of every field
 MAX_ROWS = 1 << 20  # Excel's own limit
-MAX_WORKBOOK_BYTES = 512 << 20
+MOST_REREADS = 10  # of the file so far, after quotes that were never closed
+TOO_LONG = f"a row is longer than {MAX_LINE_CHARS:,} characters"
+TOO_MANY_COLUMNS = f"a row has more than {MAX_COLUMNS:,} columns"
 DELIMITERS = ",;\t|"
 
 
@@ -48,29 +45,35 @@ def csv_sheet(stream: TextIO, head: str) -> Sheet:
 def _lines(stream: TextIO, head: str) -> Iterator[str]:
     rest = iter(lambda: stream.readline(MAX_LINE_CHARS + 1), "")
     for number, line in enumerate(chain(io.StringIO(head + next(rest, "")), rest), 1):
-        if len(line) > MAX_LINE_CHARS:
-            raise BrokenStream(number, f"a row is longer than {MAX_LINE_CHARS:,} characters")
+        if len(line) - line.endswith("\n") > MAX_LINE_CHARS:
+            raise BrokenStream(number, TOO_LONG)
         yield line.lstrip("\ufeff")
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(delimiter)]
+    return [cell.strip().strip('"') for cell in line.split(delimiter, MAX_COLUMNS)]
 
 
 def _csv_rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
     """A stray quote spoils its own line alone: the lines that it swallowed are read again."""
     again: deque[str] = deque()
     taken: list[str] = []
+    row_chars = reread_chars = done_chars = 0
 
     def take() -> str | None:
+        nonlocal row_chars
         line = again.popleft() if again else next(lines, None)
         if line is not None:
             taken.append(line)
+            row_chars += len(line)
+        if row_chars > MAX_LINE_CHARS and len(taken) > 1:
+            raise csv.Error
         return line
 
     number = 1
     while True:
         taken.clear()
+        row_chars = 0
         try:
             reader = csv.reader(iter(take, None), delimiter=delimiter, skipinitialspace=True, strict=True)
             yield _checked(number, next(reader))
@@ -79,7 +82,11 @@ def _csv_rows(lines: Iterator[str], delimiter: str) -> Iterator[Row]:
         except csv.Error:
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
+            reread_chars += row_chars - len(taken[0])
+            if reread_chars > MOST_REREADS * (done_chars + MAX_LINE_CHARS):
+                raise BrokenStream(number, "too many quotes are not closed") from None
             yield _loosely(number, taken[0], delimiter)
+        done_chars += len(taken[0])
         number += len(taken)
 
 
@@ -89,61 +96,19 @@ def _loosely(number: int, line: str, delimiter: str) -> Row:
     try:
         reader = csv.reader([padding.sub('"', line)], delimiter=delimiter, skipinitialspace=True, strict=True)
         return _checked(number, next(reader))
-    except csv.Error:
-        fault = 'a quote is not closed, or a cell is too long; inside quotes, write a quote as ""'
+    except csv.Error as error:
+        fault = 'a quote is not closed; inside quotes, write a quote as ""'
+        if "field limit" in str(error):
+            fault = f"a cell is longer than {csv.field_size_limit():,} characters"
         return _checked(number, _split(line, delimiter), fault)
 
 
 def _checked(number: int, cells: list[str], fault: str | None = None) -> Row:
+    if any(cells[MAX_COLUMNS:]):
+        raise BrokenStream(number, TOO_MANY_COLUMNS)
     try:
         if b"\0" in "".join(cells).encode():
             fault = "the row holds a NUL character"
     except UnicodeEncodeError:
         cells, fault = [cell.encode(errors="replace").decode() for cell in cells], NOT_UTF8
-    return Row(number, list(map(str.strip, cells)), fault)
-
-
-def workbook_sheets(file: IO[bytes], most_bytes: int | None) -> Iterator[Sheet]:
-    """Every visible sheet. A formula gives the result that was saved with it."""
-    import openpyxl
-
-    limit = min(most_bytes or MAX_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES)
-    try:
-        with zipfile.ZipFile(file) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True) if size <= limit else None
-    except Exception:  # openpyxl lets through whatever the zip and XML layers raise
-        raise InputError("not a readable .xlsx workbook; save it as .xlsx or CSV") from None
-    if book is None:
-        raise InputError(f"larger than {limit >> 20} MB once decompressed")
-    visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    for sheet in visible:
-        yield Sheet(sheet.title if len(visible) > 1 else "", _excel_rows(sheet))
-
-
-def _excel_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs state a size that cuts the data off
-    number = 0
-    try:
-        for number, cells in enumerate(islice(sheet.iter_rows(), MAX_ROWS), 1):
-            yield Row(number, [_as_text(cell) for cell in cells[:MAX_COLUMNS]])
-    except Exception:
-        raise BrokenStream(number + 1, "the sheet is damaged") from None
-
-
-def _as_text(cell: Any) -> str:
-    value = cell.value
-    if value is None or isinstance(value, str | bool):
-        return "" if value is None else str(value).strip()
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if isinstance(value, timedelta):
-        return str(value.total_seconds())
-    number = Decimal(f"{value:.15g}")
-    if abs(number) >= 10**15:  # Excel has rounded off the last digits
-        return f"{number:.5E}"
-    if cell.number_format.endswith("%"):
-        return f"{(number * 100).normalize():f}%"
-    shown_digits = cell.number_format.count("0") if re.fullmatch(r"[0\\\- ]+", cell.number_format) else 0
-    return f"{number:f}".zfill(shown_digits)
+    return Row(number, list(map(str.strip, cells[:MAX_COLUMNS])), fault)

@@ -8,8 +8,17 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from autoreview.calls import MAX_ALTERNATIVES, MAX_TURNS, Alternative, Call
-from autoreview.errors import InputError, describe
+from autoreview.calls import (
+    MAX_ALTERNATIVES,
+    MAX_CALL_BYTES,
+    MAX_FIELDS,
+    MAX_ID_CHARS,
+    MAX_TURNS,
+    Alternative,
+    Call,
+)
+from autoreview.errors import InputError, TooLarge, describe
+from autoreview.formats.documents import BrokenStream
 from autoreview.formats.names import TAGS, defined_field, snake_case, squash
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.formats.sheets import turns
@@ -22,11 +31,18 @@ from autoreview.formats.sheets.columns import (
     is_header,
     read_header,
 )
-from autoreview.formats.sheets.rows import Row, Sheet
+from autoreview.formats.sheets.rows import MAX_ROWS, Row, Sheet
 from autoreview.formats.spool import Spool
 from autoreview.formats.transcripts import Stretch
 
 T = TypeVar("T")
+MAX_CALL_ROWS = MAX_TURNS * MAX_ALTERNATIVES
+MAX_CALL_CELLS = 4_000_000
+TOO_MUCH = (
+    f"past the limits for one call: {MAX_CALL_ROWS:,} rows, "
+    f"{MAX_CALL_CELLS:,} cells, {MAX_CALL_BYTES >> 20} MB"
+)
+PART_CHARS = 1 << 20  # of the rows that are put aside together
 NO_HEADER = f"neither JSON nor a table: none of the first {HEADER_ROWS} rows is a header with an id column"
 TOO_WIDE = "more cells than the header has; put quotes around a cell that holds the delimiter"
 
@@ -50,16 +66,16 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
         yield Problem(source, header.line, str(error))
         return
     if columns.ignored:
-        yield Notice(source, header.line, f"columns not used: {', '.join(columns.ignored)}")
+        yield Notice(source, header.line, f"columns not used: {_listed(columns.ignored)}")
     if undefined := [name for name, _ in columns.values if options.form and name not in options.form.fields]:
-        yield Notice(source, header.line, f"columns that match no defined field: {', '.join(undefined)}")
+        yield Notice(source, header.line, f"columns that match no defined field: {_listed(undefined)}")
     table = _Table(source, columns, CellReader(options.form, sheet.comma_decimals), options)
     with closing(Spool()) as spool:
         yield from table.gather(sheet.rows, spool)
         if not any(spool):
             yield Notice(source, None, "it has a header but no calls")
         for call_id in spool:
-            yield from table.read_call(call_id, [Row(*row) for part in spool.get(call_id) for row in part])
+            yield from table.read_call(call_id, spool.latest_first(call_id))
     if table.cells.assumed_order and options.form:
         order = "month" if options.form.locale == "en-US" else "day"
         yield Notice(source, None, f"dates were read {order} first, as the locale is {options.form.locale}")
@@ -87,16 +103,18 @@ class _Table:
                     Problem(self.source, row.line, row.fault or "the row has no call id") for _, row in run
                 )
                 continue
-            while part := [tuple(row) for _, row in islice(run, 1000)]:
+            for part in _in_parts(row for _, row in run):
                 spool.add(call_id, part)
+            if self.options.most_calls and len(spool) > self.options.most_calls:
+                raise TooLarge(f"a sheet may hold at most {self.options.most_calls:,} calls")
 
     def _tidied(self, rows: Iterator[Row]) -> Iterator[tuple[str, Row]]:
         """Each row that holds something, as wide as the header, with the id of its call."""
         width = max(index for index, heading in enumerate(self.columns.headings) if heading) + 1
         headings, last_id = self.columns.headings[:width], ""
-        for line, given, fault in rows:
+        for line, given, fault in _filled(rows, width, self.options.most_bytes):
             cells = list(map(unwrap, given[:width])) + [""] * (width - len(given))
-            if not any(given) or cells == headings:
+            if cells == headings:
                 continue
             if any(given[width:]):
                 fault = fault or TOO_WIDE
@@ -107,17 +125,20 @@ class _Table:
             self.cells.observe_dates(self._dates(cells))
             yield call_id, Row(line, cells, fault)
 
-    def read_call(self, call_id: str, rows: list[Row]) -> Iterator[Record]:
+    def read_call(self, call_id: str, parts: Iterator[list[Any]]) -> Iterator[Record]:
+        rows, size = _rows_of(parts)
         content: dict[str, Any] = {"fields": {}, "metadata": {}}
         speech: list[turns.Speech] = []
         line = rows[0].line
         try:
-            if len(rows) > MAX_TURNS * MAX_ALTERNATIVES:
-                raise InputError("too many rows for one call")
+            if _is_too_much(rows, size):
+                raise InputError(TOO_MUCH)
             for line, cells, fault in rows:  # noqa: B007
                 if fault:
                     raise InputError(fault)
                 self._read_row(cells, content, speech)
+                if len(content["fields"]) > MAX_FIELDS:
+                    raise InputError(f"a call has at most {MAX_FIELDS:,} fields")
             line = rows[0].line
             script = content.pop("script", None)
             stretches = turns.from_cell(script) if script else turns.from_rows(speech)
@@ -129,7 +150,6 @@ class _Table:
             yield Problem(self.source, line, cause, call_id)
             return
         yield from (Notice(self.source, line, warning) for warning in warnings)
-        size = sum(len(cell) for row in rows for cell in row.cells)
         yield Entry(self.source, line, call, values_only=not stretches, format="Spreadsheet", size=size)
 
     def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
@@ -184,6 +204,58 @@ class _Table:
             return reader(cells[index])
         except InputError as error:
             raise InputError(f"{self.columns.headings[index]}: {error}") from None
+
+
+def _listed(names: list[str], most: int = 30) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name[:MAX_ID_CHARS] for name in names[:most]) + more
+
+
+def _filled(rows: Iterator[Row], width: int, most_cells: int | None) -> Iterator[Row]:
+    """The rows that hold something. A short row costs as much as the header is wide."""
+    empty = count = 0
+    for row in rows:
+        empty = 0 if any(row.cells) else empty + 1
+        if empty > MAX_ROWS:
+            raise BrokenStream(row.line, f"more than {MAX_ROWS:,} empty rows in a row")
+        if empty:
+            continue
+        count += 1
+        if most_cells and (count > MAX_ROWS or count * width > most_cells):
+            raise TooLarge(f"a sheet may have at most {MAX_ROWS:,} rows and {most_cells:,} cells")
+        yield row
+
+
+def _in_parts(rows: Iterator[Row]) -> Iterator[list[Any]]:
+    """Each part is the characters that its rows hold, and then the rows."""
+    part: list[Any] = []
+    size = 0
+    for row in rows:
+        part.append(tuple(row))
+        size += sum(map(len, row.cells))
+        if size + 8 * len(part) * len(row.cells) > PART_CHARS:
+            yield [size, part]
+            part, size = [], 0
+    if part:
+        yield [size, part]
+
+
+def _rows_of(latest_first: Iterator[list[Any]]) -> tuple[list[Row], int]:
+    """A call's rows and their characters. It stops once they are past the limits."""
+    rows: list[Row] = []
+    total = 0
+    for size, part in latest_first:
+        rows += [Row(*row) for row in reversed(part)]
+        total += size
+        if _is_too_much(rows, total):
+            break
+    return rows[::-1], total
+
+
+def _is_too_much(rows: list[Row], size: int) -> bool:
+    return (
+        len(rows) > MAX_CALL_ROWS or len(rows) * len(rows[0].cells) > MAX_CALL_CELLS or size > MAX_CALL_BYTES
+    )
 
 
 def _set_once(target: dict[str, Any], key: str, value: Any, name: str) -> None:

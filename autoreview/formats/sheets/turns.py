@@ -9,7 +9,7 @@ from autoreview.formats.assembly import guess_turns
 from autoreview.formats.names import squash
 from autoreview.formats.records import Options
 from autoreview.formats.speakers import as_turn, speaker_labels
-from autoreview.formats.transcripts import Stretch, from_script
+from autoreview.formats.transcripts import Stretch, check_turns, from_script
 
 # "Agent" is absent: it is the bot to a voice platform, and the human to an insurer.
 ROLES = {
@@ -45,6 +45,7 @@ def from_rows(rows: list[Speech]) -> list[Stretch]:
             continue  # a repeated row is not a second attempt
         else:
             stretches.append(row.stretch)
+            check_turns(len(stretches))
     if len({stretch.speaker is None for stretch in stretches}) > 1:
         raise InputError("a turn has no speaker")
     return stretches

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from autoreview.formats.transcripts import Transcript
 from autoreview.formats.vendors import amazon, assemblyai, azure, deepgram, google, retell, vapi, whisper
@@ -29,7 +28,5 @@ VENDORS = (
 )
 
 
-def recognise(document: Any) -> Vendor | None:
-    if not isinstance(document, dict) or "turns" in document:
-        return None
+def recognise(document: Document) -> Vendor | None:
     return next((vendor for vendor in VENDORS if vendor.matches(document)), None)

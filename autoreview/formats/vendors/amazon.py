@@ -3,46 +3,59 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
-from autoreview.calls import Alternative, Word
+from autoreview.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, Alternative, Word
 from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Stretch,
     Transcript,
+    collect,
     divide,
     from_words,
     in_time_order,
     other_channels,
 )
-from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig, mean_confidence
+from autoreview.formats.vendors.schema import (
+    Confidence,
+    Document,
+    Label,
+    Many,
+    Schema,
+    Words,
+    dig,
+    mean_confidence,
+    word_schema,
+)
 
 SpeakerAt = Callable[[Word], str | None]
 
 
-class _Content(Schema):
-    content: str = ""
+@word_schema
+class _Content:
+    content: str | None = None
     confidence: Confidence | None = None
 
 
+@word_schema
 class _Item(_Content):
     """Items of the whole transcript nest their content; those of a segment's alternatives do not."""
 
-    type: str = "pronunciation"
+    type: str | None = None
     start_time: float | None = None
     end_time: float | None = None
-    alternatives: Many[_Content] = []
-    speaker_label: str | None = None
-    channel_label: str | None = None
+    alternatives: Many[_Content] | None = None
+    speaker_label: Label | None = None
+    channel_label: Label | None = None
 
 
 class _Alternative(Schema):
     transcript: str = ""
-    items: Many[_Item] = []
+    items: Words[_Item] = []
 
 
 class _Segment(Schema):
     start_time: float | None = None
     end_time: float | None = None
-    speaker_label: str | None = None
+    speaker_label: Label | None = None
     alternatives: Many[_Alternative] = []
 
 
@@ -51,8 +64,8 @@ class _Speakers(Schema):
 
 
 class _Channel(Schema):
-    channel_label: str
-    items: Many[_Item] = []
+    channel_label: Label
+    items: Words[_Item] = []
 
 
 class _Channels(Schema):
@@ -61,7 +74,7 @@ class _Channels(Schema):
 
 class _Results(Schema):
     transcripts: Many[_Alternative] = []
-    items: Many[_Item] = []
+    items: Words[_Item] = []
     segments: Many[_Segment] = []
     audio_segments: Many[_Segment] = []
     speaker_labels: _Speakers | None = None
@@ -86,15 +99,15 @@ def read(document: Document) -> Transcript:
     speaker_at = _channel_finder(channels) if len(channels) > 1 else _speaker_finder(job.results)
     others = {label: other_channels(channels, label) for label in channels}
     if any(segment.alternatives for segment in job.results.segments):
-        stretches = [part for segment in job.results.segments for part in _n_best(segment, speaker_at)]
+        stretches = collect(part for segment in job.results.segments for part in _n_best(segment, speaker_at))
     else:
-        stretches = [
+        stretches = collect(
             stretch
             for label, words in channels.items()
             for stretch in from_words(
                 [(label if len(channels) > 1 else speaker_at(word), word) for word in words], others[label]
             )
-        ]
+        )
     for stretch in stretches:
         for alternative in stretch.alternatives:
             alternative.confidence = mean_confidence(alternative.words or ())
@@ -109,11 +122,9 @@ def _words(items: Iterable[_Item]) -> list[Word]:
     for item in items:
         said = item.alternatives[0] if item.alternatives else item
         if item.type != "punctuation":
-            words.append(
-                Word(word=said.content, confidence=said.confidence, start=item.start_time, end=item.end_time)
-            )
-        elif words:
-            words[-1].word += said.content
+            words.append(Word(said.content or "", said.confidence, item.start_time, item.end_time))
+        elif words and len(words[-1].word) <= MAX_TEXT_CHARS:  # a longer one is refused with its text
+            words[-1].word += said.content or ""
     return words
 
 
@@ -150,7 +161,10 @@ def _by_time(marks: Iterable[tuple[float | None, str | None]]) -> SpeakerAt:
 def _n_best(segment: _Segment, speaker_at: SpeakerAt) -> list[Stretch]:
     if not segment.alternatives:
         return []
-    heard = [Alternative(text=one.transcript, words=_words(one.items)) for one in segment.alternatives]
+    heard = [
+        Alternative(text=one.transcript, words=_words(one.items))
+        for one in segment.alternatives[:MAX_ALTERNATIVES]
+    ]
     if words := heard[0].words:
         return divide(heard, [(speaker_at(word), word) for word in words])
     speaker = speaker_at(Word(word="", start=segment.start_time))

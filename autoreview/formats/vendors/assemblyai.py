@@ -6,30 +6,48 @@ from pydantic import AfterValidator
 
 from autoreview.calls import Alternative, Word
 from autoreview.errors import InputError
-from autoreview.formats.transcripts import Stretch, Transcript, from_words, in_time_order, other_channels
-from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, link
+from autoreview.formats.transcripts import (
+    Stretch,
+    Transcript,
+    collect,
+    from_words,
+    in_time_order,
+    other_channels,
+)
+from autoreview.formats.vendors.schema import (
+    Confidence,
+    Document,
+    Label,
+    Many,
+    Schema,
+    Words,
+    link,
+    word_schema,
+)
 
 Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]
 
 
-class _Word(Schema):
-    text: str = ""
+@word_schema
+class _Word:
+    text: str | None = None
     confidence: Confidence | None = None
     start: Milliseconds | None = None
     end: Milliseconds | None = None
-    speaker: str | None = None
-    channel: str | None = None
+    speaker: Label | None = None
+    channel: Label | None = None
 
     def plain(self) -> Word:
-        return Word(word=self.text, confidence=self.confidence, start=self.start, end=self.end)
+        return Word(self.text or "", self.confidence, self.start, self.end)
 
 
+@word_schema
 class _Utterance(_Word):
-    words: Many[_Word] = []
+    words: Words[_Word] | None = None
 
     def stretch(self) -> Stretch:
-        words = [word.plain() for word in self.words]
-        heard = Alternative(text=self.text, confidence=self.confidence, words=words or None)
+        words = [word.plain() for word in self.words or ()]
+        heard = Alternative(text=self.text or "", confidence=self.confidence, words=words or None)
         return Stretch(self.speaker or self.channel, [heard], self.start, self.end)
 
 
@@ -39,7 +57,7 @@ class _Transcript(Schema):
     audio_url: str | None = None
     text: str = ""
     confidence: Confidence | None = None
-    words: Many[_Word] = []
+    words: Words[_Word] = []
     utterances: Many[_Utterance] = []
 
 
@@ -67,10 +85,11 @@ def _from_words(words: list[_Word]) -> list[Stretch]:
     for word in words:
         channels.setdefault(word.channel, []).append(word)
     plain = {channel: [word.plain() for word in own] for channel, own in channels.items()}
-    return [
+    return collect(
         stretch
         for channel, own in channels.items()
         for stretch in from_words(
-            [(word.speaker or channel, word.plain()) for word in own], other_channels(plain, channel)
+            [(given.speaker or channel, word) for given, word in zip(own, plain[channel], strict=True)],
+            other_channels(plain, channel),
         )
-    ]
+    )

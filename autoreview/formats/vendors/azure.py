@@ -2,14 +2,25 @@
 
 from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, in_time_order
-from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Many, Schema, link
+from autoreview.formats.vendors.schema import (
+    Confidence,
+    Document,
+    Keyword,
+    Label,
+    Many,
+    Schema,
+    Words,
+    link,
+    word_schema,
+)
 
 TICKS_A_SECOND = 10_000_000
 
 
-class _Timed(Schema):
+@word_schema
+class _Timed:
     offset_in_ticks: float | None = None
-    duration_in_ticks: float = 0
+    duration_in_ticks: float | None = None
 
     @property
     def start(self) -> float | None:
@@ -19,12 +30,13 @@ class _Timed(Schema):
     def end(self) -> float | None:
         if self.offset_in_ticks is None:
             return None
-        return (self.offset_in_ticks + self.duration_in_ticks) / TICKS_A_SECOND
+        return (self.offset_in_ticks + (self.duration_in_ticks or 0)) / TICKS_A_SECOND
 
 
+@word_schema
 class _Word(_Timed):
-    word: str = ""
-    display_text: str = ""
+    word: str | None = None
+    display_text: str | None = None
     confidence: Confidence | None = None
 
 
@@ -35,23 +47,24 @@ class _Hypothesis(Schema):
     lexical: str | None = None
     itn: str = ""
     display: str = ""
-    words: Many[_Word] = []
-    display_words: Many[_Word] = []
+    words: Words[_Word] = []
+    display_words: Words[_Word] = []
 
     def plain(self) -> Alternative:
         words = [
-            Word(word=one.word or one.display_text, confidence=one.confidence, start=one.start, end=one.end)
+            Word(one.word or one.display_text or "", one.confidence, one.start, one.end)
             for one in self.words or self.display_words
         ]
         text = self.display or self.itn or self.lexical or ""
         return Alternative(text=text, lexical=self.lexical, confidence=self.confidence, words=words or None)
 
 
+@word_schema
 class _Phrase(_Timed):
-    recognition_status: Keyword = "success"
-    channel: int = 0
-    speaker: str | None = None
-    n_best: Many[_Hypothesis] = []
+    recognition_status: Keyword | None = None
+    channel: int | None = None
+    speaker: Label | None = None
+    n_best: Many[_Hypothesis] | None = None
 
 
 class _Result(Schema):
@@ -69,16 +82,18 @@ def read(document: Document) -> Transcript:
     if "successfulTranscriptionsCount" in document:
         raise NoCall("a job report, which holds no transcript")
     result = _Result.model_validate(document)
-    phrases = [phrase for phrase in result.recognized_phrases if phrase.recognition_status == "success"]
-    by_channel = len({phrase.channel for phrase in phrases}) > 1
-    stretches = [
+    phrases = [
+        phrase for phrase in result.recognized_phrases if phrase.recognition_status in ("success", None)
+    ]
+    by_channel = len({phrase.channel or 0 for phrase in phrases}) > 1
+    stretches = (
         Stretch(
-            str(phrase.channel) if by_channel else phrase.speaker,
+            str(phrase.channel or 0) if by_channel else phrase.speaker,
             # Azure's own choice comes first, even where a later entry has a higher confidence.
-            [hypothesis.plain() for hypothesis in phrase.n_best[:MAX_ALTERNATIVES]],
+            [hypothesis.plain() for hypothesis in (phrase.n_best or [])[:MAX_ALTERNATIVES]],
             phrase.start,
             phrase.end,
         )
         for phrase in phrases
-    ]
+    )
     return Transcript(in_time_order(stretches), metadata={"recognizer": "azure"}, audio=link(result.source))

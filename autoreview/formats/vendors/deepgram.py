@@ -1,28 +1,46 @@
 """Deepgram prerecorded output."""
 
-from autoreview.calls import Alternative, Word
+from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.errors import InputError
-from autoreview.formats.transcripts import Stretch, Transcript, divide, in_time_order, other_channels, uncut
-from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig
+from autoreview.formats.transcripts import (
+    Stretch,
+    Transcript,
+    check_turns,
+    divide,
+    in_time_order,
+    other_channels,
+    uncut,
+)
+from autoreview.formats.vendors.schema import (
+    Confidence,
+    Document,
+    Label,
+    Many,
+    Schema,
+    Words,
+    dig,
+    word_schema,
+)
 
 
-class DeepgramWord(Schema):
-    word: str = ""
-    punctuated_word: str = ""
+@word_schema
+class DeepgramWord:
+    word: str | None = None
+    punctuated_word: str | None = None
     confidence: Confidence | None = None
     start: float | None = None
     end: float | None = None
-    speaker: str | None = None
+    speaker: Label | None = None
 
     def plain(self) -> Word:
-        text = self.punctuated_word or self.word
-        return Word(word=text, confidence=self.confidence, start=self.start, end=self.end)
+        text = self.punctuated_word or self.word or ""
+        return Word(text, self.confidence, self.start, self.end)
 
 
 class _Alternative(Schema):
     transcript: str = ""
     confidence: Confidence | None = None
-    words: Many[DeepgramWord] = []
+    words: Words[DeepgramWord] = []
 
     def plain_words(self) -> list[Word]:
         return [word.plain() for word in self.words]
@@ -32,7 +50,7 @@ class _Utterance(_Alternative):
     start: float | None = None
     end: float | None = None
     channel: int = 0
-    speaker: str | None = None
+    speaker: Label | None = None
 
     def plain(self) -> Alternative:
         return Alternative(text=self.transcript, confidence=self.confidence, words=self.plain_words() or None)
@@ -94,8 +112,12 @@ def _from_channels(channels: dict[int, list[_Alternative]]) -> list[Stretch]:
         best, *rivals = heard
         words = [(label or given.speaker, word) for given, word in zip(best.words, plain[index], strict=True)]
         whole = [uncut(best.transcript, best.confidence)]
-        whole += [uncut(rival.transcript, rival.confidence, rival.plain_words()) for rival in rivals]
+        whole += [
+            uncut(rival.transcript, rival.confidence, rival.plain_words())
+            for rival in rivals[:MAX_ALTERNATIVES]
+        ]
         for stretch in divide(whole, words, other_channels(plain, index), at_pauses=True):
             stretch.speaker = label or stretch.speaker
             stretches.append(stretch)
+        check_turns(len(stretches))
     return stretches

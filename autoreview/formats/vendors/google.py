@@ -6,19 +6,31 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from autoreview.calls import Alternative, Word
+from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Labelled,
     Stretch,
     Transcript,
+    check_turns,
+    collect,
     divide,
     from_words,
     in_time_order,
     other_channels,
     uncut,
 )
-from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema, dig
+from autoreview.formats.vendors.schema import (
+    MAX_ENTRIES,
+    Confidence,
+    Document,
+    Label,
+    Many,
+    Schema,
+    Words,
+    dig,
+    word_schema,
+)
 
 
 class _Duration(Schema):
@@ -36,15 +48,16 @@ def _seconds(given: Any) -> Any:
 Seconds = Annotated[float | None, BeforeValidator(_seconds)]
 
 
-class _Word(Schema):
-    word: str = ""
+@word_schema
+class _Word:
+    word: str | None = None
     confidence: Confidence | None = None
     start_time: Seconds = None
     start_offset: Seconds = None
     end_time: Seconds = None
     end_offset: Seconds = None
-    speaker_tag: int = 0
-    speaker_label: str = ""
+    speaker_tag: int | None = None
+    speaker_label: Label | None = None
 
     @property
     def speaker(self) -> str | None:
@@ -53,13 +66,13 @@ class _Word(Schema):
     def plain(self) -> Word:
         end = self.end_time or self.end_offset
         start = None if end is None else self.start_time or self.start_offset or 0.0  # zero is left out
-        return Word(word=self.word, confidence=self.confidence or None, start=start, end=end)
+        return Word(self.word or "", self.confidence or None, start, end)
 
 
 class _Alternative(Schema):
     transcript: str = ""
     confidence: Confidence | None = None  # zero means "not set"
-    words: Many[_Word] = []
+    words: Words[_Word] = []
 
     def plain(self) -> Alternative:
         words = [word.plain() for word in self.words]
@@ -102,6 +115,8 @@ def parts(document: Document) -> list[Document]:
     results = _body(document).get("results")
     if not isinstance(results, dict) or not results:
         return [_body(document)]
+    if len(results) > MAX_ENTRIES:
+        raise InputError(f"Google: a batch has at most {MAX_ENTRIES:,} recordings")
     return [
         (_inline(entry) or {"error": True}) | {"file_name": PurePosixPath(address).stem}
         for address, entry in results.items()
@@ -129,7 +144,7 @@ def read(document: Document) -> Transcript:
     elif _ends_in_summary(results):
         stretches = _by_summary(results[:-1], results[-1])
     else:
-        stretches = [part for result in results for part in _divide(result, _labelled(result))]
+        stretches = collect(part for result in results for part in _divide(result, _labelled(result)))
     return Transcript(in_time_order(stretches), response.file_name, metadata={"recognizer": "google"})
 
 
@@ -138,7 +153,7 @@ def _labelled(result: _Result) -> list[Labelled]:
 
 
 def _divide(result: _Result, words: list[Labelled], others: list[float] | None = None) -> list[Stretch]:
-    stretches = divide([one.plain() for one in result.alternatives], words, others or ())
+    stretches = divide([one.plain() for one in result.alternatives[:MAX_ALTERNATIVES]], words, others or ())
     stretches[-1].end = stretches[-1].end or result.end
     return stretches
 
@@ -153,6 +168,7 @@ def _by_channel(results: list[_Result]) -> list[Stretch]:
         for stretch in _divide(result, _labelled(result), others[result.channel_tag]):
             stretch.speaker = str(result.channel_tag)
             stretches.append(stretch)
+        check_turns(len(stretches))
     if all(stretch.end is not None for stretch in stretches):
         stretches.sort(key=lambda stretch: stretch.end or 0)
     return stretches
@@ -180,10 +196,13 @@ def _by_summary(results: list[_Result], summary: _Result) -> list[Stretch]:
             words = [(everything[place][0], word) for place, word in zip(places, own, strict=True)]
             used = places[-1] + 1
         else:
-            words = everything[used : used + len(result.alternatives[0].transcript.split())]
+            words = everything[
+                used : used + len(result.alternatives[0].transcript.split(maxsplit=len(everything)))
+            ]
             used += len(words)
         stretches += _divide(result, words)
+        check_turns(len(stretches))
     closing = everything[used:]
-    if closing and len(summary.alternatives[0].transcript.split()) == len(closing):
+    if closing and len(summary.alternatives[0].transcript.split(maxsplit=len(everything))) == len(closing):
         return stretches + _divide(summary, closing)
     return stretches + from_words(closing)

@@ -7,27 +7,28 @@ from typing import Any
 from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
-from autoreview.formats.vendors.schema import Document, Keyword, Many, Schema, link
+from autoreview.formats.vendors.schema import Document, Keyword, Many, Schema, Words, link, word_schema
 
 EVENT = "call_analyzed"
 ROLES = {"agent": "bot", "user": "human", "transfertarget": "human"}
 
 
-class _Word(Schema):
-    word: str = ""
-    start: float = -1
-    end: float = -1
+@word_schema
+class _Word:
+    word: str | None = None
+    start: float | None = None
+    end: float | None = None
 
     def plain(self) -> Word:
-        start, end = (time if time >= 0 else None for time in (self.start, self.end))
-        return Word(word=self.word.strip(), start=start, end=end)
+        start, end = (None if time is None or time < 0 else time for time in (self.start, self.end))
+        return Word((self.word or "").strip(), None, start, end)
 
 
 class _Utterance(Schema):
     role: Keyword = ""
     content: str = ""
     digit: str = ""
-    words: Many[_Word] = []
+    words: Words[_Word] = []
 
     def stretch(self) -> Stretch:
         words = [word.plain() for word in self.words]

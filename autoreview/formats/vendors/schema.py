@@ -1,8 +1,9 @@
 """What the vendors' schemas share."""
 
 from collections.abc import Iterable
+from functools import partial
 from statistics import fmean
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, dataclass_transform
 
 from pydantic import (
     AfterValidator,
@@ -14,15 +15,21 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
+from pydantic.dataclasses import dataclass
 
-from autoreview.calls import Word
+from autoreview.calls import MAX_ID_CHARS, Word
 from autoreview.formats.names import squash
+from autoreview.formats.transcripts import MAX_TRANSCRIPT_WORDS
 
 T = TypeVar("T")
 Document = dict[str, Any]
-Many = Annotated[list[T], Field(fail_fast=True)]  # one error, not one for each of a million bad entries
+MAX_ENTRIES = 20_000  # of any list but one of words; not every message or segment becomes a turn
+# With `fail_fast` there is one error, not one for each of a million bad entries.
+Many = Annotated[list[T], Field(max_length=MAX_ENTRIES, fail_fast=True)]
+Words = Annotated[list[T], Field(max_length=MAX_TRANSCRIPT_WORDS, fail_fast=True)]
 # Single-precision arithmetic leaves some confidences a hair above one.
-Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(lambda value: min(value, 1.0))]
+Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(partial(min, 1.0))]
+Label = Annotated[str, Field(max_length=MAX_ID_CHARS)]
 Keyword = Annotated[str, AfterValidator(squash)]
 
 
@@ -42,6 +49,12 @@ class Schema(BaseModel):
         if isinstance(given, dict):
             return {key: value for key, value in given.items() if value is not None}
         return given
+
+
+@dataclass_transform()
+def word_schema(cls: type[T]) -> type[T]:
+    """A `Schema` in a fraction of the time and memory, for words. Each attribute must allow null itself."""
+    return dataclass(cls, slots=True, config=Schema.model_config)  # type: ignore[return-value]
 
 
 def dig(document: Any, *keys: str) -> Any:

@@ -1,13 +1,27 @@
 """Vapi's end-of-call report."""
 
+from collections import Counter
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from autoreview.calls import Alternative, Word
+from pydantic import BeforeValidator
+
+from autoreview.calls import MAX_FIELDS, Alternative, Word
+from autoreview.formats.extracted import check_fields
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
 from autoreview.formats.vendors.deepgram import DeepgramWord
-from autoreview.formats.vendors.schema import Confidence, Document, Keyword, Many, Schema, dig, link
+from autoreview.formats.vendors.schema import (
+    Confidence,
+    Document,
+    Keyword,
+    Label,
+    Many,
+    Schema,
+    Words,
+    dig,
+    link,
+)
 
 REPORT = "end-of-call-report"
 ROLES = {"bot": "bot", "assistant": "bot", "ai": "bot", "user": "human"}
@@ -15,7 +29,7 @@ EPOCH_MS = 1e11  # a time above this is a moment, not an offset
 
 
 class _Detail(Schema):
-    word_level_confidence: Many[DeepgramWord] = []
+    word_level_confidence: Words[DeepgramWord] = []
 
 
 class _Message(Schema):
@@ -53,8 +67,14 @@ class _Message(Schema):
 
 
 class _Output(Schema):
-    name: str
+    name: Label
     result: Any = None
+
+
+def _few(outputs: Any) -> Any:
+    if isinstance(outputs, dict) and len(outputs) > MAX_FIELDS:
+        raise ValueError(f"at most {MAX_FIELDS:,} entries are allowed")
+    return outputs
 
 
 class _Artifact(Schema):
@@ -62,7 +82,7 @@ class _Artifact(Schema):
     messages: Many[_Message] = []
     recording_url: str | None = None
     recording: Any = None
-    structured_outputs: dict[str, _Output] = {}
+    structured_outputs: Annotated[dict[str, _Output], BeforeValidator(_few)] = {}
 
 
 class _Analysis(Schema):
@@ -127,11 +147,12 @@ def read(document: Document) -> Transcript:
 def _extracted(analysis: _Analysis, outputs: list[_Output]) -> dict[str, Any]:
     """Outputs win over the older structured data. Keys that two outputs share stay under their names."""
     results = [one.result if isinstance(one.result, dict) else {one.name: one.result} for one in outputs]
-    keys = [key for result in results for key in result]
+    check_fields(sum(map(len, results)))
+    keys = Counter(key for result in results for key in result)
     extracted = dict(analysis.structured_data)
     for output, result in zip(outputs, results, strict=True):
         for key, value in result.items():
-            name = f"{output.name}.{key}" if keys.count(key) > 1 else key
+            name = f"{output.name}.{key}" if keys[key] > 1 else key
             if value is not None or name not in extracted:
                 extracted[name] = value
     return extracted

@@ -5,16 +5,17 @@ from bisect import bisect_right
 
 from autoreview.calls import Alternative, Word
 from autoreview.formats.transcripts import Stretch, Transcript, divide, uncut
-from autoreview.formats.vendors.schema import Confidence, Document, Many, Schema
+from autoreview.formats.vendors.schema import Confidence, Document, Label, Many, Schema, Words, word_schema
 
 # Whisper's own alarm levels for repeating itself and for writing words over silence.
 MOST_COMPRESSION = 2.4
 MOST_NO_SPEECH = 0.6
 
 
-class _Word(Schema):
-    word: str = ""
-    text: str = ""
+@word_schema
+class _Word:
+    word: str | None = None
+    text: str | None = None
     start: float | None = None
     end: float | None = None
     probability: Confidence | None = None
@@ -22,17 +23,15 @@ class _Word(Schema):
 
     def plain(self) -> Word:
         confidence = self.confidence if self.probability is None else self.probability
-        return Word(
-            word=(self.word or self.text).strip(), confidence=confidence, start=self.start, end=self.end
-        )
+        return Word((self.word or self.text or "").strip(), confidence, self.start, self.end)
 
 
 class _Segment(Schema):
     text: str = ""
     start: float | None = None
     end: float | None = None
-    speaker: str | None = None
-    words: Many[_Word] = []
+    speaker: Label | None = None
+    words: Words[_Word] = []
     confidence: Confidence | None = None
     avg_logprob: float | None = None
     compression_ratio: float = 0
@@ -53,7 +52,7 @@ class _Segment(Schema):
 class _Transcript(Schema):
     text: str = ""
     segments: Many[_Segment] = []
-    words: Many[_Word] = []
+    words: Words[_Word] = []
 
 
 def matches(document: Document) -> bool:
