@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from itertools import islice
 from typing import Any, NotRequired, TypedDict
 
@@ -65,12 +66,13 @@ def _as_json(value: Any) -> str:
 
 
 def _as_csv(results: list[Result]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, result.values()) for result in results)
+    text, defused = io.StringIO(), cache(_defused)  # most cells come again
+    rows = ({**result, "metadata": _as_json(result["metadata"])}.values() for result in results)
+    csv.writer(text).writerows(
+        [defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, dict):
-        value = _as_json(value)
-    return _FORMULA.sub(r"\1'", value) if isinstance(value, str) and _FORMULA.search(value) else value
+def _defused(cell: str) -> str:
+    return _FORMULA.sub(r"\1'", cell) if _FORMULA.search(cell) else cell

@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 
 from reviewer.bulk import insert_rows
 from reviewer.models import Decision, FeedEntry
-from reviewer.services.results import Result, outcome, result
+from reviewer.services.results import Result, outcome, result, timestamp
 
 PLACING_LOCK = (3, 0)
 MAX_PAGE = 5_000
@@ -51,8 +51,9 @@ def feed_leap() -> None:
 
 
 def outcome_of(decision: Decision) -> dict[str, object]:
-    decider = decision.item.decided_by
-    return outcome(decision.item, decider.username if decider else None)
+    item = decision.item
+    username = item.decided_by.username if item.decided_by else None
+    return outcome(item, username, timestamp(item.decided_at) if item.decided_at else None)
 
 
 def feed_read(after: int, limit: int) -> tuple[list[Result], int]:

@@ -4,27 +4,28 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Any, cast
 
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet, TextField
+from django.db.models.functions import Cast
 from pydantic import Field
+from pydantic_core import from_json
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from reviewer.models import Item, Status
 from reviewer.models.items import name_decider
 
 COLUMNS = (
-    *(
-        "field",
-        "status",
-        "value",
-        "live_value",
-        "suggestion",
-        "probability",
-        "decided_at",
-        "reason",
-        "version",
-    ),
+    *("field", "status", "value", "live_value", "suggestion", "probability", "reason", "version"),
     *("source", "model_id"),
 )
+# Postgres writes these as text several times faster than Django turns them into objects.
+_AS_TEXT = {
+    "stamp": Func(
+        "decided_at",
+        template="""to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')""",
+        output_field=TextField(),
+    ),
+    "metadata": Cast("call__metadata", TextField()),
+}
 
 
 class Result(TypedDict):
@@ -46,14 +47,14 @@ class Result(TypedDict):
 
 def results_of(items: QuerySet[Item], *, streamed: bool = False) -> Iterator[Result]:
     """In the order of `items`. Fields without a definition are left out."""
-    rows = items.exclude(status=Status.UNDEFINED).values_list(
-        *COLUMNS, "call__external_id", "call__metadata", "decided_by__username", named=True
-    )
+    defined = items.exclude(status=Status.UNDEFINED).annotate(**_AS_TEXT)
+    rows = defined.values_list(*COLUMNS, *_AS_TEXT, "call__external_id", "decided_by__username", named=True)
     for row in rows.iterator(2000) if streamed else rows:
-        yield result(outcome(row, row.decided_by__username), row.call__external_id, row.call__metadata)
+        found = outcome(row, row.decided_by__username, row.stamp)
+        yield result(found, row.call__external_id, from_json(row.metadata))
 
 
-def outcome(item: Any, username: str | None) -> dict[str, Any]:
+def outcome(item: Any, username: str | None, decided_at: str | None) -> dict[str, Any]:
     """The part of a result that comes from an item, or from a row with its `COLUMNS`."""
     return {
         "field": item.field,
@@ -63,7 +64,7 @@ def outcome(item: Any, username: str | None) -> dict[str, Any]:
         "suggestion": item.suggestion,
         "probability": None if item.probability is None else round(item.probability, 4),
         "decided_by": username or name_decider(item.source, None, item.model_id) or None,
-        "decided_at": item.decided_at and timestamp(item.decided_at),
+        "decided_at": decided_at,
         "reason": item.reason or None,
         "version": item.version,
     }

@@ -114,3 +114,10 @@ def test_concurrent_readers_see_every_committed_row_once_and_in_the_same_order(
     assert first == second
     by_call = sorted(first, key=lambda row: int(row[0][1:]))
     assert by_call == [(f"c{number}", version) for number in range(80) for version in (1, 2)]
+
+
+def test_the_feed_and_the_call_give_the_same_result_in_any_time_zone(api, reviewer, settings):
+    settings.TIME_ZONE = "Asia/Kolkata"
+    [item] = queue(make_call(metadata={"claim": 10**30, "notes": ["é", 0.1, None]}))
+    settle(item, reviewer)
+    assert api.get("/api/calls/c1").json()["results"] == api.get("/api/results").json()["results"]
