@@ -11,7 +11,7 @@ from reviewer.models import LooseRecording
 from reviewer.services import retrying
 
 RETRY_S = 60
-AT_ONCE = 50
+MAX_FAILURES = 3  # in one round, since each may take a time-out
 
 logger = logging.getLogger(__name__)
 
@@ -36,11 +36,9 @@ def recording_keep(name: str) -> bool:
 def recordings_delete(names: Sequence[str] | None = None) -> None:
     """Delete the listed files that are due, or only those named. Any that fail come round again."""
     rows = LooseRecording.objects.all() if names is None else LooseRecording.objects.filter(name__in=names)
-    while claimed := retrying.claim(rows, AT_ONCE, RETRY_S):
-        if failed := [row.name for row in claimed if not _delete(row)]:
-            logger.warning("Recordings that could not be deleted, and will be tried again: %s", len(failed))
-            if len(failed) == len(claimed):
-                return
+    failures = 0
+    while failures < MAX_FAILURES and (claimed := retrying.claim(rows, 1, RETRY_S)):
+        failures += not _delete(claimed[0])
 
 
 def undeleted_notice() -> str:
@@ -61,6 +59,7 @@ def _delete(row: LooseRecording) -> bool:
             return True
         default_storage.delete(row.name)
     except OSError as error:
+        logger.warning("Loose recording %s was not deleted, and will be tried again", row.pk)
         # The count is only ever compared with one, and a long outage must not overflow it.
         mine.update(outcome=error.strerror or type(error).__name__, attempts=1)
         return False

@@ -36,7 +36,7 @@ class Restored:
 
 
 def backup_restore(path: Path, *, replace: bool = False, resume_webhooks: bool = False) -> Restored:
-    """Raises `InputError` for a bad file or an installation that it must not go into."""
+    """Follow it with `erasures_finish`. Raises `InputError` for a bad file or an unfit installation."""
     _refuse_in_use()
     _refuse_overwriting(replace)
     with backup_opened(path) as backup:
@@ -48,12 +48,10 @@ def backup_restore(path: Path, *, replace: bool = False, resume_webhooks: bool =
         try:
             for name in absent:
                 _store(backup, name)
-            restored = _swap(backup, replace, resume_webhooks)
+            return _swap(backup, replace, resume_webhooks)
         except BaseException:
             discarding.recordings_delete(staged)
             raise
-    erasure.erasures_finish()
-    return restored
 
 
 def _refuse_in_use() -> None:

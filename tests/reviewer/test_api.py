@@ -87,7 +87,7 @@ def test_a_list_with_one_bad_call_stores_nothing_and_names_the_place(api, bad, s
         (lambda: b"{oops", 422, "not valid JSON"),
         (lambda: b"[" * 100_000, 422, "nested"),
         (lambda: bytes(33 << 20), 413, "32 MB"),
-        (lambda: gzip.compress(b"[" + b" " * (33 << 20), 1), 422, "once decompressed"),
+        (lambda: gzip.compress(b"[" + b" " * (33 << 20), 1), 413, "once decompressed"),
         (lambda: b'{"id": "a", "turns": []}\n' * 10_001, 413, "10,000 calls"),
     ],
 )
@@ -160,6 +160,7 @@ ROUTES = [
     ("POST", "/api/retell", "ingest"),
     ("GET", "/api/calls/c1", "read"),
     ("GET", "/api/results", "read"),
+    ("DELETE", "/api/calls/c1", "erase"),
 ]
 
 

@@ -4,11 +4,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 
 from reviewer.models import Call, Item
 from reviewer.services.decisions import items_send_back
 from reviewer.services.feed import feed_read
+from tests.reviewer.data.helpers import in_thread
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle
 
@@ -47,16 +48,6 @@ def test_erasing_the_latest_call_leaves_a_cursor_good(form, reviewer):
     Call.objects.filter(external_id="a").delete()
     settle(second, reviewer)
     assert [result["call"] for result in feed_read(cursor, 10)[0]] == ["b"]
-
-
-def in_thread(work):
-    def run(*args):
-        try:
-            return work(*args)
-        finally:
-            connection.close()
-
-    return run
 
 
 def test_a_slow_transaction_is_not_skipped(transactional_db, form, reviewer):

@@ -6,7 +6,8 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error as DatabaseError
 
 from reviewer import engine
-from reviewer.services import discarding
+from reviewer.models import Installation
+from reviewer.services import discarding, erasure, retention
 from reviewer.services.restoring import Restored, backup_restore
 
 
@@ -32,17 +33,21 @@ class Command(BaseCommand):
         except DatabaseError as error:  # its message may quote a row
             cause = type(error.__cause__ or error).__name__
             raise CommandError(f"Nothing was restored: the database answered {cause}.") from None
+        erasure.erasures_finish()
         self.stdout.write("\n".join(filter(None, _report(restored))))
 
 
 def _report(restored: Restored) -> list[Any]:
     manifest, erased, stopped = restored.manifest, restored.erased_again, restored.webhooks_stopped
+    days = Installation.load().retention_days
+    expired = days and retention.calls_expired(days).count()
     return [
         f"Restored {manifest.contents}, as of {manifest.taken_at:%Y-%m-%d %H:%M %Z}.",
         manifest.missing_recordings and f"Recordings that the backup lacks: {manifest.missing_recordings:,}.",
         erased and f"Calls erased since then, and now erased again: {erased:,}.",
         stopped
         and f"Webhooks switched off: {stopped}. Deliveries wait until you turn them on in the admin site.",
+        expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
         discarding.undeleted_notice(),
         "Repeat what was done since: erasures made elsewhere, and revoked tokens, passwords and accounts.",
     ]

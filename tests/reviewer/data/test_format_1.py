@@ -4,12 +4,12 @@ import gzip
 import json
 
 import pytest
+from django.core.management import call_command
 
 from reviewer import engine
 from reviewer.models import Call, Item, ModelVersion
 from reviewer.runtime import schema
 from reviewer.services import importing, scoring
-from reviewer.services.restoring import backup_restore
 from tests.fixtures import installation
 from tests.fixtures.make import FOLDER
 from tests.reviewer.outside import ApiClient
@@ -39,7 +39,7 @@ def test_the_model_gives_its_recorded_decisions():
 
 def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
-    backup_restore(FOLDER / "backup.zip")
+    call_command("restore", FOLDER / "backup.zip")
     recorded, found = json.loads(unzipped("backup-contents.json.gz")), installation.contents()
     assert schema.is_migrated()
     # Restoring is logged, and finishes the erasure that the backup caught half done.
