@@ -4,7 +4,7 @@
 
 const ASK_EVERY_MS = 60_000;
 const RETRY_MS = 5_000;
-const TIMEOUT_MS = 3_000;
+const TIMEOUT_MS = 8_000;
 const WARNING_MS = 60_000;
 
 const { url, loginUrl, state } = document.getElementById("idle-warning")?.dataset ?? {};

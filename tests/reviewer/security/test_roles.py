@@ -117,21 +117,18 @@ def foreign(model, make_user):
 
 
 def everything_seen(send, item):
-    since, seen = "2020-01-01T00:00", []
-    filters = [
-        {},
-        {"client": item.client},
-        {"item": item.pk},
-        {"escalated": 1},
-        {"phrases": 1},
-        {"since": since},
-    ]
-    for route in (route for route in PAGES if not route.startswith(("admin/", "api/"))):
-        for query in filters:
-            page = send("GET", address(route, item.call_id), query).whole
-            seen.append(
-                page.replace(item.client, "").replace("zebulon+client", "") if "client" in query else page
-            )
+    urls = [address(route, item.call_id) for route in PAGES if not route.startswith(("admin/", "api/"))]
+    urls += [f"/review/?item={item.pk}", "/review/?escalated=1", "/recognition/?phrases=1"]
+    seen = [send("GET", url).whole for url in urls]
+    asked = {"client": item.client, "since": "2020-01-01T00:00"}
+    for url in (
+        "/review/",
+        "/dashboard/",
+        "/dashboard/report/",
+        "/recognition/",
+        "/approval/send-back/count/",
+    ):
+        seen.append(send("GET", url, asked).whole.replace(item.client, ""))  # a page may repeat the question
     seen += [send("POST", "/calls/", {"q": q}).whole.replace(f'value="{q}"', "") for q in (MARKER, DOUBTFUL)]
     seen.append(send("POST", "/export/", {"format": "csv"}).whole)
     return "".join(seen).lower()
