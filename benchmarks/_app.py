@@ -42,11 +42,13 @@ def installation(keep: Path | None = None) -> Iterator[None]:
         yield
 
 
-def run(*arguments: str | Path) -> tuple[float, float]:
+def run(*arguments: str | Path, home: str | None = None) -> tuple[float, float]:
     """A command's seconds, and its peak memory in MB."""
-    started = time.perf_counter()
+    started, environment = time.perf_counter(), os.environ | ({"AUTOREVIEW_HOME": home} if home else {})
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=log)
+        process = subprocess.Popen(
+            [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=log, env=environment
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             log.seek(0)

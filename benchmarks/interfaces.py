@@ -92,10 +92,11 @@ def commands(scratch: Path) -> Timings:
         ("erase_calls, one call", f"{name}-0"),
         ("export_results",),
         ("backup", str(scratch / "backup")),
-        ("restore", str(scratch / "backup"), "--replace"),
         ("retrain, with its rescan", "--wait"),
     ]:
         yield label, 1000 * _app.run(label.partition(",")[0], *arguments)[0]
+    with tempfile.TemporaryDirectory(dir="/tmp") as empty:
+        yield "restore, into a new folder", 1000 * _app.run("restore", scratch / "backup", home=empty)[0]
 
 
 def measure(fields: int, keep: Path | None) -> Timings:

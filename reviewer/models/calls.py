@@ -67,6 +67,7 @@ class Call(models.Model):
     scan = models.SmallIntegerField(choices=Scan, default=Scan.NEW)
     attempts = models.SmallIntegerField(default=0)  # counted before scoring, so a crash counts too
     scoring_until = models.DateTimeField(null=True, blank=True)  # a worker's claim
+    crashed = models.BooleanField(default=False)  # the engine cannot read it, so it must not train either
 
     objects = CallQuerySet.as_manager()
 

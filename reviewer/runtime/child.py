@@ -31,6 +31,8 @@ CHORES = (
     "reviewer.transfers.sweep",
     "reviewer.services.watching.watch",
     "reviewer.services.tallies.tallies_refresh",
+    "reviewer.services.retention.retention_apply",
+    "reviewer.services.users.logins_prune",
 )
 
 

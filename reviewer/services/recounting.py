@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import connection, transaction
 
 from reviewer.bulk import insert_rows
-from reviewer.models import Call, Decision, StaleDay, Tally
+from reviewer.models import Call, Decision, StaleDay
 from reviewer.services import tallies
 
 
@@ -27,7 +27,5 @@ def days_recount() -> None:
         cursor.execute("SELECT pg_try_advisory_xact_lock(%s, %s)", tallies.TALLY_LOCK)
         if not cursor.fetchone()[0]:
             return
-    days = set(stale.values())
-    Tally.objects.filter(day__in=days).delete()
-    insert_rows(tallies._merge(tallies._count(days)))
+    tallies.tallies_recount(set(stale.values()))
     StaleDay.objects.filter(pk__in=stale).delete()

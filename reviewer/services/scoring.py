@@ -101,8 +101,8 @@ def _collection_deferred() -> Iterator[None]:
 def _judge(
     calls: Sequence[Call], model: "engine.Model | None", form: engine.Form, llm: "engine.Client | None"
 ) -> Verdicts:
-    calls = [call for call in calls if call.attempts <= MAX_ATTEMPTS]
     _add_asked_fields([call for call in calls if call.bare], form)
+    calls = _not_given_up(calls)
     items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
     fields: dict[int, dict[str, engine.FieldValue]] = {call.pk: {} for call in calls}
     for call_pk, name, live_value in items.values_list("call_id", "field", "live_value"):
@@ -177,12 +177,21 @@ def _despite_crashes(read: Callable[[Sequence[Call]], list[Found]], calls: Seque
     return [found for call in calls for found in _despite_crashes(read, [call])]
 
 
+def _not_given_up(calls: Sequence[Call]) -> list[Call]:
+    return [call for call in calls if call.attempts <= MAX_ATTEMPTS]
+
+
 def _add_asked_fields(calls: Sequence[Call], form: engine.Form) -> None:
+    """A call that cannot be searched gets every field, or no person would ever see it."""
+
     def find(batch: Sequence[Call]) -> list[tuple[int, list[str]]]:
         return [(call.pk, engine.asked_fields(call.for_engine({}), form)) for call in batch]
 
-    if not (asked := dict(_despite_crashes(find, calls))):
+    if not calls:
         return
+    asked = {call.pk: list(form.fields) for call in calls} | dict(
+        _despite_crashes(find, _not_given_up(calls))
+    )
     with transaction.atomic():
         locked = Call.objects.filter(pk__in=asked).lock()
         present = set(Item.objects.filter(call__in=locked).values_list("call_id", "field"))
@@ -212,7 +221,7 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: e
         if verdict:
             verdict = may_approve.restrict(item, verdict)
             _note(item, verdict, version)
-            evidence.append(Evidence(item_id=item.pk, content=Evidence.encode(verdict)))
+            evidence.append(Evidence(item=item, content=Evidence.encode(verdict)))
             may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
         if verdict and may_skip_review and item.model_approved and may_approve(item):
             approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
@@ -226,7 +235,11 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: e
     insert_rows(evidence)
     items_change(approved, source=Source.MODEL)
     items_change(unasked, source=Source.RULE)
-    calls.update(scan=Scan.DONE, attempts=0, scoring_until=None)
+    judged = {row.item.call_id for row in evidence}
+    crashed = {item.call_id for item in open_items if item.field in form.fields} - judged
+    done = {"scan": Scan.DONE, "attempts": 0, "scoring_until": None}
+    calls.filter(pk__in=crashed).update(**done, crashed=True)
+    calls.update(**done, crashed=False)
 
 
 def _is_unjudged(item: Item) -> bool:

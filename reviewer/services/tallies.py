@@ -48,8 +48,7 @@ def tallies_for_viewing() -> datetime:
 
 @transaction.atomic
 def tallies_refresh() -> datetime:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", TALLY_LOCK)
+    _lock()
     mark = TallyMark(
         pk=1,
         counted_at=timezone.now(),
@@ -59,15 +58,27 @@ def tallies_refresh() -> datetime:
     previous = TallyMark.objects.filter(time_zone=mark.time_zone).first()
     days = _changed_days(previous) if previous else None
     if days is None or days:
-        (Tally.objects.all() if days is None else Tally.objects.filter(day__in=days)).delete()
-        insert_rows(_merge(_count(days)))
+        tallies_recount(days)
     mark.save()
     return mark.counted_at
 
 
+def tallies_recount(days: set[date] | None) -> None:
+    """None stands for all days. The caller holds `TALLY_LOCK`."""
+    (Tally.objects.all() if days is None else Tally.objects.filter(day__in=days)).delete()
+    insert_rows(_merge(_count(days)))
+
+
+@transaction.atomic
 def tallies_expire() -> None:
     """Have everything recounted, after a change that leaves no decision behind."""
+    _lock()  # a count that is running would overwrite the mark
     TallyMark.objects.update(time_zone="")
+
+
+def _lock() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", TALLY_LOCK)
 
 
 def _changed_days(mark: TallyMark) -> set[date]:

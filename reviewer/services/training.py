@@ -156,8 +156,10 @@ def _training_calls() -> QuerySet[Call]:
 def calls_with_gold(pks: Sequence[int], form: engine.Form) -> Iterator[engine.Call]:
     """A few at a time: the engine keeps only what it needs of each."""
     items = Item.objects.filter(field__in=form.fields).only("call", "field", "live_value", "value", "source")
-    calls = Call.objects.select_related("transcript").prefetch_related(
-        Prefetch("items", items.order_by("pk"))
+    calls = (
+        Call.objects.filter(crashed=False)
+        .select_related("transcript")
+        .prefetch_related(Prefetch("items", items.order_by("pk")))
     )
     for start in range(0, len(pks), READ_BATCH):
         for call in calls.filter(pk__in=pks[start : start + READ_BATCH]).order_by("pk"):

@@ -1,7 +1,7 @@
 """The checks that run by the clock."""
 
 from reviewer.models import Installation, Item, ModelVersion
-from reviewer.services import alerts, audits, retention, training
+from reviewer.services import alerts, audits, training
 
 
 def watch() -> None:
@@ -9,7 +9,6 @@ def watch() -> None:
     alerts.alerts_update()
     alerts.alerts_email()
     retrain_if_due()
-    retention.retention_apply()
 
 
 def retrain_if_due() -> None:

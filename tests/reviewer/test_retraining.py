@@ -8,7 +8,7 @@ from reviewer import engine, jobs
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, Status
 from reviewer.services import claims, scoring, training
 from reviewer.services.decisions import Change, items_change
-from tests.reviewer.factories import make_call, store
+from tests.reviewer.factories import FORM, make_call, store
 
 pytestmark = pytest.mark.usefixtures("form")
 CORRECTED = {"group_number": {"value": "8D0156", "gold": "AD0156"}}
@@ -33,11 +33,12 @@ def test_with_no_model_everything_goes_to_review_with_suggestions():
     ]
 
 
-def test_a_call_that_crashes_the_search_for_its_fields_holds_up_no_other(monkeypatch):
+def test_a_call_that_crashes_the_search_for_its_fields_goes_to_review_with_all_of_them(monkeypatch):
     monkeypatch.setattr(engine, "asked_fields", lambda call, form: 1 / 0)
     store(make_call("bare", {}), make_call())
     scoring.score_all()
-    assert Item.objects.get().status == Status.NEEDS_REVIEW
+    waiting = Item.objects.queued().order_by("pk").values_list("call__external_id", "field")
+    assert list(waiting) == [("c1", "group_number"), *(("bare", name) for name in FORM.fields)]
     assert not claims.calls_unscored().exists()
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from reviewer import engine, jobs
 from reviewer.models import Call, Decision, Evidence, Field, Installation, Item, ModelVersion, Reason, Status
-from reviewer.services import claims, reviewing, scoring
+from reviewer.services import claims, reviewing, scoring, training
 from reviewer.services.queue import Scope, item_next
 from tests.reviewer.factories import FORM, make_call, store
 
@@ -151,6 +151,8 @@ def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(mod
             scoring.score_all()
         claims.claims_free_abandoned()
     assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.AUTO_APPROVED]
+    pks = list(Call.objects.values_list("pk", flat=True))
+    assert {call.id for call in training.calls_with_gold(pks, FORM)} == {"c1", "c3"}
 
 
 def test_the_sweep_finds_work_that_the_queue_has_lost(model, django_capture_on_commit_callbacks):

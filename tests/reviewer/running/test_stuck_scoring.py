@@ -1,0 +1,34 @@
+"""A call that hangs scoring inside C, where no exception reaches it."""
+
+import json
+
+from tests.reviewer.outside import call_json
+
+WORKER = """
+import datetime, itertools
+from reviewer import engine, jobs
+from reviewer.services import claims, scoring
+
+def check(model, calls, *more):
+    if any(call.id == "bad" for call in calls):
+        sum(itertools.count())
+    return [engine.Verdict(call.id, "code", "A1", "flag", 0.5, (), ()) for call in calls]
+
+engine.Model.check, claims.TERM, scoring.MAX_ATTEMPTS = check, datetime.timedelta(seconds=2), 1
+engine.Model.untrained = lambda form: engine.Model(form)
+claims.claims_free_abandoned()
+while claims.calls_due().exists():
+    jobs.score()
+"""
+
+
+def test_a_worker_that_hangs_ends_itself_and_the_call_goes_to_review(operator):
+    fields, calls = operator.log.with_name("fields.toml"), operator.log.with_name("calls.json")
+    fields.write_text('[fields.code]\nkind = "code"\ntriggers = ["group number"]')
+    calls.write_text(json.dumps([call_json("bad", {"code": "A1"})]))
+    assert operator.run("import_calls", calls, "--fields", fields).returncode == 0
+
+    hung = operator.run("shell", "-c", WORKER)
+    assert (hung.returncode, "in check" in hung.stderr) == (1, True)
+    assert operator.run("shell", "-c", WORKER).returncode == 0
+    assert json.loads(operator.run("export_results", "--format", "jsonl").stdout)["status"] == "needs_review"
