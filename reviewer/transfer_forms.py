@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from reviewer import engine
 from reviewer.models import Status
+from reviewer.runtime.limits import UPLOAD_TOO_LARGE
 
 STATUSES = [(value, label) for value, label in Status.choices if value != Status.UNDEFINED]
 
@@ -44,9 +45,7 @@ class FilesField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         files = [forms.FileField.clean(self, file) for file in data or [None]]
         if sum(file.size for file in files) > engine.MAX_CALL_BYTES:
-            raise forms.ValidationError(
-                f"Together these exceed {engine.MAX_CALL_BYTES >> 20} MB. Use the import_calls command."
-            )
+            raise forms.ValidationError(UPLOAD_TOO_LARGE)
         return files
 
 

@@ -1,6 +1,7 @@
 """Reading requests within their limits, and the shapes of replies."""
 
 import io
+import re
 from typing import Any
 
 from django.http import HttpRequest
@@ -8,10 +9,19 @@ from ninja import Schema
 
 from reviewer import engine
 from reviewer.models import Call, Installation
+from reviewer.runtime.limits import wait_for_turn
 from reviewer.services.importing import Outcome, Result
 from reviewer.services.recordings import Readable
 
 MAX_CALLS = 10_000
+MAX_FIELDS = 100_000  # of all the calls together, like the next
+MAX_PARTS = 500_000
+MAX_GOLD_BYTES = 1 << 20
+LIGHT_BYTES = 256 << 10  # plain JSON up to this size never waits for another request
+TOO_MUCH = (
+    f"a request may hold at most {MAX_CALLS:,} calls, {MAX_FIELDS:,} fields, "
+    f"and {MAX_PARTS:,} turns, alternatives and metadata entries"
+)
 MAX_REMARKS = 20
 STATUSES = {Result.CONFLICT: 409, Result.ERASED: 410, Result.UNKNOWN: 404, Result.INVALID: 422}
 
@@ -67,36 +77,58 @@ def body_stream(request: HttpRequest) -> tuple[Readable, int | None]:
 
 def read_body(request: HttpRequest) -> bytes:
     if "autoreview.body" not in request.META:  # a signature's check has read it already
-        stream, length = body_stream(request)
-        body = b"" if (length or 0) > engine.MAX_CALL_BYTES else stream.read(engine.MAX_CALL_BYTES + 1)
-        if max(length or 0, len(body)) > engine.MAX_CALL_BYTES:
-            raise Refusal(413, f"a request may have at most {engine.MAX_CALL_BYTES >> 20} MB")
-        if length and len(body) != length:
-            raise Refusal(400, "the request was cut short")
-        request.META["autoreview.body"] = body
+        is_gold = request.path_info.endswith("/gold")
+        request.META["autoreview.body"] = _read(request, MAX_GOLD_BYTES if is_gold else engine.MAX_CALL_BYTES)
     return request.META["autoreview.body"]
+
+
+def _read(request: HttpRequest, most_bytes: int) -> bytes:
+    """Piece by piece, since the server's own reader would hold several copies."""
+    stream, length = body_stream(request)
+    body = io.BytesIO()
+    while max(length or 0, body.tell()) <= most_bytes:
+        try:
+            piece = stream.read(1 << 16)
+        except OSError:  # a broken chunk, or a sender that has gone
+            raise Refusal(400, "the request was cut short") from None
+        if not piece:
+            if length and body.tell() != length:
+                raise Refusal(400, "the request was cut short")
+            return body.getvalue()
+        body.write(piece)
+    raise Refusal(413, f"a request may have at most {most_bytes >> 20} MB")
 
 
 def read_entries(
     request: HttpRequest, call_id: str | None = None, bot: str | None = None
 ) -> tuple[list[engine.Entry], list[str]]:
     """The request's calls and the warnings about them. Any problem refuses it whole."""
+    body = read_body(request)
+    if len(body) > LIGHT_BYTES or not re.match(rb"\s*[\[{]", body):
+        wait_for_turn(request)
     options = engine.Options(
-        Installation.load().form(), bot, name_ids=bool(call_id), most_bytes=engine.MAX_CALL_BYTES
+        Installation.load().form(),
+        bot,
+        name_ids=bool(call_id),
+        most_bytes=engine.MAX_CALL_BYTES,
+        most_calls=MAX_CALLS,
     )
     is_json = "json" in (request.content_type or "")
     entries: list[engine.Entry] = []
     problems: list[str] = []
     warnings: list[str] = []
-    for record in engine.read_stream(
-        io.BytesIO(read_body(request)), "", options, name=call_id or "", is_json=is_json
-    ):
+    fields = parts = 0
+    for record in engine.read_stream(io.BytesIO(body), "", options, name=call_id or "", is_json=is_json):
         if isinstance(record, engine.Entry):
             entries.append(record)
+            fields, parts = fields + len(record.call.fields), parts + record.call.parts
+        elif isinstance(record, engine.Problem) and record.too_large:
+            raise Refusal(413, str(record))
         else:
             (problems if isinstance(record, engine.Problem) else warnings).append(str(record))
-        if len(entries) + len(warnings) > 2 * MAX_CALLS or len(entries) > MAX_CALLS:
-            raise Refusal(413, f"a request may hold at most {MAX_CALLS:,} calls")
+        skipped = len(warnings) - 2 * len(entries)  # about as many messages held no call
+        if max(len(entries), skipped) > MAX_CALLS or fields > MAX_FIELDS or parts > MAX_PARTS:
+            raise Refusal(413, TOO_MUCH)
         if len(problems) == MAX_REMARKS:
             break
     if problems:

@@ -14,6 +14,7 @@ from reviewer.services import importing
 from reviewer.services.amending import STORED_WITH
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
+PART_CHARS = 30  # what a turn or an alternative weighs without any text
 # What a call may conflict with, by what an earlier entry of the same request did to it.
 EARLIER = {
     importing.Result.CREATED: "the call comes earlier in this request with",
@@ -51,7 +52,7 @@ def records_store(
             yield record
             continue
         batch.append(record)
-        size += record.size
+        size += record.size + PART_CHARS * (record.call.parts + 3 * len(record.call.fields))
         if len(batch) == importing.BATCH_SIZE or size > BATCH_CHARS:
             yield from _store_batch(batch, fair, dry_run)
             batch, size = [], 0

@@ -12,6 +12,7 @@ from reviewer.services import ingest
 
 MAX_DECOMPRESSED_BYTES = 256 << 20
 SHOWN_CALLS = 10
+SHOWN_CHARS = 1 << 20  # a call that is shown stays in memory
 SHOWN_REMARKS = 20
 MAX_PROBLEMS = 1_000
 
@@ -23,6 +24,10 @@ class Report:
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     gave_up: bool = False
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.samples) < SHOWN_CALLS and sum(one.entry.size for one in self.samples) < SHOWN_CHARS
 
     @property
     def changes(self) -> int:
@@ -41,7 +46,7 @@ def files_import(
             shown = report.problems if isinstance(remark, engine.Problem) else report.warnings
             if len(shown) < SHOWN_REMARKS:
                 shown.append(str(remark))
-        elif isinstance(step, ingest.Stored) and len(report.samples) < SHOWN_CALLS:
+        elif isinstance(step, ingest.Stored) and report.has_room:
             report.samples.append(step)
         if report.summary.problems >= MAX_PROBLEMS:
             report.gave_up = True

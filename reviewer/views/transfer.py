@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from reviewer import engine
 from reviewer.models import Field, Installation, Role
+from reviewer.runtime.limits import wait_for_turn
 from reviewer.services import exports, uploads
 from reviewer.transfer_forms import ExportForm, UploadForm
 from reviewer.views.roles import Request, requires
@@ -27,6 +28,7 @@ def upload(request: Request) -> HttpResponse:
     form, dry_run = UploadForm(request.POST, request.FILES), "store" not in request.POST
     context: dict[str, object] = {"form": form, "dry_run": dry_run}
     if form.is_valid():
+        wait_for_turn(request)
         given = form.cleaned_data
         options = engine.Options(
             Installation.load().form(), given["bot"] or None, given["gold"], given["name_ids"]
