@@ -68,7 +68,7 @@ def endpoints(served: _app.Served) -> Timings:
 
         def once() -> None:
             address = path.replace("ID", f"{prefix}-{next(numbers)}")
-            status, reply = served.request(method, address, bodies and next(bodies), headers)
+            status, reply = served.request(method, address, next(bodies) if bodies else None, headers)
             if status >= 300:
                 sys.exit(f"{method} {path} answered {status}: {reply[:500]!r}")
 

@@ -4,8 +4,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from reviewer.api import api
-from reviewer.views import accounts, calls, recordings, review, transfer
+from reviewer.views import accounts, calls, errors, recordings, review, transfer
 
+handler500 = errors.server_error
 urlpatterns = [
     path("", login_not_required(RedirectView.as_view(pattern_name="review"))),
     path("review/", review.review, name="review"),

@@ -35,6 +35,7 @@ START_TIMEOUT_S = 300  # recovery after a crash replays the log first
 STOP_TIMEOUT_S = 60
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
+    "max_connections": "320",  # enough for the most web processes and workers that `serve` allows
     "jit": "off",
     "random_page_cost": "1.1",
     "shared_buffers": "256MB",

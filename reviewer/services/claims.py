@@ -12,6 +12,7 @@ from django.db.models import F, Func, IntegerField, Q, QuerySet
 from django.utils import timezone
 
 from reviewer.models import Call, Scan, Transcript
+from reviewer.models.calls import CallQuerySet
 
 BATCH_SIZE = 200
 BATCH_BYTES = 4 << 20  # of transcripts, so that long calls take no more memory or time than a usual batch
@@ -28,7 +29,7 @@ class Claim:
     calls: list[Call] = field(default_factory=list)
     terms: list[datetime] = field(default_factory=list)  # when it ends, after each extension
 
-    def still_held(self) -> QuerySet[Call]:
+    def still_held(self) -> CallQuerySet:
         """Any other call was amended, erased, sent for a rescan or taken by another worker meanwhile."""
         return Call.objects.filter(pk__in=[call.pk for call in self.calls], scoring_until=self.terms[-1])
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 
 from reviewer import engine
@@ -51,7 +51,7 @@ def render_desk(
 
 
 def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, Any]:
-    call = Call.objects.select_related("transcript").get(pk=item.call_id)
+    call = get_object_or_404(Call.objects.select_related("transcript"), pk=item.call_id)  # just erased?
     siblings = list(call.items.filter(field__in=form.fields).select_related("evidence").order_by("pk"))
     access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
     verdict = _verdict(next((each for each in siblings if each == item), item), call, siblings, form)
@@ -101,8 +101,8 @@ def _verdict(item: Item, call: Call, siblings: list[Item], form: engine.Form) ->
 
 def _history(item: Item) -> list[Decision]:
     """The call's decisions, latest first. A field that was never decided on needs none."""
-    steps = Decision.objects.filter(call_id=item.call_id).select_related("text", "user").order_by("-pk")
-    return list(steps) if item.version else []
+    steps = Decision.objects.filter(call_id=item.call_id, text__isnull=False).select_related("text", "user")
+    return list(steps.order_by("-pk")) if item.version else []
 
 
 def _remark(item: Item, history: list[Decision]) -> Decision | None:
