@@ -3,7 +3,6 @@
 import json
 import os
 import random
-from contextlib import suppress
 from io import BytesIO
 
 import pytest
@@ -152,13 +151,12 @@ def test_an_upload_and_a_copy_succeed_once_the_bucket_is_back(configure, s3, api
     assert s3.contents() == {f"calls/{call.recording.name}": WAV for call in Call.objects.all()}
 
 
-def test_importing_again_stores_a_recording_that_the_bucket_missed(configure, s3, form, tmp_path, capsys):
+def test_importing_again_stores_a_recording_that_the_bucket_missed(configure, s3, form, tmp_path):
     (tmp_path / "a.wav").write_bytes(WAV)
     (tmp_path / "calls.json").write_text(json.dumps(call_json(audio="a.wav")))
     s3.down = True
-    with suppress(CommandError):
+    with pytest.raises(CommandError, match="bucket is unavailable"):
         call_command("import_calls", tmp_path / "calls.json")
-    assert "bucket is unavailable" in capsys.readouterr().err
     s3.down = False
     call_command("import_calls", tmp_path / "calls.json")
     assert s3.contents() == {f"calls/{Call.objects.get().recording.name}": WAV}

@@ -15,6 +15,7 @@ from rich.progress import Progress
 
 from reviewer import engine
 from reviewer.models import Call, Installation
+from reviewer.runtime import storage
 from reviewer.services import fields, importing, ingest, recordings
 
 LOG_EVERY_S = 5
@@ -104,6 +105,8 @@ def _attach(call: Call, entry: engine.Entry) -> str | None:
             return f"it is not in {folder}"
         with path.open("rb") as content:
             recordings.recording_store(call, content)
+    except storage.Unavailable as error:  # every later recording would fail too
+        raise CommandError(f"Stopped: {error.strerror}. Run this again; nothing is stored twice.") from None
     except OSError as error:
         return error.strerror
     except engine.InputError as error:

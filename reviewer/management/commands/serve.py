@@ -7,7 +7,7 @@ from django.core.management import BaseCommand
 from django.db import connection
 
 from reviewer.models import User
-from reviewer.runtime import supervisor
+from reviewer.runtime import preflight, supervisor
 
 
 class Command(BaseCommand):
@@ -31,6 +31,7 @@ class Command(BaseCommand):
     def handle(
         self, *args: Any, host: str, port: int, web_processes: int, score_workers: int, **options: Any
     ) -> None:
+        preflight.check_queue(settings.HOME)
         listener = supervisor.listen(host, port)
         self.stdout.write(f"Auto Review is at {settings.PUBLIC_URL or supervisor.address(listener)}/")
         self.stdout.write(f"Data folder: {settings.HOME.path}")

@@ -45,3 +45,8 @@ def test_a_mistaken_variable_is_named_and_not_quoted(monkeypatch, tmp_path, name
 def test_the_usual_forms_are_accepted(monkeypatch, tmp_path, name, value):
     monkeypatch.setenv(name, value)
     assert check_variables(Home(tmp_path)) is None
+
+
+def test_commands_check_the_variables_first(operator):
+    operator.environment["DATABASE_URL"] = "sqlite:///calls.db"
+    assert operator.run("serve").stderr.startswith("DATABASE_URL must look like")
