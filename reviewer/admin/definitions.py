@@ -12,9 +12,10 @@ from django.urls import URLPattern, path
 
 from reviewer import engine
 from reviewer.admin.site import BaseAdmin
-from reviewer.models import Field, Installation
+from reviewer.models import Field, Installation, User
 from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
 from reviewer.services import approval, fields, retention
+from reviewer.services.access import change_log
 from reviewer.widgets import PercentField, precision_field
 
 MAX_FILE_BYTES = 1_000_000
@@ -94,6 +95,7 @@ class FieldAdmin(BaseAdmin):
             except engine.InputError as error:
                 form.add_error("file", str(error))
             else:
+                change_log(str(loaded), cast(User, request.user))
                 messages.success(request, str(loaded))
                 _warn_of_suspensions(request)
                 return redirect("admin:reviewer_field_changelist")

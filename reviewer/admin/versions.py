@@ -109,6 +109,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         except engine.InputError as error:
             messages.error(request, str(error))
             return redirect("admin:reviewer_modelversion_changelist")
+        self.log_change(request, version, f"Retrain requested, at a target of {self.target(version)}")
         return redirect("admin:reviewer_modelversion_change", version.pk)
 
     def progress_view(self, request: HttpRequest, pk: int) -> HttpResponse:

@@ -9,8 +9,9 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from reviewer import engine
-from reviewer.models import Call
+from reviewer.models import Call, User
 from reviewer.services import importing
+from reviewer.services.access import import_log
 from reviewer.services.amending import STORED_WITH
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
@@ -42,7 +43,7 @@ class Stored:
 
 
 def records_store(
-    records: Iterable[engine.Record], *, fair: bool = False, dry_run: bool = False
+    records: Iterable[engine.Record], *, fair: bool = False, dry_run: bool = False, user: User | None = None
 ) -> Iterator[Stored | engine.Remark]:
     """Store the calls batch by batch, each in its own transaction; remarks pass through."""
     batch: list[engine.Entry] = []
@@ -54,16 +55,17 @@ def records_store(
         batch.append(record)
         size += record.size + PART_CHARS * (record.call.parts + 3 * len(record.call.fields))
         if len(batch) == importing.BATCH_SIZE or size > BATCH_CHARS:
-            yield from _store_batch(batch, fair, dry_run)
+            yield from _store_batch(batch, fair, dry_run, user)
             batch, size = [], 0
-    yield from _store_batch(batch, fair, dry_run)
+    yield from _store_batch(batch, fair, dry_run, user)
 
 
 def _store_batch(
-    entries: Sequence[engine.Entry], fair: bool, dry_run: bool
+    entries: Sequence[engine.Entry], fair: bool, dry_run: bool, user: User | None
 ) -> Iterator[Stored | engine.Notice]:
     with transaction.atomic():
         stored = _store(entries, fair)
+        import_log((one.outcome for one in stored), user=user)
         transaction.set_rollback(dry_run)
     for one in stored:
         yield one

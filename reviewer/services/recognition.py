@@ -17,8 +17,12 @@ MOST_SEARCHED = 20_000
 @dataclass(frozen=True)
 class Recognition:
     report: "engine.Report"
-    call_count: int
+    call_pks: list[int]
     is_fair: bool  # false: mostly flagged values, which are misheard more than the rest
+
+    @property
+    def call_count(self) -> int:
+        return len(self.call_pks)
 
 
 def recognition_report(user: User, client: str, start: date, end: date) -> Recognition:
@@ -30,7 +34,7 @@ def recognition_report(user: User, client: str, start: date, end: date) -> Recog
     pks, form = fair or _latest(calls), Installation.load().form()
     samples = engine.samples_of(calls_with_gold(pks, form), form)
     report = engine.make_report(samples, engine.train_judge([sample.effect for sample in samples]))
-    return Recognition(report, len(pks), is_fair=bool(fair))
+    return Recognition(report, pks, is_fair=bool(fair))
 
 
 def _latest(calls: QuerySet[Call]) -> list[int]:

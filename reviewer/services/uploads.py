@@ -8,6 +8,7 @@ from functools import partial
 from django.core.files.uploadedfile import UploadedFile
 
 from reviewer import engine
+from reviewer.models import User
 from reviewer.services import ingest
 
 MAX_DECOMPRESSED_BYTES = 256 << 20
@@ -35,13 +36,18 @@ class Report:
 
 
 def files_import(
-    files: Sequence[UploadedFile], options: engine.Options, *, fair: bool, dry_run: bool
+    files: Sequence[UploadedFile],
+    options: engine.Options,
+    *,
+    fair: bool,
+    dry_run: bool,
+    user: User | None = None,
 ) -> Report:
     """A dry run does all the same work and rolls it back, so a preview shows conflicts too."""
     sources: list[engine.Source] = [(file.name or "upload", partial(nullcontext, file)) for file in files]  # type: ignore[misc]
     records = engine.read_sources(sources, replace(options, most_bytes=MAX_DECOMPRESSED_BYTES))
     report = Report()
-    for step in ingest.records_store(records, fair=fair, dry_run=dry_run):
+    for step in ingest.records_store(records, fair=fair, dry_run=dry_run, user=user):
         if remark := report.summary.count(step):
             shown = report.problems if isinstance(remark, engine.Problem) else report.warnings
             if len(shown) < SHOWN_REMARKS:

@@ -24,6 +24,7 @@ def recognition(request: Request) -> HttpResponse:
             Access.Kind.EXPORT,
             user=request.user,
             via="recognition report",
+            call_pks=found.call_pks,
             count=found.call_count,
             detail=listed(period),
         )

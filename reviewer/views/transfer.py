@@ -34,7 +34,7 @@ def upload(request: Request) -> HttpResponse:
             Installation.load().form(), given["bot"] or None, given["gold"], given["name_ids"]
         )
         context["report"] = uploads.files_import(
-            given["uploads"], options, fair=given["fair"], dry_run=dry_run
+            given["uploads"], options, fair=given["fair"], dry_run=dry_run, user=request.user
         )
     return render(request, "reviewer/upload.html" + ("#report" if request.htmx else ""), context)
 

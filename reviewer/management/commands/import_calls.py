@@ -17,6 +17,7 @@ from reviewer import engine
 from reviewer.models import Call, Installation
 from reviewer.runtime import storage
 from reviewer.services import fields, importing, ingest, recordings
+from reviewer.services.access import change_log
 
 LOG_EVERY_S = 5
 
@@ -68,11 +69,13 @@ class Command(BaseCommand):
 
     def _load_fields(self, path: Path, replace: bool) -> None:
         try:
-            self.stdout.write(str(fields.fields_load(engine.load_form(path), replace=replace)))
+            loaded = fields.fields_load(engine.load_form(path), replace=replace)
         except fields.Differs as error:
             raise CommandError(f"{error} Add --replace-fields to overwrite them.") from None
         except engine.InputError as error:
             raise CommandError(error) from None
+        change_log(str(loaded))
+        self.stdout.write(str(loaded))
 
 
 def _collecting_rarely(records: Iterator[engine.Record]) -> Iterator[engine.Record]:

@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from reviewer import engine, jobs
 from reviewer.models import Item, ModelVersion
 from reviewer.services import claims, scoring, training
+from reviewer.services.access import change_log
 
 POLL_S = 0.3
 PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
@@ -41,6 +42,7 @@ class Command(BaseCommand):
             version = training.retrain_request(precision=precision, extras=extras)
         except engine.InputError as error:
             raise CommandError(error) from None
+        change_log(f"{version}: Retrain requested, at a target of {version.precision * 100:g}%")
         if not wait:
             idle = "" if jobs.has_worker("train") else " No worker is running: start `serve`, or add --wait."
             self.stdout.write(f"{version} is queued for training.{idle}")

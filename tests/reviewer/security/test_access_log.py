@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from reviewer.models import Access, Token, Webhook
@@ -109,3 +110,28 @@ def test_commands_are_logged(db):
         "scopes: ingest, read",
     ]
     assert {entry.via for entry in Access.objects.all()} == {"command"}
+
+
+def test_imports_and_the_recognition_report_name_their_calls(form, admin_client, tmp_path):
+    def content(id):
+        return (
+            make_call(id, {"group_number": {"value": "AD0156", "gold": "AD0156"}}).model_dump_json().encode()
+        )
+
+    for button in ({}, {"store": "1"}):  # the preview leaves no entry
+        admin_client.post("/import/", {"uploads": SimpleUploadedFile("a.json", content("a")), **button})
+    (tmp_path / "b.json").write_bytes(content("b"))
+    call_command("import_calls", tmp_path / "b.json")
+    admin_client.get("/recognition/")
+    assert entries(admin_client, q="a") == [("import", "ada"), ("export", "ada")]
+    assert entries(admin_client, q="b") == [("import", "command"), ("export", "ada")]
+
+
+def test_loading_fields_and_retraining_are_logged(form, admin_client, tmp_path):
+    queue(make_call(fields={"group_number": {"value": "AD0156", "gold": "AD0156"}}))
+    copay = SimpleUploadedFile("fields.toml", b'[fields.copay]\nkind = "money"\ntriggers = ["copay"]')
+    admin_client.post("/admin/reviewer/field/load/", {"file": copay})
+    admin_client.post("/admin/reviewer/modelversion/retrain/", {"precision": "98"})
+    call_command("retrain", "--precision", "0.97")
+    expected = ["added copay", "target of 98%", "target of 97%"]
+    assert all(part in detail for part, (_, detail) in zip(expected, changes(), strict=True))
