@@ -258,7 +258,7 @@ def _table(certificate: Certificate) -> Table:
     table = Table("Field", "Fair labels", "Approved", "Wrong", "Precision, 95% interval", "Recall", box=None)
     for name, figures in certificate.fields.items():
         if figures.threshold is None:
-            table.add_row(Text(name), f"{figures.labels:,}", "", "", figures.note)
+            table.add_row(Text(name), f"{figures.labels:,}", "", "", figures.note, "-")
         else:
             low, high = figures.interval
             counts = (f"{count:,}" for count in (figures.labels, figures.approved, figures.errors))

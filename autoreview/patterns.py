@@ -12,11 +12,15 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 MAX_PATTERN_CHARS = 1_000
 UNSUPPORTED = (
-    "a pattern may hold no back-reference or look-behind, look-aheads only at its start, "
-    r"and no long count of \w (write [A-Za-z0-9_]); inside brackets, write [ as \["
+    "a pattern may hold no back-reference, look-behind or possessive count, look-aheads only at its start, "
+    r"no -- inside brackets, and no long count of \w (write [A-Za-z0-9_])"
 )
-# Python's spellings that the other matcher lacks. Any other escape is passed over whole.
-_DIALECT = re.compile(r"\\.|\{,(?=\d+\})", re.DOTALL)
+# Where the two matchers differ: escapes, sets, possessive counts, and counts with no minimum.
+_DIALECT = re.compile(
+    r"\\.|(?P<set>\[\^?\]?(?:\\.|[^\]\\])*\])|(?P<possessive>(?:[*+?]|\{[\d,]+\})\+)|\{,(?=\d+\}(?!\+))",
+    re.DOTALL,
+)
+_IN_SET = re.compile(r"\\.|[\[&~]|--", re.DOTALL)
 _RESPELLED = {r"\Z": r"\z", r"\<": "<", r"\>": ">", "{,": "{0,"}
 
 
@@ -57,8 +61,21 @@ def _outermost(mark: str, pattern: str, *, included: bool) -> int:
 
 
 def _test(pattern: str) -> SchemaValidator:
-    pattern = _DIALECT.sub(lambda match: _RESPELLED.get(match[0], match[0]), pattern)
+    pattern = _DIALECT.sub(_respelled, pattern)
     try:
         return SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))
     except SchemaError:
         raise ValueError(UNSUPPORTED) from None
+
+
+def _respelled(match: re.Match[str]) -> str:
+    if match["possessive"]:
+        raise ValueError(UNSUPPORTED)
+    return "[" + _IN_SET.sub(_literal, match[0][1:]) if match["set"] else _RESPELLED.get(match[0], match[0])
+
+
+def _literal(match: re.Match[str]) -> str:
+    """Inside a set, the other matcher takes these for operators."""
+    if match[0] == "--":
+        raise ValueError(UNSUPPORTED)
+    return "\\" + match[0] if len(match[0]) == 1 else _RESPELLED.get(match[0], match[0])

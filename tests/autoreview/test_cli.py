@@ -10,7 +10,8 @@ import pytest
 from typer.testing import CliRunner
 
 import autoreview
-from autoreview.cli import app
+from autoreview.certificates import Certificate, FieldFigures
+from autoreview.cli import _table, app
 
 SAMPLE = Path(autoreview.__file__).parent / "sample" / "benefits"
 FIELDS = SAMPLE / "fields.toml"
@@ -94,3 +95,10 @@ print("autoreview.training" in sys.modules)
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.stdout.strip() == "True", result.stderr
+
+
+@pytest.mark.parametrize("threshold", [None, 0.9])
+def test_the_certificate_shows_a_dash_for_the_recall_of_a_field_without_labels(threshold):
+    counts = dict.fromkeys(["labels", "right", "approved", "errors"], 0)
+    figures = FieldFigures(target=0.99, threshold=threshold, note="", interval=(0, 1), **counts)
+    assert list(_table(Certificate(target=0.99, fields={"copay": figures})).columns[-1].cells) == ["-"]

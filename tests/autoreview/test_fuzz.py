@@ -166,15 +166,16 @@ def test_fuzz_fields_files(content):
 
 
 PATTERN_PIECES = (
-    r"A B 1 - . \d \w \s \D \- \. [A-Z] [^A] [A\-1] [-A] [A-] "
+    r"A B 1 - . \d \w \s \D \- \. [A-Z] [^A] [A\-1] [-A] [A-] [ [ ] ] && ~~ "
     r"( ( ) ) (?: (?= (?! | * + ? {2} {1,2} {,2} ^ $ \Z \b"
 )
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 @fuzz(300)
 @given(
     st.lists(st.sampled_from(PATTERN_PIECES.split()), min_size=1, max_size=7).map("".join),
-    st.lists(st.text("AB1- .", min_size=1, max_size=4), min_size=5, max_size=5),
+    st.lists(st.text("AAB1- .&[]", min_size=1, max_size=4), min_size=5, max_size=5),
 )
 def test_fuzz_patterns_mean_what_they_do_in_python(pattern, candidates):
     try:

@@ -173,6 +173,7 @@ def test_a_fields_file_has_limits(limit, cause, make):
         (r"^(?=.*\d)(?!0)[A-Z0-9]{4}$", "AB1D", "0B1D"),
         (r"(?=.*[)|])(a\)|bb)", "a)", "bb"),
         (r"A|B\d{,2}\Z", "B", "AB"),
+        ("[A&&B][[:a:]", "&:", "AB"),
         ("(?i)ab", "AB", "ABC"),
     ],
     ids=lambda text: text[:20],
@@ -181,7 +182,9 @@ def test_a_pattern_never_backtracks(pattern, fitting, other):
     assert (patterns.matches(pattern, fitting), patterns.matches(pattern, other)) == (True, False)
 
 
-@pytest.mark.parametrize("pattern", [r"(a)\1", "a(?=b)b", "(?<!a)b", "(?=a)a|b", "(a{1000}){1000}"])
+@pytest.mark.parametrize(
+    "pattern", [r"(a)\1", "a(?=b)b", "(?<!a)b", "(?=a)a|b", "(a{1000}){1000}", "A?+", "[A-Z--B]"]
+)
 def test_a_pattern_that_would_need_to_is_refused(pattern):
     with pytest.raises(InputError, match=r"fields\.a\.pattern: .*look-ahead"):
         parse_form(definition(pattern=pattern).encode())

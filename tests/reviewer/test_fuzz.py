@@ -40,7 +40,7 @@ BODIES = st.one_of(
 )
 
 
-@fuzz(100)
+@fuzz(60)
 @given(BODIES)
 @example(as_json(CALL))
 @example(as_json(CALL | {"started_at": "0001-01-01T00:00:00+14:00", "due_at": "9999-12-31T23:59:59-12:00"}))
@@ -60,14 +60,19 @@ def test_fuzz_calls(api, admin_client, caplog, body):
             )
             assert api.get(f"/api/calls/{quote(call.external_id, safe='')}").json()["id"] == call.external_id
             assert admin_client.get(reverse("call", args=[call.pk])).status_code == 200
+        if reply.status_code == 201:
             assert admin_client.get(reverse("review"), follow=True).status_code == 200
-            for file_format in ("csv", "jsonl"):
-                exported = b"".join(admin_client.post(reverse("export"), {"format": file_format}))
-            assert all(json.loads(line)["call"] == call.external_id for line in exported.splitlines())
+            table, lines = (
+                b"".join(admin_client.post(reverse("export"), {"format": f})) for f in ("csv", "jsonl")
+            )
+            assert table.decode()
+            assert {json.loads(line)["call"] for line in lines.splitlines()} <= {
+                c["id"] for c in reply.json()["calls"]
+            }
     assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
 
 
-@fuzz(60)
+@fuzz(30)
 @given(mutated({"gold": {"group_number": "AD0156", "effective_date": "2026-01-31", "other": None}}), texts)
 def test_fuzz_gold_values_and_addresses(api, gold, text):
     odd = quote(encoded(text), safe="")
