@@ -166,10 +166,11 @@ def main() -> None:
     parser.add_argument("--log", type=argparse.FileType("wb"), metavar="FILE", help="keep the app's log")
     options = parser.parse_args()
     with _app.installation(), Receiver() as receiver, options.log or tempfile.TemporaryFile() as log:
-        from reviewer.models import User, Webhook
+        from reviewer.models import Installation, User, Webhook
         from reviewer.services.tokens import token_create
 
         _app.train_on_sample()
+        Installation.objects.update(audit_rate=0)  # these reviewers correct everything, which would pause it
         url = f"http://127.0.0.1:{receiver.server_port}/"
         receiver.secret = Webhook.objects.create(name="Benchmark", url=url, allow_private=True).secret
         names = [User.objects.create_user(f"reviewer{number}").username for number in range(REVIEWERS)]

@@ -53,6 +53,7 @@ MIDDLEWARE = [
     "reviewer.runtime.middleware.api_errors",
     "reviewer.views.roles.Gate",
     "axes.middleware.AxesMiddleware",
+    "reviewer.runtime.limits.request_limits",
 ]
 ROOT_URLCONF = "reviewer.urls"
 WSGI_APPLICATION = "reviewer.wsgi.application"

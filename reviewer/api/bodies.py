@@ -10,6 +10,7 @@ from ninja import Schema
 from reviewer import engine
 from reviewer.models import Call, Installation
 from reviewer.runtime.limits import wait_for_turn
+from reviewer.services.erasure import ids_erased
 from reviewer.services.importing import Outcome, Result
 from reviewer.services.recordings import Readable
 
@@ -144,6 +145,8 @@ def refuse_faulty(outcomes: list[Outcome]) -> None:
 
 def stored_call(call_id: str) -> Call:
     call = None if "\0" in call_id else Call.objects.filter(external_id=call_id).first()
+    if call is None and ids_erased([call_id]):
+        raise Refusal(410, "the call with this id was erased")
     if call is None:
         raise Refusal(404, "no call has this id")
     return call

@@ -9,7 +9,7 @@ from reviewer import engine
 from reviewer.api import bodies, results
 from reviewer.api.auth import INGEST, Bearer, Request
 from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
-from reviewer.models import Access, Call, Token
+from reviewer.models import Access, Token
 from reviewer.services import erasure, importing, ingest, recordings
 from reviewer.services.access import access_log, import_log, via_token
 
@@ -82,7 +82,7 @@ def send_gold_values(request: Request, id: str) -> Any:
 )
 def send_recording(request: Request, id: str) -> Any:
     """The audio file as the body: WAV, MP3, AAC, Ogg, FLAC, M4A or WebM."""
-    call = _unerased(id)
+    call = bodies.stored_call(id)
     try:
         stored = recordings.recording_store(call, *bodies.body_stream(request))
     except engine.InputError as error:
@@ -90,7 +90,7 @@ def send_recording(request: Request, id: str) -> Any:
     except OSError as error:
         raise Refusal(503, f"the recording was not stored: {error.strerror}") from None
     if not stored:
-        _unerased(id)  # it may have gone during the upload
+        bodies.stored_call(id)  # it may have gone during the upload
         raise Refusal(409, "the call has another recording")
     access_log(Access.Kind.IMPORT, via=via_token(request.auth), call_pk=call.pk, detail="Recording")
     return Status(204, None)
@@ -106,16 +106,7 @@ def send_recording(request: Request, id: str) -> Any:
 def erase_call(request: Request, id: str) -> Any:
     """Deletes the call for good, with its recording, values and deliveries, and refuses its id after."""
     try:
-        erasure.call_erase(_unerased(id), via=via_token(request.auth))
+        erasure.call_erase(bodies.stored_call(id), via=via_token(request.auth))
     except erasure.Busy as error:
         raise Refusal(503, str(error)) from None
     return Status(204, None)
-
-
-def _unerased(id: str) -> Call:
-    try:
-        return bodies.stored_call(id)
-    except Refusal:
-        if erasure.ids_erased([id]):
-            raise Refusal(410, "the call with this id was erased") from None
-        raise

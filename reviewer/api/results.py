@@ -42,7 +42,7 @@ def follow_results(
     return _json({"results": results, "next": str(cursor)})
 
 
-@router.get("/calls/{path:id}", response={200: CallResults, **errors(404)})
+@router.get("/calls/{path:id}", response={200: CallResults, **errors(404, 410)})
 def get_call(request: Request, id: str) -> HttpResponse:
     """The current result of each field."""
     call = bodies.stored_call(id)

@@ -2,9 +2,10 @@
 
 import django.contrib.postgres.indexes
 import django.db.models.deletion
-import reviewer.models.keysets
 from django.conf import settings
 from django.db import migrations, models
+
+import reviewer.models.keysets
 
 
 class Migration(migrations.Migration):

@@ -85,12 +85,15 @@ def _next_batch() -> list[int]:
     due = calls_due().order_by("scan", "-priority", "pk").select_for_update(no_key=True, skip_locked=True)
     attempts = dict(due.values_list("pk", "attempts")[:BATCH_SIZE])
     # A call that was there when a worker died goes alone, so that it takes no others down again.
-    if suspect := next((pk for pk in attempts if attempts[pk]), None):
-        return [suspect]
+    # If that has happened twice it is probably the cause, and waits until the others are done.
+    fresh = [pk for pk in attempts if not attempts[pk]]
+    suspects = sorted(attempts.keys() - set(fresh), key=lambda pk: (attempts[pk], pk))
+    if suspects and (attempts[suspects[0]] == 1 or not fresh):
+        return suspects[:1]
     size = Func("content", function="octet_length", output_field=IntegerField())
-    sizes = dict(Transcript.objects.filter(pk__in=attempts).values_list("pk", size))
-    totals = accumulate(sizes[pk] for pk in attempts)
-    return list(attempts)[: max(1, sum(total <= BATCH_BYTES for total in totals))]
+    sizes = dict(Transcript.objects.filter(pk__in=fresh).values_list("pk", size))
+    totals = accumulate(sizes[pk] for pk in fresh)
+    return fresh[: max(1, sum(total <= BATCH_BYTES for total in totals))]
 
 
 def _key(until: datetime) -> int:

@@ -33,7 +33,7 @@ from reviewer.services.decisions import Change, items_change
 
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
 LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not reached by then go to review
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 5  # a crash counts against the calls that were being scored, whatever its cause
 # The only fields that a model may approve. One whose lease has run out may still be on a reviewer's screen.
 UNJUDGED = {"certified": False, "touched": False, "leased_to_id": None}
 SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
@@ -238,7 +238,8 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: e
     judged = {row.item.call_id for row in evidence}
     crashed = {item.call_id for item in open_items if item.field in form.fields} - judged
     done = {"scan": Scan.DONE, "attempts": 0, "scoring_until": None}
-    calls.filter(pk__in=crashed).update(**done, crashed=True)
+    if calls.filter(pk__in=crashed).update(**done, crashed=True):
+        logger.warning("These calls could not be scored, and go to review: %s", sorted(crashed))
     calls.update(**done, crashed=False)
 
 

@@ -155,6 +155,16 @@ def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(mod
     assert {call.id for call in training.calls_with_gold(pks, FORM)} == {"c1", "c3"}
 
 
+def test_a_call_that_has_killed_two_workers_waits_for_the_others(model):
+    store(make_call("bad"), make_call("new"), make_call("bystander"))
+    Call.objects.filter(external_id="bad").update(attempts=2)
+    Call.objects.filter(external_id="bystander").update(attempts=1)
+    batches = []
+    model.before = lambda calls: batches.append([call.id for call in calls])
+    scoring.score_all()
+    assert batches == [["bystander"], ["new"], ["bad"]]
+
+
 def test_the_sweep_finds_work_that_the_queue_has_lost(model, django_capture_on_commit_callbacks):
     store(make_call("being scored"))
     with claims.batch_claimed():
