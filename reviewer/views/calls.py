@@ -2,11 +2,13 @@
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import F, Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from reviewer import engine
 from reviewer.display import notices
 from reviewer.models import (
     OPEN,
@@ -26,6 +28,7 @@ from reviewer.services.access import access_log
 from reviewer.views.roles import Request, requires
 
 PAGE_SIZE = 50
+PART_CHARS = 500_000  # some ten hours of talk
 
 
 class SearchForm(forms.Form):
@@ -77,15 +80,26 @@ def detail(request: Request, pk: int) -> HttpResponse:
         .select_related("text", "user")
         .order_by("-pk")
     ]
-    context = {"call": call, "rows": rows, "history": history, "turns": call.transcript.turns}
-    return render(request, "reviewer/call.html", context)
+    return render(request, "reviewer/call.html", {"rows": rows, "history": history, **_turns(request, call)})
 
 
 @requires(Role.REVIEWER)
 @require_safe
 def transcript(request: Request, pk: int) -> HttpResponse:
-    call = _open(request, pk)
-    return render(request, "reviewer/call.html#transcript", {"call": call, "turns": call.transcript.turns})
+    return render(request, "reviewer/call.html#transcript", _turns(request, _open(request, pk)))
+
+
+def _turns(request: Request, call: Call) -> dict[str, object]:
+    """The transcript, or one part of one that is far longer than any real call's."""
+    parts: list[list[engine.Turn]] = [[]]
+    chars = 0
+    for turn in call.transcript.turns:
+        if (chars := chars + len(turn.best)) > PART_CHARS:
+            parts.append([])
+            chars = len(turn.best)
+        parts[-1].append(turn)
+    part = Paginator(parts, 1).get_page(request.GET.get("part"))
+    return {"call": call, "turns": part[0], "part": part}
 
 
 @requires(Role.ADMIN)

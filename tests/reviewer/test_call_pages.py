@@ -74,3 +74,12 @@ def test_a_recording_is_never_served_as_a_page(client, call):
     other = queue(make_call("c3"))[0].call
     recording_attach(other, BytesIO(b"<script></script>"), "sound.html")
     assert client.get(f"/calls/{other.pk}/recording/").headers["Content-Type"] == "application/octet-stream"
+
+
+def test_a_very_long_transcript_comes_in_parts(call, client, monkeypatch):
+    url = f"/calls/{call.pk}/"
+    assert "Next part" not in client.get(url).text
+    monkeypatch.setattr("reviewer.views.calls.PART_CHARS", 30)
+    first, second = client.get(f"{url}transcript/").text, client.get(url, {"part": 2}).text
+    assert ("group number?" in first, "zero one" in first, f"{url}?part=2" in first) == (True, False, True)
+    assert ("group number?" in second, "zero one" in second, "Next part" in second) == (False, True, False)
