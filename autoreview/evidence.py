@@ -10,11 +10,12 @@ from autoreview import derived, dialogue
 from autoreview.answers import Answer, AnswerFinder, Attempt
 from autoreview.asr.lexicon import Cue, cues
 from autoreview.asr.utterances import confidences
-from autoreview.budget import FIELD_WORK, MATCHED, UNREAD, Budget, Exhausted
+from autoreview.budget import UNREAD, Budget
 from autoreview.caches import make_room
 from autoreview.calls import Alternative, Call, Turn
 from autoreview.fields import FieldDefinition, Locale
 from autoreview.plain import SPELLED_KINDS, identity, to_plain
+from autoreview.selection import MAX_ALTERNATIVES, READING_WORK, afforded, closest, read_tagged
 from autoreview.spoken import TOO_LONG, read
 from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
@@ -22,12 +23,7 @@ from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import FRAME
 
 MAX_ATTEMPTS = 6
-MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
-_READING_WORK = 20  # of starting on a text, however short
-_TAGGING_WORK = 5  # for each character
-_MAX_SEARCHED = 3
-_FOUND = 0.7  # a turn this like the live value needs no tagger to find it
-_TAGGED_BONUS = 0.15
+
 UNTIED = "The bot never asked for this field"
 ELSEWHERE = "The speaker gave this value for something else"
 FRAGMENT = "The speaker corrected only part of the value"
@@ -93,7 +89,7 @@ def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
     # A search through the whole call approves nothing, so it gets what the other fields leave.
     for evidence in sorted(gathered, key=lambda evidence: answers[evidence.name].untied):
         siblings = len(finder.wanted[evidence.name].siblings)
-        answer = _afforded(answers[evidence.name], call.turns, budget, _READING_WORK + siblings)
+        answer = afforded(answers[evidence.name], call.turns, budget, READING_WORK + siblings)
         evidence.unread = UNREAD if answer.unread else None
         _listen(evidence, answer, call.turns, finder, budget, tagging)
         if evidence.definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
@@ -101,32 +97,6 @@ def gather(call: Call, finder: AnswerFinder) -> list[Evidence]:
             is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
             evidence.doubt = None if is_plain else derived.OTHERWISE
     return gathered
-
-
-def _afforded(answer: Answer, turns: list[Turn], budget: Budget, each: int) -> Answer:
-    """The answer, or as many of its last attempts as can be read, which still give suggestions."""
-    own, count = Budget(min(FIELD_WORK, budget.left)), 0
-    budget.left -= own.left
-    try:
-        own.spend(sum([each + len(turns[index].best) for index in answer.confirmed + answer.denied]))
-        for attempt in reversed(answer.attempts):
-            first = turns[attempt.turns[0]]
-            own.spend(each + len(first.best) if answer.untied else _work(attempt, turns, each))
-            count += 1
-    except Exhausted:
-        kept = answer.attempts[len(answer.attempts) - count :]
-        answer = replace(answer, attempts=kept, confirmed=[], denied=[], unread=True)
-    budget.left += own.left
-    return answer
-
-
-def _work(attempt: Attempt, turns: list[Turn], each: int) -> float:
-    """At most what it takes to read an attempt. Joined turns are read once for each alternative of any."""
-    lists = [turns[index].heard[:MAX_ALTERNATIVES] for index in attempt.turns]
-    sizes = [[len(one.text) + len(one.lexical or "") for one in heard] or [0] for heard in lists]
-    words = sum([len(word.word) for heard in lists for one in heard[:1] for word in one.words or ()])
-    width = max(map(len, sizes))
-    return width * sum([each + max(heard) for heard in sizes]) + words + len(attempt.question) / MATCHED
 
 
 def _listen(
@@ -144,8 +114,8 @@ def _listen(
 
     attempts = answer.attempts
     if answer.untied:
-        closest = Answer(attempts=_closest(attempts, turns, asking(""), evidence.live_plain, tagging))
-        attempts = _afforded(closest, turns, budget, _READING_WORK).attempts
+        found = Answer(attempts=closest(attempts, turns, asking(""), evidence.live_plain, tagging))
+        attempts = afforded(found, turns, budget, READING_WORK).attempts
     evidence.questions = tuple(answer.questions)
     for attempt in attempts:
         heard = _hear(attempt, turns, asking(attempt.question))
@@ -241,7 +211,7 @@ def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
         else:
             reading = read(text, asking, tokens)
             if attempt.tagged:
-                reading = _tagged(text, asking, reading) or reading
+                reading = read_tagged(text, asking, reading) or reading
             distinct[key] = Heard(reading, weight, rank, text)
     total = sum(weight for _, weight, _ in alternatives)
     for heard in distinct.values():
@@ -316,37 +286,6 @@ def _tally(evidence: Evidence) -> None:
                     support[key], plain[key] = [0.0] * len(evidence.attempts), value
                 support[key][index] += share * heard.weight
     evidence.plain = {key: plain[key] for key in sorted(support, key=lambda key: -sum(support[key]))}
-
-
-def _closest(
-    attempts: list[Attempt], turns: list[Turn], asking: Asking, live: str, budget: Budget
-) -> list[Attempt]:
-    """Of all that the human said, the few turns with a value most like the live one.
-
-    Where none is much like it, or it is null, those in which the tagger finds the field's kind come first.
-    """
-    found = [(attempt, read(turns[attempt.turns[0]].best, asking)) for attempt in attempts]
-    found = [(attempt, reading) for attempt, reading in found if reading.values]
-    likeness = [(Indel.normalized_similarity(r.best or "", live), attempt) for attempt, r in found]
-    if all(score < _FOUND for score, _ in likeness):
-        for index, (attempt, whole) in enumerate(found):
-            text = turns[attempt.turns[0]].best
-            try:
-                budget.spend(_TAGGING_WORK * (_READING_WORK + len(text)))
-            except Exhausted:
-                break
-            if tagged := _tagged(text, asking, whole):
-                score = Indel.normalized_similarity(tagged.best or "", live) + _TAGGED_BONUS
-                if score > likeness[index][0]:
-                    likeness[index] = score, replace(attempt, tagged=True)
-    likeness.sort(key=lambda entry: -entry[0])
-    return [attempt for score, attempt in likeness[:_MAX_SEARCHED] if score >= likeness[0][0] - 0.1]
-
-
-def _tagged(text: str, asking: Asking, whole: Reading) -> Reading | None:
-    from autoreview.entities.volunteered import tagged_reading  # most runs never need its word lists
-
-    return tagged_reading(text, asking, whole)
 
 
 def _confidences(turn: Turn) -> tuple[float, float, float]:

@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import BaseModel, FailFast, Field
-
+from autoreview import model_file
 from autoreview.answers import AnswerFinder, finder_for
 from autoreview.asr.lexicon import Lexicon
 from autoreview.asr.shading import shade
@@ -35,13 +33,10 @@ if TYPE_CHECKING:
     from autoreview.cascade.cascade import Cascade
     from autoreview.llm.client import Client
 
-FORMAT_VERSION = 1
 SUGGESTIONS = 3
 BATCH_CALLS = 200
 BATCH_CHARS = 500_000  # of answers, so that a batch of long calls takes no more memory than a usual one
 _FIELD_CHARS = 100  # what a field weighs without any
-MAX_MODEL_BYTES = 256 << 20
-MAX_MODEL_CONTAINERS = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -153,10 +148,7 @@ class Model:
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            with path.open("rb") as file:
-                return cls.loads(
-                    b"".join(islice(iter(lambda: file.read(1 << 20), b""), (MAX_MODEL_BYTES >> 20) + 1))
-                )
+            return cls.loads(model_file.read(path))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         except InputError as error:
@@ -165,7 +157,7 @@ class Model:
     def dumps(self) -> str:
         return json.dumps(
             {
-                "format_version": FORMAT_VERSION,
+                "format_version": model_file.FORMAT_VERSION,
                 "extra": "neural" if self.cascade and self.cascade.components.adapters else None,  # for ./run
                 "form": self.form.model_dump(mode="json"),
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
@@ -186,25 +178,10 @@ class Model:
     @classmethod
     def loads(cls, text: str | bytes) -> Self:
         """Raises `InputError` for anything but a whole model of a format that this version knows."""
-        if _is_too_large(text):
-            raise InputError(
-                f"a model has at most {MAX_MODEL_BYTES >> 20} MB "
-                f"and {MAX_MODEL_CONTAINERS:,} objects and lists"
-            )
-        try:
-            saved = json.loads(text)
-            version = saved["format_version"]
-            if version == FORMAT_VERSION:
-                return cls._from_saved(_Saved.model_validate(saved))
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
-            raise InputError("not an Auto Review model, or a damaged one") from None
-        raise InputError(
-            f"the model has format {str(version)[:20]}, and this version reads {FORMAT_VERSION}; "
-            "upgrade Auto Review"
-        )
+        return model_file.parse(text, cls._from_saved)
 
     @classmethod
-    def _from_saved(cls, saved: "_Saved") -> Self:
+    def _from_saved(cls, saved: model_file.Saved) -> Self:
         if saved.certificate and saved.form.fields.keys() - saved.certificate.fields.keys():
             raise ValueError("the certificate lacks a field")
         return cls(
@@ -223,34 +200,6 @@ class Model:
             saved.trained_on,
             WordModel.from_json(saved.words),
         )
-
-
-_Count = Annotated[int, Field(gt=0, lt=10**12)]
-_Weight = Annotated[float, Field(ge=0, lt=10**12)]
-
-
-class _Saved(BaseModel, defer_build=True):
-    """A model file's shape, so that a damaged one is refused now and does not fail on some later call."""
-
-    form: Form
-    certificate: Certificate | None
-    label_count: int
-    pseudo_label_count: int
-    channel: Annotated[list[tuple[str, str, str, _Weight]], FailFast()]
-    history: Annotated[list[tuple[str, str, str, Annotated[str, Field(min_length=1)], _Count]], FailFast()]
-    lexicon: dict[str, dict[str, _Count]] | None
-    words: Any
-    verifier: Any
-    cascade: Any = None
-    baselines: dict[str, str] = {}
-    trained_on: Annotated[frozenset[str], FailFast()] = frozenset()
-
-
-def _is_too_large(text: str | bytes) -> bool:
-    if len(text) > MAX_MODEL_BYTES:
-        return True
-    content = text.encode(errors="replace") if isinstance(text, str) else text
-    return content.count(b"{") + content.count(b"[") > MAX_MODEL_CONTAINERS
 
 
 def _batches(

@@ -84,12 +84,12 @@ if TYPE_CHECKING:
     from autoreview.asr.report import samples_of as samples_of
     from autoreview.asr.significance import train_judge as train_judge
     from autoreview.llm.client import Client as Client
-    from autoreview.model import FORMAT_VERSION as FORMAT_VERSION
     from autoreview.model import Model as Model
+    from autoreview.model_file import FORMAT_VERSION as FORMAT_VERSION
     from autoreview.training import train as train
 else:
     _ON_FIRST_USE = {
-        "FORMAT_VERSION": "model",
+        "FORMAT_VERSION": "model_file",
         "Client": "llm.client",
         "Model": "model",
         "asked_fields": "answers",

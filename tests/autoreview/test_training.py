@@ -8,7 +8,8 @@ import pytest
 
 from autoreview.errors import InputError
 from autoreview.fields import FieldDefinition, Form
-from autoreview.model import FORMAT_VERSION, Model
+from autoreview.model import Model
+from autoreview.model_file import FORMAT_VERSION
 from autoreview.spoken.census import shares
 from autoreview.training import train
 from tests.autoreview.speech import call_of
