@@ -111,7 +111,7 @@ class InstallationForm(forms.ModelForm):
         max_value=100,
         help_text=Installation._meta.get_field("audit_rate").help_text,
     )
-    confirm_retention = forms.CharField(required=False, widget=forms.HiddenInput)
+    confirm_retention = forms.CharField(label="its confirmation", required=False, widget=forms.HiddenInput)
 
     def clean(self) -> dict[str, Any]:
         """A new or shorter period is saved only once its cost has been shown and accepted."""

@@ -22,7 +22,7 @@ from reviewer.models import (
     Webhook,
 )
 from reviewer.services import recordings, tokens, webhooks
-from reviewer.services.access import access_log, calls_of
+from reviewer.services.access import access_log, calls_of, via_token
 
 
 class TokenForm(forms.ModelForm):
@@ -34,7 +34,7 @@ class TokenForm(forms.ModelForm):
 @admin.register(Token)
 class TokenAdmin(BaseAdmin):
     form = TokenForm
-    list_display = ["name", "hint", "allowed", "created_at", "used_at", "revoked_at"]
+    list_display = ["name", "number", "hint", "allowed", "created_at", "used_at", "revoked_at"]
     actions = ["revoke"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -50,6 +50,10 @@ class TokenAdmin(BaseAdmin):
         """A page of its own, since a message would put the secret in a cookie."""
         context = self.admin_site.each_context(request) | {"title": f"Token for {obj}", "secret": obj.secret}
         return TemplateResponse(request, "admin/token_created.html", context)
+
+    @admin.display(description="In the access log")
+    def number(self, token: Token) -> str:
+        return via_token(token)
 
     @admin.display(description="Scopes")
     def allowed(self, token: Token) -> str:

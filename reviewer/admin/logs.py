@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest
 
@@ -46,6 +46,8 @@ class CallLogAdmin(ReadOnlyAdmin):
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
         if search_term := search_term.strip():
             pk = _call_pk(search_term)
+            if not pk:  # or the empty list would read as "nobody has seen it"
+                messages.warning(request, "No call has exactly this id, and none that was erased had it.")
             queryset = self.rows_about(queryset, pk) if pk else queryset.none()
         return queryset, False
 

@@ -1,13 +1,13 @@
 from typing import Any, cast
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from reviewer.admin.site import BaseAdmin
-from reviewer.models import User
+from reviewer.models import Call, User
 from reviewer.services import logins
 
 
@@ -39,6 +39,15 @@ class UserAdmin(BaseAdmin, DjangoUserAdmin):
     def unlock(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         count = sum(logins.user_unlock(user, by=cast(User, request.user)) for user in queryset)
         self.message_user(request, f"Unlocked: {count}.")
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        """Only a warning: a client's first call may be yet to come."""
+        super().save_model(request, obj, form, change)
+        for client in obj.clients:
+            if not Call.objects.filter(client=client).exists():
+                messages.warning(
+                    request, f"No call has had the client “{client}”. Check its spelling and case."
+                )
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
         """One's own password changes only for somebody who knows the old one."""

@@ -66,7 +66,7 @@ class Installation(models.Model):
         ]
 
     def __str__(self) -> str:
-        return "Settings"
+        return "Auto Review"
 
     @classmethod
     def load(cls) -> "Installation":

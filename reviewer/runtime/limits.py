@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -57,13 +58,15 @@ def _refusal(request: HttpRequest) -> HttpResponse | None:
     if length <= MAX_STRANGER_BYTES:
         return None
     if not request.user.is_authenticated:
-        return _banner(f"Log in to send more than {MAX_STRANGER_BYTES >> 10} KB.")
+        return _too_large(request, f"Log in to send more than {MAX_STRANGER_BYTES >> 10} KB.")
     is_upload = request.path == reverse("upload")
     if length <= (MAX_UPLOAD_BYTES if is_upload else MAX_FORM_BYTES):
         return None
     if not is_upload:
-        return _banner(f"A form has at most {MAX_FORM_BYTES >> 20} MB.")
-    return _banner(UPLOAD_TOO_LARGE, 200 if "HX-Request" in request.headers else 413)  # htmx hides failures
+        return _too_large(request, f"A form has at most {MAX_FORM_BYTES >> 20} MB, and a fields file 1 MB.")
+    if "HX-Request" in request.headers:  # htmx hides failures
+        return HttpResponse(format_html('<p class="banner error">{}</p>', UPLOAD_TOO_LARGE))
+    return _too_large(request, UPLOAD_TOO_LARGE)
 
 
 def _heard_out(request: HttpRequest, refusal: HttpResponse) -> HttpResponse:
@@ -80,5 +83,5 @@ def _heard_out(request: HttpRequest, refusal: HttpResponse) -> HttpResponse:
     return refusal
 
 
-def _banner(cause: str, status: int = 413) -> HttpResponse:
-    return HttpResponse(format_html('<p class="banner error">{}</p>', cause), status=status)
+def _too_large(request: HttpRequest, cause: str) -> HttpResponse:
+    return render(request, "413.html", {"cause": cause}, status=413)

@@ -33,9 +33,10 @@ class Restored:
     manifest: Manifest
     erased_again: int
     webhooks_stopped: int
+    retention_lifted: int | None  # the period that the backup had, in days
 
 
-def backup_restore(path: Path, *, replace: bool = False, resume_webhooks: bool = False) -> Restored:
+def backup_restore(path: Path, *, replace: bool = False, resume: bool = False) -> Restored:
     """Follow it with `erasures_finish`. Raises `InputError` for a bad file or an unfit installation."""
     _refuse_in_use()
     _refuse_overwriting(replace)
@@ -48,7 +49,7 @@ def backup_restore(path: Path, *, replace: bool = False, resume_webhooks: bool =
         try:
             for name in absent:
                 _store(backup, name)
-            return _swap(backup, replace, resume_webhooks)
+            return _swap(backup, replace, resume)
         except BaseException:
             discarding.recordings_delete(staged)
             raise
@@ -114,7 +115,7 @@ def _recordings_owned() -> set[str]:
 
 
 @transaction.atomic
-def _swap(backup: Backup, replace: bool, resume_webhooks: bool) -> Restored:
+def _swap(backup: Backup, replace: bool, resume: bool) -> Restored:
     dumps.tables_lock()
     _refuse_overwriting(replace)  # again, now that nobody can write
     erased = dict(ErasedCall.objects.values_list("pk", "erased_at")) | backup.manifest.erased_meanwhile
@@ -127,9 +128,15 @@ def _swap(backup: Backup, replace: bool, resume_webhooks: bool) -> Restored:
     feed.feed_leap()
     tallies.tallies_expire()
     change_log(f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}")
-    # A copy that is restored for a trial must not send results to the real receivers.
-    stopped = 0 if resume_webhooks else Webhook.objects.filter(active=True).update(active=False)
-    return Restored(backup.manifest, _erase_again(erased), stopped)
+    if resume:
+        return Restored(backup.manifest, _erase_again(erased), 0, None)
+    # A copy that is restored to be looked at must neither send to the real receivers nor erase its old calls.
+    stopped, days = (
+        Webhook.objects.filter(active=True).update(active=False),
+        Installation.load().retention_days,
+    )
+    Installation.objects.update(retention_days=None)
+    return Restored(backup.manifest, _erase_again(erased), stopped, days)
 
 
 def _erase_again(erased: Mapping[str, datetime]) -> int:

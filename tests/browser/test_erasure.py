@@ -23,6 +23,7 @@ def test_erasing_retiring_and_setting_a_period(open_page, form, admin_user, asse
 
     page.goto(f"/admin/reviewer/modelversion/{version.pk}/change/")
     assert_accessible(page)
+    page.get_by_label("Delete its file").check()
     page.get_by_role("button", name="Retire now").click()
     expect(page.get_by_text("it cannot be activated again")).to_be_visible()
     assert not ModelFile.objects.exists()

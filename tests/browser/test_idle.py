@@ -94,6 +94,10 @@ def test_a_half_typed_value_is_hidden_and_kept_until_a_login_in_any_tab(page, wa
     see(page, "8D01")
     assert not Decision.objects.exists()
 
+    page.get_by_role("button", name="Log out").click()  # its form is older than the login
+    expect(page.get_by_role("heading", name="Log in")).to_be_visible()
+    see_login_page(other)
+
 
 def test_a_decision_made_offline_outlasts_the_login(page, wait):
     page.context.set_offline(True)

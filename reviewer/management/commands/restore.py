@@ -20,12 +20,12 @@ class Command(BaseCommand):
             "--replace", action="store_true", help="discard what is here now; erased calls stay erased"
         )
         parser.add_argument(
-            "--resume-webhooks", action="store_true", help="leave the webhooks on, as for a real recovery"
+            "--resume", action="store_true", help="leave webhooks and retention on, as for a real recovery"
         )
 
-    def handle(self, *args: Any, file: Path, replace: bool, resume_webhooks: bool, **options: Any) -> None:
+    def handle(self, *args: Any, file: Path, replace: bool, resume: bool, **options: Any) -> None:
         try:
-            restored = backup_restore(file, replace=replace, resume_webhooks=resume_webhooks)
+            restored = backup_restore(file, replace=replace, resume=resume)
         except engine.InputError as error:
             raise CommandError(error) from None
         except OSError as error:
@@ -47,6 +47,8 @@ def _report(restored: Restored) -> list[Any]:
         erased and f"Calls erased since then, and now erased again: {erased:,}.",
         stopped
         and f"Webhooks switched off: {stopped}. Deliveries wait until you turn them on in the admin site.",
+        restored.retention_lifted
+        and f"The retention period of {restored.retention_lifted:,} days is lifted until you set it again.",
         expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
         discarding.undeleted_notice(),
         "Repeat what was done since: erasures made elsewhere, and revoked tokens, passwords and accounts.",

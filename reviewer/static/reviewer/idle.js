@@ -69,6 +69,12 @@ function noteActivity() {
   askServer("POST");
 }
 
+// Or logging out would be refused on a page that was loaded before the latest login.
+addEventListener("submit", ({ target }) => {
+  const input = target.elements.csrfmiddlewaretoken;
+  if (input) input.value = csrfToken() || input.value;
+}, { capture: true });
+
 if (user) {
   learn(JSON.parse(state));
   setInterval(tick, 1000);

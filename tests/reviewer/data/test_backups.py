@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from reviewer.models import Access, Call, ErasedCall, Webhook
+from reviewer.models import Access, Call, ErasedCall, Installation, Webhook
 from reviewer.runtime import dumps, schema, servers
 from reviewer.runtime.home import SetupError
 from reviewer.services import backups, feed, importing, recordings
@@ -143,7 +143,7 @@ def test_a_backup_is_of_one_instant_but_honours_an_erasure_during_it(
     monkeypatch.setattr(backups, "_add_recording", add_late)
     call_command("backup", file)
     ErasedCall.objects.all().delete()  # as on another machine
-    call_command("restore", file, "--replace", "--resume-webhooks")
+    call_command("restore", file, "--replace", "--resume")
     assert list(Call.objects.values_list("external_id", "priority")) == [("kept", 0)]
     assert (sounds(stored_files()), Webhook.objects.get().active) == (["kept"], True)
 
@@ -199,3 +199,14 @@ def test_a_server_newer_than_our_pg_dump_needs_one_on_the_path(transactional_db,
     monkeypatch.setenv("PATH", str(programs))
     call_command("backup", file)
     assert b"CREATE TABLE public.reviewer_call " in ZipFile(file).read("database.sql")
+
+
+@pytest.mark.parametrize(("options", "days"), [((), None), (("--resume",), 7)])
+def test_a_restored_retention_period_applies_only_when_resumed(
+    transactional_db, form, file, capsys, options, days
+):
+    Installation.objects.update(retention_days=7)
+    call_command("backup", file)
+    call_command("restore", file, "--replace", *options)
+    assert Installation.load().retention_days == days
+    assert ("7 days is lifted" in capsys.readouterr().out) == (days is None)

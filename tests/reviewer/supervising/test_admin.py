@@ -194,3 +194,13 @@ def test_an_llm_is_offered_only_when_there_is_one(form, admin_client, monkeypatc
 def test_lists_show_24_hour_times(model, admin_client):
     ModelVersion.objects.update(requested_at="2026-03-04T18:00:07Z")
     assert "4 Mar 2026, 18:00:07" in admin_client.get(MODELS).text
+
+
+def test_a_name_that_matches_no_call_gets_a_warning(form, admin_client, reviewer):
+    store(make_call())
+    given = {"username": "rita", "role": "reviewer", "clients": "Alder\nalder", "is_active": "on"}
+    saved = admin_client.post(f"/admin/reviewer/user/{reviewer.pk}/change/", given, follow=True).text
+    assert ("client “alder”" in saved, "client “Alder”" in saved) == (True, False)
+    for call_id, warns in [("c1", False), ("c", True)]:
+        page = admin_client.get("/admin/reviewer/access/", {"q": call_id}).text
+        assert ("No call has exactly this id" in page) == warns

@@ -6,7 +6,7 @@ const dialog = document.importNode(document.getElementById("login-template").con
 const form = dialog.querySelector("form");
 const error = form.querySelector(".errorlist");
 const REFUSALS = {
-  200: "That password is not right.",
+  200: "That password is not right, or the account has been switched off.",
   429: "Too many wrong passwords, so the account is locked for a while. An admin can unlock it.",
 };
 
