@@ -149,6 +149,10 @@ class InstallationAdmin(BaseAdmin):
         if not obj.audit_rate:
             messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
 
+    def response_change(self, request: HttpRequest, obj: Installation) -> HttpResponse:
+        messages.success(request, "The settings are saved.")
+        return self.changelist_view(request)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 

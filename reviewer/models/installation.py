@@ -66,7 +66,7 @@ class Installation(models.Model):
         ]
 
     def __str__(self) -> str:
-        return "Auto Review"
+        return "Settings"
 
     @classmethod
     def load(cls) -> "Installation":

@@ -38,5 +38,5 @@ def test_erasing_retiring_and_setting_a_period(open_page, form, admin_user, asse
     assert_accessible(page)
     assert Installation.load().retention_days is None
     page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_text("changed successfully")).to_be_visible()
+    expect(page.get_by_text("The settings are saved")).to_be_visible()
     assert Installation.load().retention_days == 90
