@@ -136,7 +136,7 @@ def test_fields_settings_and_users_in_the_admin_site(open_page, admin_user, asse
     page.get_by_role("link", name="Settings").click()
     page.get_by_label("Audit rate").fill("10")
     press(page, "Save")
-    shows(page, "changed successfully")
+    shows(page, "The settings are saved")
     assert Installation.load().audit_rate == 0.1
 
     page.get_by_role("link", name="Users").click()
