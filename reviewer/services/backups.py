@@ -23,7 +23,7 @@ def backup_write(path: Path) -> Manifest:
         # Before the snapshot, so that the backup holds its own entry.
         access_log(Access.Kind.EXPORT, via="backup", count=Call.objects.count())
         manifest, recordings = _add_database(archive)
-        missing = [pk for pk, name in recordings.items() if not _add_recording(archive, name)]
+        missing = [pk for name, pk in recordings.items() if not _add_recording(archive, name)]
         erased = ErasedCall.objects.filter(call_pk__in=missing)
         manifest.erased_meanwhile = dict(erased.values_list("pk", "erased_at"))
         manifest.recordings = len(recordings) - len(missing)
@@ -33,7 +33,7 @@ def backup_write(path: Path) -> Manifest:
 
 
 @transaction.atomic
-def _add_database(archive: ZipFile) -> tuple[Manifest, dict[int, str]]:
+def _add_database(archive: ZipFile) -> tuple[Manifest, dict[str, int]]:
     snapshot = dumps.snapshot_begin()
     manifest = Manifest(
         app_version=version("autoreview"),
@@ -45,7 +45,7 @@ def _add_database(archive: ZipFile) -> tuple[Manifest, dict[int, str]]:
     )
     with archive.open(DATABASE, "w", force_zip64=True) as member:
         dumps.dump(snapshot, member)
-    return manifest, dict(Call.objects.exclude(recording="").values_list("pk", "recording"))
+    return manifest, dict(Call.objects.exclude(recording="").values_list("recording", "pk"))
 
 
 def _add_recording(archive: ZipFile, name: str) -> bool:
