@@ -72,28 +72,54 @@ def _begin(item: Item, form: engine.Form) -> None:
         item.source, item.decided_at, item.historical = Source.IMPORT, item.arrived_at, True
 
 
-def call_merge(call: Call, fields: Fields, form: engine.Form) -> bool:
-    """Add what the locked `call` lacks; returns whether anything was. On `Conflict`, nothing is written."""
-    prefetch_related_objects([call], "items")
-    items = {item.field: item for item in call.items.all()}
-    known = [(items[name], field) for name, field in fields.items() if name in items]
-    for item, field in known:
-        _check(item, field, form)
-    added = [item_new(call, name, field, form) for name, field in fields.items() if name not in items]
-    filled = [item for item, field in known if _fill_live(item, field)]
-    labelled = [item for item, field in known if _fill_gold(item, field)]
-    if not (added or filled or labelled):
-        return False
+class Merger:
+    """Adds to locked calls what they lack. It gathers the rows, to `write` many calls' at once."""
 
-    insert_rows(added)
-    amended = list(dict.fromkeys(filled + labelled))
-    update_rows(amended, ["live_value", "live_given", "imported_gold", *JUDGEMENT_FIELDS])
-    _settle(amended, form)
-    if any(item.status in OPEN for item in added + filled):
-        call.scan = Scan.NEW
-        Call.objects.filter(pk=call.pk).update(scan=Scan.NEW, attempts=0, scoring_until=None)
-    call.refresh_from_db(fields=["items"])
-    return True
+    def __init__(self, form: engine.Form) -> None:
+        self.form = form
+        self._clear()
+
+    def merge(self, call: Call, fields: Fields) -> bool:
+        """Returns whether anything was new. On `Conflict`, nothing of these fields is kept."""
+        if call.pk in self._calls:
+            self.write()
+        prefetch_related_objects([call], "items")
+        items = {item.field: item for item in call.items.all()}
+        known = [(items[name], field) for name, field in fields.items() if name in items]
+        for item, field in known:
+            _check(item, field, self.form)
+        added = [
+            item_new(call, name, field, self.form) for name, field in fields.items() if name not in items
+        ]
+        filled = [item for item, field in known if _fill_live(item, field)]
+        labelled = [item for item, field in known if _fill_gold(item, field)]
+        if not (added or filled or labelled):
+            return False
+        self._calls[call.pk] = call
+        self._added += added
+        self._filled += filled
+        self._labelled += labelled
+        return True
+
+    def write(self) -> None:
+        if not self._calls:
+            return
+        insert_rows(self._added)
+        amended = list(dict.fromkeys(self._filled + self._labelled))
+        update_rows(amended, ["live_value", "live_given", "imported_gold", *JUDGEMENT_FIELDS])
+        _settle(amended, self.form)
+        to_score = {item.call_id for item in self._added + self._filled if item.status in OPEN}
+        Call.objects.filter(pk__in=to_score).update(scan=Scan.NEW, attempts=0, scoring_until=None)
+        for call in self._calls.values():
+            call.scan = Scan.NEW if call.pk in to_score else call.scan
+            call.refresh_from_db(fields=["items"])
+        self._clear()
+
+    def _clear(self) -> None:
+        self._calls: dict[int, Call] = {}
+        self._added: list[Item] = []
+        self._filled: list[Item] = []
+        self._labelled: list[Item] = []
 
 
 def _check(item: Item, field: engine.FieldValue, form: engine.Form) -> None:

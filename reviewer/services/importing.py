@@ -14,7 +14,7 @@ from reviewer import engine, jobs
 from reviewer.bulk import insert_rows
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.services import approval, recordings
-from reviewer.services.amending import STORED_WITH, Conflict, call_merge, golds_normalize, item_new
+from reviewer.services.amending import STORED_WITH, Conflict, Merger, golds_normalize, item_new
 
 BATCH_SIZE = 500
 CALL_ID_LOCKS = 1  # first key of the advisory locks
@@ -62,6 +62,7 @@ def calls_import(calls: Sequence[engine.Call], *, fair: bool = False) -> list[Ou
     stored, erased = _look_up(call.id for call, refusal in zip(calls, refusals, strict=True) if not refusal)
     outcomes: list[Outcome] = []
     arrivals: dict[str, _Arrival] = {}
+    merger = Merger(form)
     for call, refusal in zip(calls, refusals, strict=True):
         if refusal or call.id in erased:
             outcomes.append(refusal or _erased(call.id))
@@ -71,7 +72,7 @@ def calls_import(calls: Sequence[engine.Call], *, fair: bool = False) -> list[Ou
             arrivals.clear()
         arrival = _Arrival.of(call, form)
         if call.id in stored:
-            outcomes.append(_compare(stored[call.id], arrival, form, fair and not call.simulated))
+            outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
             continue
         if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
             _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
@@ -81,6 +82,7 @@ def calls_import(calls: Sequence[engine.Call], *, fair: bool = False) -> list[Ou
             Outcome(call.id, Result.CREATED, arrival.row, undefined=undefined, misfits=arrival.misfits)
         )
     _store(list(arrivals.values()), form)
+    merger.write()
     _request_scoring(outcomes)
     return outcomes
 
@@ -93,14 +95,15 @@ def calls_amend(amendments: Sequence[tuple[str, Mapping[str, engine.FieldValue]]
     stored, erased = _look_up(
         id for (id, _), refusal in zip(amendments, refusals, strict=True) if not refusal
     )
-    outcomes = []
+    outcomes, merger = [], Merger(form)
     for (id, fields), refusal in zip(amendments, refusals, strict=True):
         if refusal or id in erased:
             outcomes.append(refusal or _erased(id))
         elif id in stored:
-            outcomes.append(_merge(stored[id], *golds_normalize(fields, form), form))
+            outcomes.append(_merge(stored[id], *golds_normalize(fields, form), merger))
         else:
             outcomes.append(Outcome(id, Result.UNKNOWN, problem="no call has this id"))
+    merger.write()
     _request_scoring(outcomes)
     return outcomes
 
@@ -162,11 +165,11 @@ def _store(arrivals: Sequence[_Arrival], form: engine.Form) -> None:
     recordings.copies_request(arrival.row for arrival in arrivals)
 
 
-def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Outcome:
+def _compare(row: Call, arrival: _Arrival, merger: Merger, fair: bool) -> Outcome:
     if row.content_hash != arrival.row.content_hash:
         problem = f"{STORED_WITH} other turns, times, priority or metadata"
         return Outcome(row.external_id, Result.CONFLICT, problem=problem)
-    outcome = _merge(row, arrival.fields, arrival.misfits, form)
+    outcome = _merge(row, arrival.fields, arrival.misfits, merger)
     late: dict[str, object] = {}
     if fair and not row.fairness:
         late |= {"fairness": Fairness.IMPORTED, "audit": True}
@@ -181,14 +184,14 @@ def _compare(row: Call, arrival: _Arrival, form: engine.Form, fair: bool) -> Out
 
 
 def _merge(
-    row: Call, fields: Mapping[str, engine.FieldValue], misfits: tuple[str, ...], form: engine.Form
+    row: Call, fields: Mapping[str, engine.FieldValue], misfits: tuple[str, ...], merger: Merger
 ) -> Outcome:
     try:
-        changed = call_merge(row, fields, form)
+        changed = merger.merge(row, fields)
     except Conflict as conflict:
         return Outcome(row.external_id, Result.CONFLICT, problem=str(conflict))
     result = Result.UPDATED if changed else Result.UNCHANGED
-    return Outcome(row.external_id, result, row, undefined=_undefined(fields, form), misfits=misfits)
+    return Outcome(row.external_id, result, row, undefined=_undefined(fields, merger.form), misfits=misfits)
 
 
 def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:

@@ -143,3 +143,16 @@ def test_a_simulated_call_is_never_fair():
 def test_the_number_of_queries_does_not_grow_with_the_batch(count, django_assert_max_num_queries):
     with django_assert_max_num_queries(16):
         calls_import([make_call(f"c{n}") for n in range(count)])
+
+
+def test_values_for_many_calls_are_added_in_a_few_queries_and_in_order(form, django_assert_max_num_queries):
+    store(*(make_call(f"c{n}") for n in range(30)))
+    name, other = (engine.FieldValue(value=value) for value in ("Kim", "Tim"))
+    sent = [
+        (f"c{n}", {"agent_name": name, "group_number": engine.FieldValue(gold="8D0156")}) for n in range(30)
+    ]
+    with django_assert_max_num_queries(40):
+        outcomes = calls_amend([*sent, ("c0", {"agent_name": name}), ("c1", {"agent_name": other})])
+    assert [outcome.result for outcome in outcomes] == ["updated"] * 30 + ["unchanged", "conflict"]
+    assert Item.objects.filter(live_value="Kim", status="pending").count() == 30
+    assert Item.objects.filter(value="8D0156", status="corrected").count() == 30
