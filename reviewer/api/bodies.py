@@ -8,9 +8,8 @@ from django.http import HttpRequest
 from ninja import Schema
 
 from reviewer import engine
-from reviewer.models import Call, Installation
+from reviewer.models import Call, ErasedCall, Installation
 from reviewer.runtime.limits import wait_for_turn
-from reviewer.services.erasure import ids_erased
 from reviewer.services.importing import Outcome, Result
 from reviewer.services.recordings import Readable
 
@@ -76,10 +75,9 @@ def body_stream(request: HttpRequest) -> tuple[Readable, int | None]:
     return request, int(length) if length.isdecimal() else None
 
 
-def read_body(request: HttpRequest) -> bytes:
+def read_body(request: HttpRequest, most_bytes: int = engine.MAX_CALL_BYTES) -> bytes:
     if "autoreview.body" not in request.META:  # a signature's check has read it already
-        is_gold = request.path_info.endswith("/gold")
-        request.META["autoreview.body"] = _read(request, MAX_GOLD_BYTES if is_gold else engine.MAX_CALL_BYTES)
+        request.META["autoreview.body"] = _read(request, most_bytes)
     return request.META["autoreview.body"]
 
 
@@ -145,7 +143,7 @@ def refuse_faulty(outcomes: list[Outcome]) -> None:
 
 def stored_call(call_id: str) -> Call:
     call = None if "\0" in call_id else Call.objects.filter(external_id=call_id).first()
-    if call is None and ids_erased([call_id]):
+    if call is None and ErasedCall.among([call_id]):
         raise Refusal(410, "the call with this id was erased")
     if call is None:
         raise Refusal(404, "no call has this id")

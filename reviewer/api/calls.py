@@ -64,7 +64,7 @@ def send_calls(
 def send_gold_values(request: Request, id: str) -> Any:
     """What a person found to be right, by field. Null means that the call never gave it."""
     try:
-        gold = Gold.model_validate_json(bodies.read_body(request)).gold
+        gold = Gold.model_validate_json(bodies.read_body(request, bodies.MAX_GOLD_BYTES)).gold
     except ValidationError as error:
         raise Refusal(422, engine.describe(error)) from None
     outcomes = importing.calls_amend(

@@ -1,7 +1,7 @@
 """Calls. Every row that holds a call's text or values is deleted with its `Call`."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import PurePath
 from uuid import uuid4
@@ -128,3 +128,9 @@ class ErasedCall(models.Model):
     @staticmethod
     def hash(external_id: str) -> str:
         return hashlib.sha256(external_id.encode()).hexdigest()
+
+    @classmethod
+    def among(cls, ids: Iterable[str]) -> set[str]:
+        """Those of these call ids that were erased."""
+        hashes = {cls.hash(id): id for id in ids}
+        return {hashes[pk] for pk in cls.objects.filter(pk__in=hashes).values_list("pk", flat=True)}

@@ -61,11 +61,6 @@ def erasures_finish(recordings: Sequence[str] | None = None) -> None:
     discarding.recordings_delete(recordings)
 
 
-def ids_erased(ids: Sequence[str]) -> set[str]:
-    hashes = {ErasedCall.hash(id): id for id in ids}
-    return {hashes[pk] for pk in ErasedCall.objects.filter(pk__in=hashes).values_list("pk", flat=True)}
-
-
 def messages_forget() -> None:
     """A notice such as "corrected to…" may wait in a session for its page, and does not name its call."""
     for session in Session.objects.iterator():

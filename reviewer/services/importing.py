@@ -196,15 +196,14 @@ def _merge(
 
 def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:
     """Lock these ids against other importers; find which are stored and which were erased."""
-    hashes = {ErasedCall.hash(id): id for id in ids}
-    keys = sorted({zlib.crc32(id.encode()) % CALL_ID_KEYS for id in hashes.values()})
+    wanted = set(ids)
+    keys = sorted({zlib.crc32(id.encode()) % CALL_ID_KEYS for id in wanted})
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT pg_advisory_xact_lock(%s, key) FROM unnest(%s::int[]) key", [CALL_ID_LOCKS, keys]
         )
-    stored = Call.objects.filter(external_id__in=hashes.values()).prefetch_related("items").lock()
-    erased = ErasedCall.objects.filter(pk__in=hashes).values_list("pk", flat=True)
-    return {row.external_id: row for row in stored}, {hashes[id_hash] for id_hash in erased}
+    stored = Call.objects.filter(external_id__in=wanted).prefetch_related("items").lock()
+    return {row.external_id: row for row in stored}, ErasedCall.among(wanted)
 
 
 def _refuse_unstorable(

@@ -51,12 +51,8 @@ def model_retire(version: ModelVersion) -> None:
 def certificates_forget_erased() -> None:
     """A certificate names the first and last call of its window, and outlives its model's file."""
     windows = ModelVersion.objects.filter(certificate_json__window__0__isnull=False)
-    ends = {
-        pk: [ErasedCall.hash(id) for id in window]
-        for pk, window in windows.values_list("pk", "certificate_json__window")
-    }
-    hashes = [id_hash for pair in ends.values() for id_hash in pair]
-    erased = set(ErasedCall.objects.filter(pk__in=hashes).values_list("pk", flat=True))
+    ends = dict(windows.values_list("pk", "certificate_json__window"))
+    erased = ErasedCall.among(id for pair in ends.values() for id in pair)
     for version in windows.filter(pk__in=[pk for pk, pair in ends.items() if erased.intersection(pair)]):
         version.certificate_json = {**(version.certificate_json or {}), "window": None}
         version.save(update_fields=["certificate_json"])

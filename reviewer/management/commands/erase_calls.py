@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
-from reviewer.models import Call
+from reviewer.models import Call, ErasedCall
 from reviewer.services import discarding, erasure, retirement
 from reviewer.services.access import COMMAND
 
@@ -42,7 +42,7 @@ class Command(BaseCommand):
         erased = set(erasure.calls_erase(Call.objects.filter(external_id__in=ids), via=COMMAND))
         self.erased += len(erased)
         others = [id for id in ids if id not in erased]
-        earlier = erasure.ids_erased(others)
+        earlier = ErasedCall.among(others)
         self.unknown += len(others) - len(earlier)
         for id in others:
             self.stderr.write(f"{id!r}: {'already erased' if id in earlier else 'no call has this id'}")

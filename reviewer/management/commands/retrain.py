@@ -52,8 +52,8 @@ class Command(BaseCommand):
             raise CommandError(f"{version} failed, and the active model is unchanged. {version.error}")
         self._report("Rescanning the waiting fields")
         while scoring.score_batch() or claims.calls_unscored().exists():
-            claims.claims_free_abandoned()
-            if not claims.calls_due().exists():  # a worker has the last of them
+            if not claims.calls_due().exists():  # a worker has the last of them, unless it has died
+                claims.claims_free_abandoned()
                 time.sleep(POLL_S)
         self.stdout.write(
             f"{version} is active. It learned from {version.label_count:,} gold values in "
