@@ -14,18 +14,18 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autoreview.asr.methods import Method
-from autoreview.calls import Call
-from autoreview.cascade.extras import Extra, Extras
-from autoreview.certificates import Certificate
-from autoreview.errors import InputError
-from autoreview.fields import DEFAULT_PRECISION, Form, load_form
+from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.extras.recognition.methods import Method
 from autoreview.formats import Problem, read_all
 from autoreview.formats.convert import convert
 from autoreview.model import Model
+from autoreview.schema.calls import Call
+from autoreview.schema.certificates import Certificate
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import DEFAULT_PRECISION, Form, load_form
 
 if TYPE_CHECKING:
-    from autoreview.llm.client import Client
+    from autoreview.extras.language_models.llm.client import Client
 
 # Tracebacks must not show locals, which hold transcripts.
 app = typer.Typer(
@@ -119,7 +119,7 @@ def evaluate(
     report: Annotated[Path | None, typer.Option(help="Also write an HTML page with plots.")] = None,
 ) -> None:
     """Compare a model with the paper's baselines, on reviewed calls that it was not trained on."""
-    from autoreview.evaluate import methods, metrics, page, tables
+    from autoreview.extras.evaluation import methods, metrics, page, tables
 
     with _reporting() as source:
         if report and (report.is_dir() or not report.parent.is_dir()):
@@ -144,7 +144,7 @@ def export_tuning(
     calls: Calls, fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")]
 ) -> None:
     """Print verification examples in OpenAI's fine-tuning format. They hold answers and values."""
-    from autoreview.llm.direct import tuning_examples
+    from autoreview.extras.language_models.llm.direct import tuning_examples
 
     with _reporting() as source:
         form, count = load_form(fields), 0
@@ -170,7 +170,7 @@ def asr_report(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
     """Word error rate and meaning preserved, from reference transcripts or gold values."""
-    from autoreview.asr import judges, printing, report
+    from autoreview.extras.recognition import judges, printing, report
 
     with _reporting() as source:
         form = load_form(fields) if fields else None
@@ -201,7 +201,7 @@ def simulate(
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same calls.")] = 0,
 ) -> None:
     """Print invented calls with gold values, to try field definitions on. They never certify a model."""
-    from autoreview.entities import calls
+    from autoreview.extras.cold_start import calls
 
     with _reporting():
         for call in calls.simulate(load_form(fields), count, seed, noise):
@@ -210,8 +210,8 @@ def simulate(
 
 def _llm(cache: Path | None = None) -> "Client | None":
     """The configured LLM. Its replies are kept in `cache`, unless the settings name another file."""
-    from autoreview.llm.client import Client
-    from autoreview.llm.settings import Settings
+    from autoreview.extras.language_models.llm.client import Client
+    from autoreview.extras.language_models.llm.settings import Settings
 
     settings = Settings.from_environment()
     return Client(settings.model_copy(update={"cache": settings.cache or cache})) if settings else None

@@ -9,29 +9,29 @@ from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING, Any, Self
 
 from autoreview import model_file
-from autoreview.answers import AnswerFinder, finder_for
-from autoreview.asr.lexicon import Lexicon
-from autoreview.asr.shading import shade
-from autoreview.asr.words import WordModel
-from autoreview.calls import Call
-from autoreview.certificates import Certificate, FieldFigures
 from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
-from autoreview.entities import ranking
-from autoreview.errors import InputError
-from autoreview.evidence import Evidence, gather
-from autoreview.fields import Form
-from autoreview.plain import from_plain, identity
-from autoreview.verdicts import Suggestion, Verdict
+from autoreview.extras.cold_start import ranking
+from autoreview.extras.recognition.lexicon import Lexicon
+from autoreview.extras.recognition.shading import shade
+from autoreview.extras.recognition.words import WordModel
+from autoreview.link.answers import AnswerFinder, finder_for
+from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.schema.calls import Call
+from autoreview.schema.certificates import Certificate, FieldFigures
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
+from autoreview.schema.verdicts import Suggestion, Verdict
+from autoreview.spoken.audible import from_audible, identity
 from autoreview.verify.reasons import FACTS, evidence_for
 from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
 from autoreview.verify.verifier import Verifier
 
 if TYPE_CHECKING:
-    from autoreview.cascade.cascade import Cascade
-    from autoreview.llm.client import Client
+    from autoreview.extras.language_models.cascade.cascade import Cascade
+    from autoreview.extras.language_models.llm.client import Client
 
 SUGGESTIONS = 3
 BATCH_CALLS = 200
@@ -108,13 +108,13 @@ class Model:
 
     def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | str]) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
-        scope, live = self.corrector.scope(evidence), identity(evidence.live_plain)
+        scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
         suggestions = tuple(
-            Suggestion(_written(plain, evidence), p, evidence_for(plain, evidence, scope))
-            for plain, p in entry.ranked[:SUGGESTIONS]
+            Suggestion(_written(audible, evidence), p, evidence_for(audible, evidence, scope))
+            for audible, p in entry.ranked[:SUGGESTIONS]
             if evidence.attempts or evidence.source
         )
-        reasons = evidence_for(evidence.live_plain, evidence, scope) if live else ()
+        reasons = evidence_for(evidence.live_audible, evidence, scope) if live else ()
         if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
         if entry.veto and (entry.veto in FACTS or entry.veto in (evidence.doubt, evidence.unread)):
@@ -204,9 +204,9 @@ class Model:
 
 def _batches(
     calls: Iterable[Call], finder: AnswerFinder, *, keep_calls: bool
-) -> Iterator[list[tuple[list[Evidence], Call | None]]]:
+) -> Iterator[list[tuple[list[FieldEvidence], Call | None]]]:
     """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
-    batch: list[tuple[list[Evidence], Call | None]] = []
+    batch: list[tuple[list[FieldEvidence], Call | None]] = []
     chars = 0
     for call in calls:
         fields = gather(call, finder)
@@ -223,12 +223,12 @@ def _batches(
 def _cascade(saved: Any) -> "Cascade | None":
     if saved is None:
         return None
-    from autoreview.cascade.cascade import Cascade
+    from autoreview.extras.language_models.cascade.cascade import Cascade
 
     return Cascade.model_validate(saved)
 
 
-def fingerprint(fields: Sequence[Evidence]) -> str:
+def fingerprint(fields: Sequence[FieldEvidence]) -> str:
     """Tells a call from another with the same id, such as a row number."""
     return sha256(repr(sorted((e.call, e.name, e.live or "") for e in fields)).encode()).hexdigest()[:12]
 
@@ -241,27 +241,27 @@ def _held_back(entry: Score, thresholds: dict[str, FieldFigures | str]) -> str |
         return threshold
     if threshold.threshold is None or entry.probability < threshold.threshold:
         return "The evidence is too weak for the certified precision"
-    if entry.is_stranger and entry.probability < threshold.stranger_threshold:
+    if entry.payer_is_new and entry.probability < threshold.stranger_threshold:
         return "The evidence is too weak for a payer with so little history"
     return SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
 
 
-def _written(plain: str, evidence: Evidence) -> str:
+def _written(audible: str, evidence: FieldEvidence) -> str:
     """The live value keeps its own dashes, accents and capitals."""
     if evidence.source:
-        return plain
+        return audible
     if (
         evidence.live
         and evidence.definition.kind in ("code", "name", "text")
-        and identity(plain) == identity(evidence.live_plain)
+        and identity(audible) == identity(evidence.live_audible)
     ):
         return evidence.live
-    return from_plain(plain, evidence.definition, evidence.locale)
+    return from_audible(audible, evidence.definition, evidence.locale)
 
 
-def _corrected(evidence: Evidence, plain: str, written: str) -> dict[int, str]:
+def _corrected(evidence: FieldEvidence, audible: str, written: str) -> dict[int, str]:
     """The last answer with the best suggestion in place, where its best alternative reads otherwise."""
-    if evidence.source or identity(evidence.attempts[-1][0].reading.best or "") == identity(plain):
+    if evidence.source or identity(evidence.attempts[-1][0].reading.best or "") == identity(audible):
         return {}
     heard = next((heard for heard in evidence.attempts[-1] if heard.reading.values), evidence.attempts[-1][0])
     return {evidence.turns[-1][-1]: rewrite(heard, written)}

@@ -8,9 +8,9 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, FailFast, Field
 
-from autoreview.certificates import Certificate
-from autoreview.errors import InputError
-from autoreview.fields import Form
+from autoreview.schema.certificates import Certificate
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 256 << 20

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
-from autoreview.calls import Call
-from autoreview.fields import Form, load_form
 from autoreview.formats import Problem, read_calls
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import Form, load_form
 
 BENEFITS = Path(str(files("autoreview"))) / "sample" / "benefits"
 OUTSIDE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"

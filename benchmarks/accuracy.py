@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from pathlib import Path
 
-from autoreview.answers import finder_for
-from autoreview.calls import Call
-from autoreview.evidence import gather
-from autoreview.fields import Form
+from autoreview.link.answers import finder_for
+from autoreview.link.evidence import gather
 from autoreview.model import Model
-from autoreview.plain import identity
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import Form
+from autoreview.schema.values import same
+from autoreview.spoken.audible import identity
 from autoreview.training import train
-from autoreview.values import same
 from autoreview.verify.drift import Share, interval
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load
 
@@ -45,7 +45,7 @@ def outcomes(model: Model, calls: list[Call]) -> list[Outcome]:
                 verdict.decision == "approve",
                 -1.0 if score.veto else verdict.probability,
                 verdict.value is not None,
-                reading is not None and identity(reading) == identity(evidence.live_plain),
+                reading is not None and identity(reading) == identity(evidence.live_audible),
                 any(same(s.value, gold, definition, form.locale) for s in verdict.suggestions[:3]),
             )
         )

@@ -10,13 +10,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from autoreview.answers import asked_fields
-from autoreview.calls import Call
-from autoreview.entities import ranking, rules, tagger, volunteered
-from autoreview.entities.spans import LABELS, Entity, parse_markup
-from autoreview.entities.training import train_ranker, train_tagger
+from autoreview.extras.cold_start import ranking, rules, tagger, volunteered
+from autoreview.extras.cold_start.spans import LABELS, Entity, parse_markup
+from autoreview.extras.cold_start.training import train_ranker, train_tagger
+from autoreview.link.answers import asked_fields
 from autoreview.model import Model
-from autoreview.values import same
+from autoreview.schema.calls import Call
+from autoreview.schema.values import same
 from benchmarks._corpora import BENEFITS, form_in, load
 from benchmarks._recognition import bootstrap, options, read_rows
 

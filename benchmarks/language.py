@@ -7,13 +7,13 @@ from pathlib import Path
 
 from rich.console import Console
 
-from autoreview.cascade.extras import Extra, Extras
-from autoreview.errors import InputError
-from autoreview.evaluate.methods import compare
-from autoreview.evaluate.metrics import measure
-from autoreview.evaluate.tables import show, tables_of
-from autoreview.fields import DEFAULT_PRECISION
-from autoreview.llm.client import Client
+from autoreview.extras.evaluation.methods import compare
+from autoreview.extras.evaluation.metrics import measure
+from autoreview.extras.evaluation.tables import show, tables_of
+from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.extras.language_models.llm.client import Client
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import DEFAULT_PRECISION
 from autoreview.training import train
 from benchmarks._corpora import BENEFITS, form_in, load
 

@@ -19,11 +19,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from autoreview.budget import UNREAD
-from autoreview.calls import Call
-from autoreview.fields import load_form
 from autoreview.formats import Problem, read_calls
 from autoreview.formats.convert import as_json
 from autoreview.model import Model
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import load_form
 from benchmarks._ingest_files import SAMPLE
 from benchmarks._limit_inputs import DIMENSIONS, PAST_LIMITS, Input
 

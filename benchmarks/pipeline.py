@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from autoreview.calls import Call
+from autoreview.schema.calls import Call
 from benchmarks import _app
 from benchmarks._corpora import BENEFITS, load, varied
 

@@ -9,16 +9,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from autoreview.asr.comparison import compare
-from autoreview.asr.judges import lora_judge
-from autoreview.asr.meaning import Effect
-from autoreview.asr.significance import MOST_WEAK_LABELS, SIGNIFICANT, Judge, Labelled, train_judge
-from autoreview.errors import InputError
-from autoreview.neural.settings import Tuning, is_installed
+from autoreview.extras.language_models.neural.settings import Tuning, is_installed
+from autoreview.extras.recognition.comparison import compare
+from autoreview.extras.recognition.judges import lora_judge
+from autoreview.extras.recognition.meaning import Effect
+from autoreview.extras.recognition.significance import (
+    MOST_WEAK_LABELS,
+    SIGNIFICANT,
+    Judge,
+    Labelled,
+    train_judge,
+)
+from autoreview.schema.errors import InputError
 from benchmarks._recognition import Row, auc, bootstrap, held_out, options, read_rows
 
 if TYPE_CHECKING:
-    from autoreview.asr.embeddings import Embedder
+    from autoreview.extras.recognition.embeddings import Embedder
 
 Trainer = Callable[[Sequence[Effect], Labelled], Judge]
 
@@ -45,7 +51,7 @@ def find_embedder() -> "Embedder | None":
     if not is_installed():
         print("The neural extra is not installed, so the light judge is used.", file=sys.stderr)
         return None
-    from autoreview.asr.embeddings import embedder
+    from autoreview.extras.recognition.embeddings import embedder
 
     try:
         return embedder()

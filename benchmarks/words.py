@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 import autoreview
-from autoreview.answers import finder_for
-from autoreview.asr.lessons import lessons_of, word_model
-from autoreview.asr.utterances import Utterance
-from autoreview.asr.word_features import Lesson
-from autoreview.asr.words import WordModel
-from autoreview.calls import Call
-from autoreview.evidence import gather
-from autoreview.fields import load_form
+from autoreview.extras.recognition.lessons import lessons_of, word_model
+from autoreview.extras.recognition.utterances import Utterance
+from autoreview.extras.recognition.word_features import Lesson
+from autoreview.extras.recognition.words import WordModel
+from autoreview.link.answers import finder_for
+from autoreview.link.evidence import gather
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import load_form
 from benchmarks._recognition import Row, auc, blocks, bootstrap, held_out, options, read_rows
 
 SPEAKER = {"dstc2": "caller", "earnings21": "call"}

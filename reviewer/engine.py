@@ -3,8 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from autoreview.asr.utterances import Utterance, word_details
-from autoreview.calls import (
+from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.extras.recognition.utterances import Utterance, word_details
+from autoreview.formats import read_calls
+from autoreview.formats.files import read_stream
+from autoreview.formats.joining import Source, read_sources
+from autoreview.formats.records import OPTION_HELP, Entry, Notice, Options, Problem, Record, Remark
+from autoreview.schema.calls import (
     MAX_CALL_BYTES,
     MAX_FIELDS,
     MAX_ID_CHARS,
@@ -14,17 +19,20 @@ from autoreview.calls import (
     FieldValue,
     Turn,
 )
-from autoreview.cascade.extras import Extra, Extras
-from autoreview.certificates import CONFIDENCE, Certificate
-from autoreview.drafting import draft_fields
-from autoreview.errors import InputError, describe
-from autoreview.fields import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale, load_form, parse_form
-from autoreview.formats import read_calls
-from autoreview.formats.files import read_stream
-from autoreview.formats.joining import Source, read_sources
-from autoreview.formats.records import OPTION_HELP, Entry, Notice, Options, Problem, Record, Remark
-from autoreview.values import normalize, same
-from autoreview.verdicts import Suggestion, Verdict
+from autoreview.schema.certificates import CONFIDENCE, Certificate
+from autoreview.schema.drafting import draft_fields
+from autoreview.schema.errors import InputError, describe
+from autoreview.schema.forms import (
+    DEFAULT_PRECISION,
+    FieldDefinition,
+    Form,
+    Kind,
+    Locale,
+    load_form,
+    parse_form,
+)
+from autoreview.schema.values import normalize, same
+from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.verify.drift import FALSE_ALARM, Share, collapsed, interval, jumped, promise_broken
 
 __all__ = [
@@ -77,27 +85,27 @@ __all__ = [
 
 # Only workers need these, and importing them would add half a second to every command.
 if TYPE_CHECKING:
-    from autoreview.answers import asked_fields as asked_fields
-    from autoreview.answers import find_answers as find_answers
-    from autoreview.asr.report import Report as Report
-    from autoreview.asr.report import make_report as make_report
-    from autoreview.asr.report import samples_of as samples_of
-    from autoreview.asr.significance import train_judge as train_judge
-    from autoreview.llm.client import Client as Client
+    from autoreview.extras.language_models.llm.client import Client as Client
+    from autoreview.extras.recognition.report import Report as Report
+    from autoreview.extras.recognition.report import make_report as make_report
+    from autoreview.extras.recognition.report import samples_of as samples_of
+    from autoreview.extras.recognition.significance import train_judge as train_judge
+    from autoreview.link.answers import asked_fields as asked_fields
+    from autoreview.link.answers import find_answers as find_answers
     from autoreview.model import Model as Model
     from autoreview.model_file import FORMAT_VERSION as FORMAT_VERSION
     from autoreview.training import train as train
 else:
     _ON_FIRST_USE = {
         "FORMAT_VERSION": "model_file",
-        "Client": "llm.client",
+        "Client": "extras.language_models.llm.client",
         "Model": "model",
-        "asked_fields": "answers",
-        "find_answers": "answers",
-        "make_report": "asr.report",
-        "samples_of": "asr.report",
+        "asked_fields": "link.answers",
+        "find_answers": "link.answers",
+        "make_report": "extras.recognition.report",
+        "samples_of": "extras.recognition.report",
         "train": "training",
-        "train_judge": "asr.significance",
+        "train_judge": "extras.recognition.significance",
     }
 
     def __getattr__(name: str) -> Any:

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from autoreview.llm.client import Client
-from autoreview.llm.settings import Settings
+from autoreview.extras.language_models.llm.client import Client
+from autoreview.extras.language_models.llm.settings import Settings
 
 TOKENS = 100  # charged for each reply
 

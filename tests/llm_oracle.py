@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 
 import autoreview
-from autoreview.answers import finder_for
-from autoreview.cascade.cases import cases_of
-from autoreview.evidence import gather
-from autoreview.fields import load_form
+from autoreview.extras.language_models.cascade.cases import cases_of
+from autoreview.extras.language_models.llm import prompts
 from autoreview.formats import read_calls
-from autoreview.llm import prompts
+from autoreview.link.answers import finder_for
+from autoreview.link.evidence import gather
+from autoreview.schema.forms import load_form
 
 SAMPLE = Path(autoreview.__file__).parent / "sample" / "benefits"
 FORM = load_form(SAMPLE / "fields.toml")

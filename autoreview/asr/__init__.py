@@ -1,1 +1,1 @@
-"""Recognition errors: which words to doubt, which errors matter, and how much meaning survives."""
+"""The public names of `extras/recognition/`, as the manual gives them to programs."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from autoreview.correct.channel import PADDING, SIZE, SPACE, TARGET_SYMBOLS, Channel, Costs, Floats, Register
-from autoreview.evidence import Evidence
+from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.codes import MAX_SOUNDS
 from autoreview.spoken.readings import Sounds
 
@@ -27,7 +27,7 @@ _CODES[np.frombuffer(TARGET_SYMBOLS.encode(), np.uint8)] = np.arange(len(TARGET_
 class Hearings:
     """The sounds of many fields, packed. A field has attempts, and an attempt has weighted hearings."""
 
-    def __init__(self, fields: Sequence[Evidence], register: Register) -> None:
+    def __init__(self, fields: Sequence[FieldEvidence], register: Register) -> None:
         self.register = register
         self.sounds: list[Sounds] = []
         weights: list[float] = []
@@ -56,7 +56,7 @@ class Hearings:
         return channel.costs(self.register, self.vocabulary)
 
 
-def _distinct(evidence: Evidence) -> list[list[tuple[Sounds, float]]]:
+def _distinct(evidence: FieldEvidence) -> list[list[tuple[Sounds, float]]]:
     attempts = []
     for attempt in evidence.attempts:
         pooled: dict[Sounds, float] = {}

@@ -7,7 +7,7 @@ NAN = float("nan")
 
 @dataclass(slots=True)
 class Candidate:
-    plain: str
+    audible: str
     likelihood: float  # log chance of what was heard, up to a constant of the field
     prior: float  # log chance by history, formats and common names
     blind: bool = True  # found without sight of the live value

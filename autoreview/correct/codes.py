@@ -9,10 +9,10 @@ from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
 from autoreview.correct.consensus import Rewrite, rewrites
-from autoreview.correct.history import Scope, shape_of
-from autoreview.evidence import Evidence
-from autoreview.plain import from_plain
-from autoreview.values import fits_pattern
+from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.link.evidence import FieldEvidence
+from autoreview.schema.values import fits_pattern
+from autoreview.spoken.audible import from_audible
 
 _READINGS = 5
 _MISFIT = -10.0
@@ -20,7 +20,7 @@ _RUN = re.compile(r"(.)\1+")
 
 
 def decode_codes(
-    fields: Sequence[Evidence], hearings: Hearings, channel: Channel, scopes: Sequence[Scope]
+    fields: Sequence[FieldEvidence], hearings: Hearings, channel: Channel, scopes: Sequence[FieldHistory]
 ) -> list[list[Candidate]]:
     costs, risk = hearings.costs(channel), channel.risks("code")
     seeds = [_seeds(evidence, scope) for evidence, scope in zip(fields, scopes, strict=True)]
@@ -44,22 +44,22 @@ def decode_codes(
     ]
 
 
-def _seeds(evidence: Evidence, scope: Scope) -> list[str]:
+def _seeds(evidence: FieldEvidence, scope: FieldHistory) -> list[str]:
     """The best readings and the usual formats; last, the live value."""
-    readings = list(islice(evidence.plain, 2))
+    readings = list(islice(evidence.audible, 2))
     if not readings:
-        return [evidence.live_plain[:MAX_TARGET]]
+        return [evidence.live_audible[:MAX_TARGET]]
     templates = scope.templates(len(readings[0]))
     if evidence.definition.kind == "phone" and not templates:
         templates = ["#" * (10 if evidence.locale == "en-US" else 11)]
     if len(readings) > 1 and shape_of(readings[0]) == shape_of(readings[1]):
         readings.pop()
-    return [*readings, *templates, evidence.live_plain[:MAX_TARGET]]
+    return [*readings, *templates, evidence.live_audible[:MAX_TARGET]]
 
 
-def _pool(evidence: Evidence, scope: Scope, rewritten: list[Rewrite]) -> dict[str, bool]:
+def _pool(evidence: FieldEvidence, scope: FieldHistory, rewritten: list[Rewrite]) -> dict[str, bool]:
     """Candidates, each marked with whether it was found without the live value."""
-    found = list(islice(evidence.plain, _READINGS))
+    found = list(islice(evidence.audible, _READINGS))
     if found:
         best = sorted(
             rewritten[:-1], key=lambda r: -r.likelihood - math.log(scope.shape_chance(shape_of(r.texts[0])))
@@ -71,13 +71,13 @@ def _pool(evidence: Evidence, scope: Scope, rewritten: list[Rewrite]) -> dict[st
         ]
         found += scope.near(found[0]) + _recounted(found[0], scope)
     pool = dict.fromkeys(filter(None, found), True)
-    if evidence.live_plain:
-        for value in (evidence.live_plain[:MAX_TARGET], *(rewritten[-1].texts[:2] if found else ())):
+    if evidence.live_audible:
+        for value in (evidence.live_audible[:MAX_TARGET], *(rewritten[-1].texts[:2] if found else ())):
             pool.setdefault(value, False)
     return pool
 
 
-def _recounted(code: str, scope: Scope) -> list[str]:
+def _recounted(code: str, scope: FieldHistory) -> list[str]:
     """The code with a run of one character a step longer or shorter, where that is no odder a format."""
     usual = scope.shape_chance(shape_of(code))
     options = [
@@ -92,8 +92,8 @@ def _recounted(code: str, scope: Scope) -> list[str]:
 
 
 def _candidates(
-    evidence: Evidence,
-    scope: Scope,
+    evidence: FieldEvidence,
+    scope: FieldHistory,
     pool: dict[str, bool],
     scores: list[tuple[float, float]],
     rewritten: dict[str, Rewrite],
@@ -111,7 +111,7 @@ def _candidates(
             log_shape, log_new = log_shape + _MISFIT, log_new + _MISFIT
         candidate = Candidate(code, likelihood, scope.with_known(code, log_new), blind, log_shape, worst)
         candidate.familiar, candidate.confusable = scope.opening_count(code), max(map(risk.__getitem__, code))
-        if code == evidence.live_plain:
+        if code == evidence.live_audible:
             live, shape = rewritten[code], shape_of(code)
             others = [score for other, score in formats if other != shape]
             candidate.other_format = max(others, default=math.nan) - likelihood - log_new
@@ -120,9 +120,9 @@ def _candidates(
     return candidates
 
 
-def fits(code: str, evidence: Evidence) -> bool:
+def fits(code: str, evidence: FieldEvidence) -> bool:
     definition = evidence.definition
     if definition.kind == "code":
         return fits_pattern(code, definition)
-    written = from_plain(code, definition, evidence.locale)
+    written = from_audible(code, definition, evidence.locale)
     return written.startswith("+") and fits_pattern(written, definition)

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from autoreview.asr.lexicon import Lexicon
 from autoreview.correct.alignment import Hearings
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel, Register
 from autoreview.correct.codes import decode_codes
-from autoreview.correct.history import History, Scope
+from autoreview.correct.history import FieldHistory, History
 from autoreview.correct.labels import register_of
 from autoreview.correct.names import decode_names
 from autoreview.correct.wholes import decode_whole
-from autoreview.evidence import Evidence
+from autoreview.extras.recognition.lexicon import Lexicon
+from autoreview.link.evidence import FieldEvidence
 
 
 class Batch:
     """Fields packed for decoding. Training decodes one batch with several correctors."""
 
-    def __init__(self, fields: Sequence[Evidence]) -> None:
+    def __init__(self, fields: Sequence[FieldEvidence]) -> None:
         self.fields = fields
         self.spelled: dict[Register, tuple[list[int], Hearings]] = {}
         for register in ("code", "name"):
@@ -32,10 +32,10 @@ class Corrector:
     history: History = field(default_factory=History)
     lexicon: Lexicon = field(default_factory=Lexicon)
 
-    def scope(self, evidence: Evidence, as_stranger: bool = False) -> Scope:
+    def scope(self, evidence: FieldEvidence, as_stranger: bool = False) -> FieldHistory:
         return self.history.scope(evidence.name, evidence.payer, evidence.client, as_stranger)
 
-    def decode(self, batch: Batch, scopes: Sequence[Scope]) -> list[list[Candidate]]:
+    def decode(self, batch: Batch, scopes: Sequence[FieldHistory]) -> list[list[Candidate]]:
         """Each field's candidates, the live value among them. A value built from a name has none here."""
         fields = batch.fields
         decoded = [

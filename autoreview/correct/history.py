@@ -12,8 +12,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.channel import DIGITS, LETTERS, SIZE, Floats
-from autoreview.plain import identity
 from autoreview.spoken import census
+from autoreview.spoken.audible import identity
 from autoreview.spoken.sounds import ALPHABET
 
 _SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)
@@ -26,7 +26,7 @@ class Record(NamedTuple):
     field: str
     payer: str
     client: str
-    value: str  # plain; for a value built from a name and a date, the date's layout after "="
+    value: str  # audible; for a value built from a name and a date, the date's layout after "="
 
 
 def shape_of(code: str) -> str:
@@ -37,10 +37,10 @@ def name_shape(name: str) -> str:
     return "".join(["I" if len(part) == 1 else "W" for part in name.split()])
 
 
-class Scope:
+class FieldHistory:
     """The gold values of one field for one payer or client, backed by those of all the others."""
 
-    def __init__(self, counts: Counter[str], parent: "Scope | None" = None) -> None:
+    def __init__(self, counts: Counter[str], parent: "FieldHistory | None" = None) -> None:
         self.parent = parent
         self.layouts = Counter({value[1:]: n for value, n in counts.items() if value.startswith("={")})
         self.values = Counter({value: n for value, n in counts.items() if not value.startswith("={")})
@@ -55,7 +55,7 @@ class Scope:
         self._templates: dict[int, list[str]] = {}
 
     @property
-    def is_stranger(self) -> bool:
+    def payer_is_new(self) -> bool:
         """A payer or client with too few gold values for its formats to be known."""
         return self.parent is not None and self.size < _ACQUAINTED
 
@@ -174,7 +174,7 @@ class Scope:
         return tuple(parts.total() for parts in self._parts)
 
     @property
-    def widest(self) -> "Scope":
+    def widest(self) -> "FieldHistory":
         return self.parent or self
 
     def name_shape_chance(self, name: str) -> float:
@@ -236,7 +236,7 @@ class History:
         for record, count in self.records.items():
             for owner in {"*", _owner(record.payer, record.client)}:
                 self._values[record.field, owner][record.value] += count
-        self._scopes: dict[tuple[str, str, bool], Scope] = {}
+        self._scopes: dict[tuple[str, str, bool], FieldHistory] = {}
 
     @classmethod
     def merged(cls, parts: Iterable[Counter[Record]]) -> Self:
@@ -252,7 +252,7 @@ class History:
     def from_json(cls, rows: list[Any]) -> Self:
         return cls(Counter({Record(*row[:4]): row[4] for row in rows}))
 
-    def scope(self, field: str, payer: str, client: str, as_stranger: bool = False) -> Scope:
+    def scope(self, field: str, payer: str, client: str, as_stranger: bool = False) -> FieldHistory:
         """`as_stranger` gives what this payer would get if none of its calls had been seen."""
         owner = _owner(payer, client)
         if owner != "*" and (field, owner) not in self._values:
@@ -261,9 +261,9 @@ class History:
         if key not in self._scopes:
             own = self._values.get((field, owner), Counter())
             if key[2]:
-                self._scopes[key] = Scope(Counter(), Scope(self._values[field, "*"] - own))
+                self._scopes[key] = FieldHistory(Counter(), FieldHistory(self._values[field, "*"] - own))
             else:
-                self._scopes[key] = Scope(own, None if owner == "*" else self.scope(field, "", ""))
+                self._scopes[key] = FieldHistory(own, None if owner == "*" else self.scope(field, "", ""))
         return self._scopes[key]
 
 

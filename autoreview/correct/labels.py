@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.channel import Channel, Register
-from autoreview.evidence import Evidence, Heard
-from autoreview.plain import SPELLED_KINDS
+from autoreview.link.evidence import FieldEvidence, Heard
+from autoreview.spoken.audible import SPELLED_KINDS
 from autoreview.spoken.readings import Sounds
 from autoreview.spoken.sounds import NOTHING
 from autoreview.spoken.tokens import offsets
@@ -21,14 +21,14 @@ class PseudoLabels:
     heard: Counter[tuple[str, str, str]] = field(default_factory=Counter)
 
 
-def register_of(evidence: Evidence) -> Register | None:
+def register_of(evidence: FieldEvidence) -> Register | None:
     if evidence.definition.kind not in SPELLED_KINDS or evidence.source:
         return None
     return "name" if evidence.definition.kind == "name" else "code"
 
 
-def pseudo_labels(labelled: Sequence[tuple[Evidence, str]]) -> PseudoLabels:
-    """Align each answer with its plain gold value. An answer unlike its gold value teaches nothing."""
+def pseudo_labels(labelled: Sequence[tuple[FieldEvidence, str]]) -> PseudoLabels:
+    """Align each answer with its audible gold value. An answer unlike its gold value teaches nothing."""
     labels, untrained = PseudoLabels(), Channel()
     for register in ("code", "name"):
         pairs = [

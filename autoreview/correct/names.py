@@ -11,9 +11,9 @@ from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
 from autoreview.correct.consensus import rewrites
-from autoreview.correct.history import Scope
-from autoreview.evidence import Evidence
-from autoreview.plain import identity
+from autoreview.correct.history import FieldHistory
+from autoreview.link.evidence import FieldEvidence
+from autoreview.spoken.audible import identity
 from autoreview.spoken.census import is_name, names_like, sound_of, spelling_chance
 from autoreview.spoken.name_parts import assemble, likeness
 
@@ -28,7 +28,7 @@ _UNRELATED = -9.0
 class _Name:
     """One field while it is being decoded."""
 
-    def __init__(self, evidence: Evidence, scope: Scope) -> None:
+    def __init__(self, evidence: FieldEvidence, scope: FieldHistory) -> None:
         self.evidence, self.scope = evidence, scope
         self.spoken = _spoken_forms(evidence)
         self.scored: dict[str, Candidate] = {}
@@ -47,7 +47,7 @@ class _Name:
             dict.fromkeys(h.reading.spelled for a in evidence.attempts for h in a[:3] if h.reading.spelled)
         )[:4]
         wholes = [assemble(lead, pieces) for pieces in spelled]
-        wholes += [tuple(name.split()) for name in islice(evidence.plain.values(), 3)]
+        wholes += [tuple(name.split()) for name in islice(evidence.audible.values(), 3)]
         wholes += [parts for pieces in spelled[:2] for parts in _cuts(pieces, history)]
         wholes = list(dict.fromkeys(filter(None, wholes)))
         if not wholes:
@@ -89,7 +89,7 @@ class _Name:
     def best(self) -> str:
         return max(
             (c for c in self.scored.values() if c.blind), key=lambda c: c.score, default=Candidate("", 0, 0)
-        ).plain
+        ).audible
 
     def add(self, name: str, spelled: float, worst: float, blind: bool) -> None:
         parts, history = name.split(), self.scope.widest
@@ -116,7 +116,7 @@ class _Name:
         return self._fit[parts]
 
 
-def _spoken_forms(evidence: Evidence) -> list[list[tuple[Parts, float]]]:
+def _spoken_forms(evidence: FieldEvidence) -> list[list[tuple[Parts, float]]]:
     attempts = []
     for attempt in evidence.attempts:
         pooled: dict[Parts, float] = {}
@@ -133,7 +133,7 @@ def _spelling_per_letter(part: str) -> float:
     return math.log(spelling_chance(part)) / (len(part) + 1)
 
 
-def _cuts(pieces: Parts, history: Scope) -> list[Parts]:
+def _cuts(pieces: Parts, history: FieldHistory) -> list[Parts]:
     """Letters spelled without a break, cut where that leaves the commonest two names."""
     if len(pieces) != 1 or len(letters := pieces[0]) < 6:
         return []
@@ -180,7 +180,7 @@ def _chance_said(parts: Parts, words: Parts) -> float:
 
 
 def decode_names(
-    fields: Sequence[Evidence], hearings: Hearings, channel: Channel, scopes: Sequence[Scope]
+    fields: Sequence[FieldEvidence], hearings: Hearings, channel: Channel, scopes: Sequence[FieldHistory]
 ) -> list[list[Candidate]]:
     costs = hearings.costs(channel)
     names = list(map(_Name, fields, scopes))
@@ -195,7 +195,7 @@ def decode_names(
                 name.add(text, spelled, worst, blind)
 
     score([dict.fromkeys(name.first_guesses(), True) for name in names])
-    lives = [name.evidence.live_plain[:MAX_TARGET].strip() for name in names]
+    lives = [name.evidence.live_audible[:MAX_TARGET].strip() for name in names]
     rewritten = rewrites(
         hearings, costs, [[name.best(), live] for name, live in zip(names, lives, strict=True)]
     )
@@ -203,7 +203,7 @@ def decode_names(
     for name, live, (best, from_live) in zip(names, lives, rewritten, strict=True):
         pool = dict.fromkeys(best.texts[:3], True)
         pool |= {text: False for text in (live, *from_live.texts[:1]) if text not in pool}
-        known = {candidate.plain for candidate in name.scored.values()}
+        known = {candidate.audible for candidate in name.scored.values()}
         pools.append({text: blind for text, blind in pool.items() if text.strip() and text not in known})
     score(pools)
     for name, live, (_, from_live) in zip(names, lives, rewritten, strict=True):

@@ -9,8 +9,8 @@ from rapidfuzz.distance import Indel
 
 from autoreview.caches import text_cache
 from autoreview.correct.candidates import Candidate
-from autoreview.correct.history import Scope
-from autoreview.evidence import Evidence
+from autoreview.correct.history import FieldHistory
+from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.numbers import sound_alike
 
 _READINGS = 6
@@ -19,9 +19,9 @@ _DATE = re.compile(r"[\d?]{4}-[\d?]{2}-[\d?]{2}")
 _WHOLE = re.compile(r"(\d{1,2})(\.00)?")
 
 
-def decode_whole(evidence: Evidence, scope: Scope) -> list[Candidate]:
+def decode_whole(evidence: FieldEvidence, scope: FieldHistory) -> list[Candidate]:
     kind = evidence.definition.kind
-    readings = list(islice(evidence.plain.items(), _READINGS))
+    readings = list(islice(evidence.audible.items(), _READINGS))
     found = [value for _, value in readings]
     if kind == "date":
         found = [value for value in found if "?" not in value] + _combined_dates(found)
@@ -30,8 +30,8 @@ def decode_whole(evidence: Evidence, scope: Scope) -> list[Candidate]:
     elif kind in ("money", "percent", "number") and found:
         found += _teens_and_tens(found[0])
     pool = dict.fromkeys(found, True)
-    if evidence.live_plain:
-        pool.setdefault(evidence.live_plain, False)
+    if evidence.live_audible:
+        pool.setdefault(evidence.live_audible, False)
     candidates = []
     for value, blind in pool.items():
         totals = [1e-5 if kind == "date" else 2e-3] * len(evidence.attempts)

@@ -1,1 +1,1 @@
-"""Starting without labels: a simulator of spoken values, and the tagger and ranking that it trains."""
+"""The public names of `extras/cold_start/`, as the manual gives them to programs."""

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from autoreview.calls import Call
 from autoreview.formats.extracted import drop_prose, live_values
 from autoreview.formats.records import Options
 from autoreview.formats.speakers import as_turn, find_bot, mend_sentences, speaker_labels
 from autoreview.formats.transcripts import Stretch, Transcript, check_turns
+from autoreview.schema.calls import Call
 
 
 def assemble(transcript: Transcript, call_id: str, options: Options) -> tuple[Call, list[str]]:

@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 from pydantic_core import to_json
 
-from autoreview.calls import Call
-from autoreview.errors import InputError
-from autoreview.fields import load_form
 from autoreview.formats.joining import on_disk, read_sources, whole_calls
 from autoreview.formats.records import OPTION_HELP, Entry, Options, Problem
+from autoreview.schema.calls import Call
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import load_form
 
 
 def convert(

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple, TextIO
 
-from autoreview.calls import MAX_CALL_BYTES, TOO_DEEP
-from autoreview.errors import InputError
+from autoreview.schema.calls import MAX_CALL_BYTES, TOO_DEEP
+from autoreview.schema.errors import InputError
 
 CHUNK_CHARS = 1 << 16
 MOST_SKIPPED_CHARS = 8 * MAX_CALL_BYTES

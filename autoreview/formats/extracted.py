@@ -5,10 +5,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from autoreview.calls import MAX_FIELDS, MAX_ID_CHARS, MAX_NESTING, MAX_VALUE_CHARS, TOO_DEEP
-from autoreview.errors import InputError
-from autoreview.fields import Form
 from autoreview.formats.names import defined_field
+from autoreview.schema.calls import MAX_FIELDS, MAX_ID_CHARS, MAX_NESTING, MAX_VALUE_CHARS, TOO_DEEP
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
 
 Path = tuple[str, ...]
 

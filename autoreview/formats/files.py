@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import IO, Any, TextIO
 
-from autoreview.calls import MAX_CALL_BYTES
-from autoreview.errors import InputError, TooLarge
 from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
 from autoreview.formats.parsing import read_document
 from autoreview.formats.records import NOT_UTF8, Entry, Options, Problem, Record
+from autoreview.schema.calls import MAX_CALL_BYTES
+from autoreview.schema.errors import InputError, TooLarge
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"

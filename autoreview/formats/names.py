@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autoreview.fields import Form, for_last_form
+from autoreview.schema.forms import Form, for_last_form
 
 TAGS = ("payer", "client", "recognizer", "bot_version")
 _MARKS = re.compile(r"[\W_]+")

@@ -9,10 +9,10 @@ from typing import Any
 import pydantic_core
 from pydantic import ValidationError
 
-from autoreview.calls import TOO_DEEP, Call, check_storable
-from autoreview.errors import InputError, describe
 from autoreview.formats.documents import TOO_LARGE, is_too_large
 from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
+from autoreview.schema.calls import TOO_DEEP, Call, check_storable
+from autoreview.schema.errors import InputError, describe
 
 _KEYS = frozenset(Call.model_fields)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from autoreview.calls import Call
-from autoreview.fields import Form
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import Form
 
 NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 OPTION_HELP = {

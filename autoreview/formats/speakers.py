@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from autoreview.budget import Exhausted
-from autoreview.calls import MAX_TEXT_CHARS, Alternative
-from autoreview.errors import InputError
-from autoreview.fields import Form
 from autoreview.formats.names import squash
 from autoreview.formats.transcripts import Stretch
+from autoreview.schema.calls import MAX_TEXT_CHARS, Alternative
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
 
 
 def find_bot(stretches: Sequence[Stretch], form: Form | None, named: str | None) -> str | None:
@@ -41,7 +41,7 @@ def _named(named: str, labels: list[str]) -> str:
 
 def _askers(stretches: Sequence[Stretch], form: Form) -> dict[str, str | None]:
     """Who first names each field. An answer often repeats the trigger, but only after the question."""
-    from autoreview.answers import finder_for
+    from autoreview.link.answers import finder_for
 
     askers: dict[str, str | None] = {}
     ordered = sorted(stretches, key=lambda stretch: "?" not in stretch.text)

@@ -10,9 +10,9 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, MAX_TURNS, Alternative, Word
-from autoreview.errors import InputError
 from autoreview.formats.names import squash
+from autoreview.schema.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, MAX_TURNS, Alternative, Word
+from autoreview.schema.errors import InputError
 
 PAUSE_S = 1.5  # longer than the gaps inside a code that is being read out
 REPLY_GAP_S = 0.2

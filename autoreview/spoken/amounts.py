@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
+from autoreview.schema.values import plain_number
 from autoreview.spoken.facets import axes, overlay
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import FRAME, SCALES, UNITS, word_set
-from autoreview.values import plain_number
 
 _UNITS = (
     dict.fromkeys(word_set("dollar dollars buck bucks pound pounds quid"), "money")

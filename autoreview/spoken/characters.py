@@ -42,7 +42,7 @@ _PLURALS = {"zeros": "0", "zeroes": "0", "ohs": "0", "sixes": "6"} | {
 
 
 @dataclass(slots=True)
-class Item:
+class SpokenCharacter:
     """Characters that were certainly spoken as such (`sounds`), or else a word."""
 
     start: int
@@ -51,9 +51,9 @@ class Item:
     word: str = ""  # also set for a word of the spelling alphabet, which may be a name
 
 
-def items(tokens: Tokens) -> list[Item]:
+def items(tokens: Tokens) -> list[SpokenCharacter]:
     """Pauses and hesitations are left out."""
-    found: list[Item] = []
+    found: list[SpokenCharacter] = []
     index, count = 0, len(tokens)
     while index < count:
         token = tokens[index]
@@ -65,7 +65,7 @@ def items(tokens: Tokens) -> list[Item]:
             and token != "4"
             and _COUNTED.isdisjoint(tokens[index + 1 : index + 2])
         ):
-            found.append(Item(index, index + 1, list(token)))
+            found.append(SpokenCharacter(index, index + 1, list(token)))
             index += 1
         elif token in _WEAK_LINKS or tokens[index : index + 2] in _LINKS:
             index = _cue(tokens, index, found) or _plain(tokens, index, found)
@@ -76,21 +76,25 @@ def items(tokens: Tokens) -> list[Item]:
     return found
 
 
-def _plain(tokens: Tokens, index: int, found: list[Item]) -> int:
+def _plain(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int:
     token, end = tokens[index], index + 1
     following = tokens[end] if end < len(tokens) else ""
     if (token in NUMBER_WORDS or token == "a") and (number := cardinal(tokens, index)):
         value, end = number
         if following in _PLURALS and 1 < value < 10:  # "three zeros"
-            found.append(Item(index, end + 1, [_PLURALS[following]] * value))
+            found.append(SpokenCharacter(index, end + 1, [_PLURALS[following]] * value))
             return end + 1
         spoken = following not in _COUNTED and not is_pronoun(tokens, index)
-        found.append(Item(index, end, list(str(value))) if spoken else Item(index, end, [], "one's"))
+        found.append(
+            SpokenCharacter(index, end, list(str(value)))
+            if spoken
+            else SpokenCharacter(index, end, [], "one's")
+        )
     else:
         sounds, word = _token_sounds(token)
         if (token == "i" and following in _AFTER_PRONOUN) or (sounds and following in _COUNTED):
             sounds, word = (), "i'm"
-        found.append(Item(index, end, list(sounds), word))
+        found.append(SpokenCharacter(index, end, list(sounds), word))
     return end
 
 
@@ -120,22 +124,22 @@ def _is_chunk(token: str) -> bool:
     return len(token) == 2 or (len(token) <= 4 and not re.search("[aeiouy]", token))
 
 
-def _repeat(tokens: Tokens, index: int, found: list[Item]) -> int | None:
+def _repeat(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int | None:
     times = _times(tokens[index])
     after = index + 1 + (tokens[index + 1 : index + 2] == (PAUSE,))
     if not times or after >= len(tokens) or tokens[after] in _SILENT:
         return None
     if times == 2 and tokens[after] in ("you", "u"):
-        found.append(Item(index, after + 1, ["W"] if tokens[after] == "you" else ["U/W"]))
+        found.append(SpokenCharacter(index, after + 1, ["W"] if tokens[after] == "you" else ["U/W"]))
         return after + 1
-    repeated: list[Item] = []
+    repeated: list[SpokenCharacter] = []
     end = _plain(tokens, after, repeated)
     sounds = repeated[0].sounds or ([f"?{repeated[0].word}"] if repeated[0].word in HOMOPHONES else [])
     if not sounds:
         return None
     # A counted repeat is no stutter, so it is as sure as a cued letter.
     first = f"{sounds[0][0]}!" if len(sounds[0]) < 3 and sounds[0][0] != "O" else sounds[0]
-    found.append(Item(index, end, [first] * times + sounds[1:]))
+    found.append(SpokenCharacter(index, end, [first] * times + sounds[1:]))
     return end
 
 
@@ -146,7 +150,7 @@ def _times(token: str) -> int:
     return 3 if token.startswith("tr") and re.fullmatch("TR[BPKF]L", metaphone(token)) else 0
 
 
-def _cue(tokens: Tokens, index: int, found: list[Item]) -> int | None:
+def _cue(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int | None:
     """Apply "as in Tango" to the letter before it; None where these words are no cue."""
     strong = tokens[index : index + 2] in _LINKS
     after = index + 1 + strong
@@ -189,32 +193,32 @@ def _familiar(word: str, letter: str) -> str:
     return next(alike, word)
 
 
-def _takes_cue(previous: Item | None, word: str) -> bool:
+def _takes_cue(previous: SpokenCharacter | None, word: str) -> bool:
     """In "Delta for Romeo" and "9 for Delta" the "for" is a four."""
     if previous is None or word not in NATO:
         return True
     return not previous.sounds or (previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!")
 
 
-def _letter(item: Item | None) -> str:
+def _letter(item: SpokenCharacter | None) -> str:
     if item is None:
         return ""
     char = item.sounds[-1][0] if item.sounds else next(iter(HOMOPHONES.get(item.word, [""])))
     return "O" if item.word == "oh" else char if char.isalpha() else ""
 
 
-def _replace_letter(found: list[Item], sound: str, start: int, end: int) -> None:
+def _replace_letter(found: list[SpokenCharacter], sound: str, start: int, end: int) -> None:
     """Put a cued letter in place of what was heard for the letter itself."""
     previous = found[-1] if found else None
     if previous and previous.sounds and previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!":
         previous.sounds[-1], previous.end, previous.word = sound, end, ""
     elif previous and not previous.sounds and (previous.word in HOMOPHONES or previous.word not in FRAME):
-        found[-1] = Item(previous.start, end, [sound])
+        found[-1] = SpokenCharacter(previous.start, end, [sound])
     else:
-        found.append(Item(start, end, [sound]))
+        found.append(SpokenCharacter(start, end, [sound]))
 
 
-def _confirms(word: str, found: list[Item], index: int) -> bool:
+def _confirms(word: str, found: list[SpokenCharacter], index: int) -> bool:
     """Take a cue word whose link was misheard ("H were Henry") as confirming its letter."""
     for back in range(len(found) - 1, max(len(found) - 4, -1), -1):
         item = found[back]

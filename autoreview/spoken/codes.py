@@ -3,7 +3,7 @@
 import re
 from string import digits
 
-from autoreview.spoken.characters import Item, items
+from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading, Sounds
 from autoreview.spoken.sounds import ALPHABET, mark_repeats, spellings, word_sounds
@@ -69,7 +69,7 @@ def _is_noun(tokens: Tokens, index: int) -> bool:
     )
 
 
-def _runs(found: list[Item]) -> list[tuple[int, int]]:
+def _runs(found: list[SpokenCharacter]) -> list[tuple[int, int]]:
     """First and last index of each stretch of characters that no real talk interrupts."""
     runs: list[tuple[int, int]] = []
     for index, item in enumerate(found):
@@ -91,7 +91,7 @@ def _is_bridge(words: list[str]) -> bool:
     return talk <= 2 and _BREAKS.isdisjoint(words) and not (talk == 2 and words[-1] in _INTRODUCES)
 
 
-def _mention(found: list[Item], first: int, last: int, tokens: Tokens, alphabet: str) -> Mention:
+def _mention(found: list[SpokenCharacter], first: int, last: int, tokens: Tokens, alphabet: str) -> Mention:
     run = found[first : last + 1]
     skipped = _CONTINUES if any(item.word in _CONTINUES - {"and", "the"} for item in run) else ()
     sounds = [
@@ -114,9 +114,11 @@ def _mention(found: list[Item], first: int, last: int, tokens: Tokens, alphabet:
     return Mention(start, end, values, min(solid, 4) ** 3 / 64, variants, doubt=doubt)
 
 
-def _rim(outward: list[Item], edge: Item, tokens: Tokens, leading: bool) -> list[tuple[str, Item]]:
+def _rim(
+    outward: list[SpokenCharacter], edge: SpokenCharacter, tokens: Tokens, leading: bool
+) -> list[tuple[str, SpokenCharacter]]:
     """The words next to a run, nearest first, as sounds: each may be one more character or just talk."""
-    rim: list[Item] = []
+    rim: list[SpokenCharacter] = []
     for item in outward:
         if item.sounds or item.word in _BREAKS or (item.word in FRAME and item.word not in HOMOPHONES):
             break

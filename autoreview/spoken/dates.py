@@ -6,7 +6,7 @@ from datetime import date
 from itertools import accumulate, pairwise
 
 from autoreview.caches import text_cache
-from autoreview.fields import Locale
+from autoreview.schema.forms import Locale
 from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading

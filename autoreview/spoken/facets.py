@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from autoreview.caches import text_cache
-from autoreview.fields import FieldDefinition, Form
+from autoreview.schema.forms import FieldDefinition, Form
 
 FOLLOWED_BY = "\x1f"  # joins a question to a follow-up that leans on it: "And for the family?"
 

@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 
 from autoreview.spoken.census import is_name, shares, sound_of
-from autoreview.spoken.characters import Item, items
+from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.codes import BROKEN_OFF, MAX_SOUNDS, RUNAWAY, breaks_off, is_runaway
 from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
 from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
@@ -74,7 +74,7 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     tokens, hint = take_hint(mark_initial(tokens))
     said: list[str] = []
     sounds: list[str] = []
-    used: list[Item] = []
+    used: list[SpokenCharacter] = []
     for is_initial, segment in _segments(items(tokens)):
         words, letters, kept = _initial(segment) if is_initial else _part(segment, "spell" in asking.question)
         if (letters and (said or sounds or is_initial) and not (sounds and sounds[-1] == GAP)) or (
@@ -124,9 +124,9 @@ def _ends_in_initial(sounds: list[str]) -> bool:
     return letters[:-1] in shares(True) and letters not in shares(True)
 
 
-def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
+def _segments(found: list[SpokenCharacter]) -> list[tuple[bool, list[SpokenCharacter]]]:
     """Split at "last name" and "last initial", and where a second name starts to be spelled."""
-    segments: list[tuple[bool, list[Item]]] = [(False, [])]
+    segments: list[tuple[bool, list[SpokenCharacter]]] = [(False, [])]
     for index, item in enumerate(found):
         current = segments[-1][1]
         following = found[index + 1] if index + 1 < len(found) else None
@@ -147,7 +147,7 @@ def _segments(found: list[Item]) -> list[tuple[bool, list[Item]]]:
     return segments[: 2 * MAX_PARTS]
 
 
-def _drop_lead_in(segment: list[Item]) -> None:
+def _drop_lead_in(segment: list[SpokenCharacter]) -> None:
     """Remove "and my last" from the end. A lone "and" after a spelling stays, since it may be an N."""
     previous = ""
     while segment and not segment[-1].sounds:
@@ -171,7 +171,12 @@ def _drop_lead_in(segment: list[Item]) -> None:
         previous = segment.pop().word
 
 
-def _starts_second_name(item: Item, following: Item | None, current: list[Item], ahead: list[Item]) -> bool:
+def _starts_second_name(
+    item: SpokenCharacter,
+    following: SpokenCharacter | None,
+    current: list[SpokenCharacter],
+    ahead: list[SpokenCharacter],
+) -> bool:
     if (
         len(item.word) < 3
         or item.word in _TALK
@@ -186,7 +191,7 @@ def _starts_second_name(item: Item, following: Item | None, current: list[Item],
     return len(letters) > 2 and likeness(word, letters[: len(word) + 1]) > 0.7
 
 
-def _initial(segment: list[Item]) -> tuple[list[str], list[str], list[Item]]:
+def _initial(segment: list[SpokenCharacter]) -> tuple[list[str], list[str], list[SpokenCharacter]]:
     """The letter after "last initial", and any sounds around it that could be that letter instead."""
     sure = next((item for item in segment if item.sounds and item.sounds[-1][-1] == "!"), None)
     letter = sure or next((item for item in segment[:4] if item.sounds), None)
@@ -196,7 +201,9 @@ def _initial(segment: list[Item]) -> tuple[list[str], list[str], list[Item]]:
     return [], [f"?{item.word}" for item in words[:2]], words[:2]
 
 
-def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[str], list[Item]]:
+def _part(
+    segment: list[SpokenCharacter], asked_to_spell: bool
+) -> tuple[list[str], list[str], list[SpokenCharacter]]:
     """The words spoken and the letters spelled in a stretch that holds at most one spelling."""
     solid = [i for i, item in enumerate(segment) if item.sounds and not _is_spoken(segment, i)]
     first, last = (solid[0], solid[-1]) if solid else (len(segment), len(segment) - 1)
@@ -206,7 +213,9 @@ def _part(segment: list[Item], asked_to_spell: bool) -> tuple[list[str], list[st
         for item in segment[last + 1 : last + 3]:
             if item.word in _TALK and item.word not in HOMOPHONES:
                 break
-            run.append(Item(item.start, item.end, [f"<{item.word}"]) if item.word in _TALK else item)
+            run.append(
+                SpokenCharacter(item.start, item.end, [f"<{item.word}"]) if item.word in _TALK else item
+            )
         if len(spoken) > 1 and likeness(spoken[-1].word.upper(), "SPELLED") > 0.5:
             spoken.pop()
         letters = "".join(sound[0] for item in run for sound in item.sounds if sound[0] != "<")
@@ -232,7 +241,7 @@ def _is_chunk(word: str, letters: str) -> bool:
     return len(word) <= 4 and likeness(word.upper(), letters[: len(word) + 1]) < 0.4
 
 
-def _is_spoken(segment: list[Item], index: int) -> bool:
+def _is_spoken(segment: list[SpokenCharacter], index: int) -> bool:
     """Mike, Victor and Kay are names unless more of the spelling alphabet stands beside them."""
     item = segment[index]
     if item.sounds[0][0].isdigit():
@@ -244,11 +253,11 @@ def _is_spoken(segment: list[Item], index: int) -> bool:
     return not spelling and not any(other.sounds and not other.word for other in segment[:index])
 
 
-def _spoken_words(segment: list[Item]) -> list[Item]:
+def _spoken_words(segment: list[SpokenCharacter]) -> list[SpokenCharacter]:
     is_bare = len(segment) == 2 and all(item.word and item.word not in _OPENERS for item in segment)
     if is_bare and any(item.word not in _TALK for item in segment):
         return segment  # in "call Clark" the everyday word is a misheard name
-    words: list[Item] = []
+    words: list[SpokenCharacter] = []
     for item in segment:
         if words and item.word in _STOPS:
             break

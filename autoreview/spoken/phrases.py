@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
-from autoreview.calls import MAX_VALUE_CHARS
+from autoreview.schema.calls import MAX_VALUE_CHARS
 from autoreview.spoken.numbers import cardinal
 from autoreview.spoken.owners import RETRACTION, settle
 from autoreview.spoken.readings import Asking, Mention, Reading

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from autoreview.fields import FieldDefinition, Locale
+from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.spoken.facets import Wanted
 
 Sounds = tuple[str, ...]  # see `sounds`
@@ -33,7 +33,7 @@ class Mention:
 
 @dataclass(slots=True)
 class Reading:
-    """Values are in their plain form: upper case for codes and names, national digits for phones."""
+    """Values are in their audible form: upper case for codes and names, national digits for phones."""
 
     values: dict[str, float] = field(default_factory=dict)  # weights sum to at most 1
     sounds: tuple[tuple[Sounds, float], ...] = ()  # for kinds that are read character by character

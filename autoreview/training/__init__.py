@@ -7,16 +7,16 @@ saw it, and those scores set the thresholds. The model that is returned learns f
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from autoreview.asr.lessons import word_model
-from autoreview.calls import Call
-from autoreview.cascade.extras import Extras
-from autoreview.cascade.fitting import fit_cascade
-from autoreview.cascade.rows import Row
-from autoreview.correct.history import Scope
-from autoreview.errors import InputError
-from autoreview.evaluate.baseline import Sample, fit_baselines
-from autoreview.fields import DEFAULT_PRECISION, Form
+from autoreview.correct.history import FieldHistory
+from autoreview.extras.evaluation.baseline import Sample, fit_baselines
+from autoreview.extras.language_models.cascade.extras import Extras
+from autoreview.extras.language_models.cascade.fitting import fit_cascade
+from autoreview.extras.language_models.cascade.rows import Row
+from autoreview.extras.recognition.lessons import word_model
 from autoreview.model import Model, fingerprint
+from autoreview.schema.calls import Call
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import DEFAULT_PRECISION, Form
 from autoreview.training.examples import choose_window, read_examples
 from autoreview.training.folds import (
     Block,
@@ -101,13 +101,13 @@ def _rows(blocks: list[Block], held_out: list[HeldOut]) -> list[Row]:
             i,
             case.evidence.name in x.gold,
             x.is_right(case.evidence),
-            x.plain_gold(case.evidence),
+            x.audible_gold(case.evidence),
         )
         for (i, x, case), *pairs in zip(fields, *held_out, strict=True)
     ]
 
 
-def _baselines(held_out: HeldOut, scopes: list[Scope], rows: list[Row]) -> dict[str, str]:
+def _baselines(held_out: HeldOut, scopes: list[FieldHistory], rows: list[Row]) -> dict[str, str]:
     """The paper's plain models, which `evaluate` compares with."""
     settled = [(i, x, s.evidence) for i, (x, s) in enumerate(held_out) if s.evidence.name in x.gold]
     samples = [

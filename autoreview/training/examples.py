@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import accumulate
 
-from autoreview import values
-from autoreview.answers import finder_for
-from autoreview.asr.lessons import lessons_of
-from autoreview.asr.word_features import Lesson
-from autoreview.calls import Call
-from autoreview.cascade.cases import Case, cases_of
-from autoreview.errors import InputError
-from autoreview.evidence import Evidence, gather
-from autoreview.fields import Form
-from autoreview.plain import to_plain
+from autoreview.extras.language_models.cascade.cases import Case, cases_of
+from autoreview.extras.recognition.lessons import lessons_of
+from autoreview.extras.recognition.word_features import Lesson
+from autoreview.link.answers import finder_for
+from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.schema import values
+from autoreview.schema.calls import Call
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
+from autoreview.spoken.audible import to_audible
 
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 _UNSETTLED_COST = 20
@@ -27,18 +27,18 @@ class Example:
     id: str
     time: datetime | None
     fair: bool
-    fields: list[Evidence]
+    fields: list[FieldEvidence]
     gold: dict[str, str | None]  # settled fields only
     certifies: bool = False
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
     cases: list[Case] = field(default_factory=list)  # one a field, where language models will read them
 
-    def is_right(self, evidence: Evidence) -> bool:
+    def is_right(self, evidence: FieldEvidence) -> bool:
         gold = self.gold.get(evidence.name)
         return gold is not None and values.same(evidence.live, gold, evidence.definition, evidence.locale)
 
-    def plain_gold(self, evidence: Evidence) -> str:
-        return to_plain(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
+    def audible_gold(self, evidence: FieldEvidence) -> str:
+        return to_audible(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
 
 
 def read_examples(

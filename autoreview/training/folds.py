@@ -7,16 +7,16 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from autoreview import derived
-from autoreview.asr.lessons import lexicon_of
-from autoreview.asr.lexicon import Lexicon
 from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
-from autoreview.correct.history import History, Record, Scope
+from autoreview.correct.history import FieldHistory, History, Record
 from autoreview.correct.labels import pseudo_labels
-from autoreview.evidence import Evidence
+from autoreview.extras.recognition.lessons import lexicon_of
+from autoreview.extras.recognition.lexicon import Lexicon
+from autoreview.link.evidence import FieldEvidence
 from autoreview.model import BATCH_CALLS
-from autoreview.plain import identity
+from autoreview.spoken import derived
+from autoreview.spoken.audible import identity
 from autoreview.training.examples import Example, by_time, latest_of
 from autoreview.verify.certify import VETOED, Trials
 from autoreview.verify.scoring import Decoded, Score, decode, score
@@ -38,7 +38,7 @@ class Block:
 
     def __post_init__(self) -> None:
         labelled = [(x, e) for x in self.examples for e in x.fields if x.gold.get(e.name)]
-        labels = pseudo_labels([(e, x.plain_gold(e)) for x, e in labelled])
+        labels = pseudo_labels([(e, x.audible_gold(e)) for x, e in labelled])
         self.heard, self.pseudo_label_count = labels.heard, labels.count
         self.lexicon = lexicon_of(lesson for example in self.examples for lesson in example.lessons)
         self.records = Counter(filter(lambda record: record.value, (_record(x, e) for x, e in labelled)))
@@ -54,8 +54,8 @@ def cut_blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
     return older, [Block(recent[start:end]) for start, end in pairwise(cuts) if end > start]
 
 
-def _record(example: Example, evidence: Evidence) -> Record:
-    value = example.plain_gold(evidence)
+def _record(example: Example, evidence: FieldEvidence) -> Record:
+    value = example.audible_gold(evidence)
     if evidence.source:
         gold = example.gold[evidence.name] or ""
         built = evidence.day and derived.layout_of(gold, evidence.day, evidence.locale)
@@ -81,8 +81,8 @@ class _Lessons:
             is_settled = evidence.name in example.gold
             settled += [is_settled] * len(candidates)
             if is_settled and candidates:
-                gold, live = identity(example.plain_gold(evidence)), identity(evidence.live_plain)
-                keys = [identity(candidate.plain) for candidate in candidates]
+                gold, live = identity(example.audible_gold(evidence)), identity(evidence.live_audible)
+                keys = [identity(candidate.audible) for candidate in candidates]
                 self.right += [example.is_right(evidence) if key == live else key == gold for key in keys]
         self.rows.append(decoded.rows[np.array(settled, bool)])
 
@@ -92,7 +92,7 @@ class _Lessons:
 
 def verify_blocks(
     older: Block, blocks: list[Block], progress: Progress
-) -> tuple[list[HeldOut], list[Scope], Verifier]:
+) -> tuple[list[HeldOut], list[FieldHistory], Verifier]:
     """Held-out scores for all fields, the history that each saw, and the verifier that learns from them all.
 
     Where calls name their payer, each is also learned from and scored as if that payer were new; those
@@ -143,6 +143,6 @@ def trials_of(held_out: HeldOut) -> Trials:
         score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
         right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
         settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),
-        stranger=np.array([entry.is_stranger for _, entry in held_out], bool),
+        stranger=np.array([entry.payer_is_new for _, entry in held_out], bool),
         source=np.array([place[id(entry.source or entry)] for _, entry in held_out], np.intp),
     )

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc
 
-from autoreview.certificates import CONFIDENCE, Certificate, CurvePoint, FieldFigures
+from autoreview.schema.certificates import CONFIDENCE, Certificate, CurvePoint, FieldFigures
 from autoreview.verify.drift import Share, interval
 
 FEWEST_LABELS = 50

@@ -7,10 +7,10 @@ from typing import get_args
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.candidates import NAN, Candidate
-from autoreview.correct.history import Scope
-from autoreview.evidence import Evidence
-from autoreview.fields import Kind
-from autoreview.plain import identity
+from autoreview.correct.history import FieldHistory
+from autoreview.link.evidence import FieldEvidence
+from autoreview.schema.forms import Kind
+from autoreview.spoken.audible import identity
 from autoreview.spoken.sounds import is_clean
 from autoreview.spoken.words import FRAME
 
@@ -79,14 +79,14 @@ FEATURES = {
 ODDS = list(FEATURES).index("odds")
 
 
-def shortlist(evidence: Evidence, candidates: list[Candidate]) -> list[Candidate]:
+def shortlist(evidence: FieldEvidence, candidates: list[Candidate]) -> list[Candidate]:
     """The decoder's best few, best first, with the live value and the plain reading."""
     ranked = sorted(candidates, key=lambda c: -c.likelihood - c.prior)
-    kept = (identity(evidence.live_plain), plain_reading(evidence))
-    return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.plain) in kept]
+    kept = (identity(evidence.live_audible), plain_reading(evidence))
+    return ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.audible) in kept]
 
 
-def plain_reading(evidence: Evidence) -> str | None:
+def plain_reading(evidence: FieldEvidence) -> str | None:
     """The one value that every alternative of every attempt reads as, with no garbled word."""
     if len(evidence.support) != 1 or evidence.doubt:
         return None
@@ -95,13 +95,13 @@ def plain_reading(evidence: Evidence) -> str | None:
 
 
 def describe(
-    evidence: Evidence, candidates: list[Candidate], scope: Scope, misheard_words: float
+    evidence: FieldEvidence, candidates: list[Candidate], scope: FieldHistory, misheard_words: float
 ) -> list[tuple[float, ...]]:
     """One row of `FEATURES` for each of a field's shortlisted candidates."""
     if not candidates:
         return []
-    live, support = identity(evidence.live_plain), evidence.support
-    keys = [identity(c.plain) for c in candidates]
+    live, support = identity(evidence.live_audible), evidence.support
+    keys = [identity(c.audible) for c in candidates]
     scores = [c.likelihood + c.prior for c in candidates]
     ruled_out = [key in evidence.taken_back or key in evidence.elsewhere for key in keys]
     attempts = len(evidence.attempts)
@@ -111,7 +111,7 @@ def describe(
     ]
     odds = _odds(scores, bonuses, bool(attempts))
     leads = [identity(attempt[0].reading.best or "") for attempt in evidence.attempts] or [""]
-    readings = list(evidence.plain)[:4] or [""]
+    readings = list(evidence.audible)[:4] or [""]
     totals = [sum(support.get(key, ())) / (attempts or 1) for key in readings]
     shared = (
         *_about_answer(evidence, totals[0]),
@@ -121,14 +121,14 @@ def describe(
     )
     top = candidates[0]
     # Lengths and absolute formats would let the trees learn today's payers by heart, and misjudge new ones.
-    hide_format = scope.is_stranger and evidence.definition.kind != "name"
+    hide_format = scope.payer_is_new and evidence.definition.kind != "name"
     literal = [
         "".join([s[0] for s in sounds if s[0] not in "<>?:"])
         for attempt in evidence.attempts
         for sounds, _ in attempt[0].reading.sounds
     ]
     literal += [word for attempt in evidence.attempts[-1:] for word in attempt[0].reading.said]
-    likeliest_key = identity(max(candidates, key=lambda c: c.likelihood).plain)
+    likeliest_key = identity(max(candidates, key=lambda c: c.likelihood).audible)
     likeliest, fittest = max([c.likelihood for c in candidates]), max([c.worst_attempt for c in candidates])
     best_spoken, best_spelled = (
         max([c.spoken for c in candidates]),
@@ -163,7 +163,7 @@ def describe(
             _longest_run(key),
             key == leads[0],
             key == leads[-1],
-            _is_literal(c.plain, literal),
+            _is_literal(c.audible, literal),
             Levenshtein.distance(key, leads[-1]),
             (likeliest - c.likelihood) / (Levenshtein.distance(key, likeliest_key) or 1),
             c.spoken,
@@ -181,11 +181,11 @@ def describe(
     return rows
 
 
-def _about_answer(evidence: Evidence, agreement: float) -> tuple[float, ...]:
+def _about_answer(evidence: FieldEvidence, agreement: float) -> tuple[float, ...]:
     sounds = [
         s for attempt in evidence.attempts for sounds, _ in attempt[0].reading.sounds[:1] for s in sounds
     ]
-    length = len(next(iter(evidence.plain), "").replace(" ", ""))
+    length = len(next(iter(evidence.audible), "").replace(" ", ""))
     return (
         _KINDS[evidence.definition.kind],
         len(evidence.attempts),
@@ -199,8 +199,8 @@ def _about_answer(evidence: Evidence, agreement: float) -> tuple[float, ...]:
     )
 
 
-def _is_literal(plain: str, literal: list[str]) -> float:
-    return any(plain.partition(" ")[0] in text for text in literal) if literal else NAN
+def _is_literal(audible: str, literal: list[str]) -> float:
+    return any(audible.partition(" ")[0] in text for text in literal) if literal else NAN
 
 
 def _longest_run(key: str) -> int:

@@ -2,9 +2,9 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.correct.history import Scope, shape_of
-from autoreview.evidence import Evidence
-from autoreview.plain import from_plain, identity
+from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.link.evidence import FieldEvidence
+from autoreview.spoken.audible import from_audible, identity
 from autoreview.spoken.census import is_name
 from autoreview.verify import vetoes
 
@@ -21,26 +21,26 @@ FACTS = frozenset(
 )
 
 
-def evidence_for(plain: str, evidence: Evidence, scope: Scope) -> tuple[str, ...]:
+def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> tuple[str, ...]:
     if evidence.source:
         return ("The speaker's name and the date of the call",)
-    key = identity(plain)
-    lines = [_where_heard(plain, evidence)]
+    key = identity(audible)
+    lines = [_where_heard(audible, evidence)]
     if key in evidence.confirmed:
         lines.append("The speaker agreed when the bot read it back")
-    return (*lines, *_from_history(plain, evidence, scope))
+    return (*lines, *_from_history(audible, evidence, scope))
 
 
-def _where_heard(plain: str, evidence: Evidence) -> str:
-    key, shown = identity(plain), from_plain(plain, evidence.definition, evidence.locale)
+def _where_heard(audible: str, evidence: FieldEvidence) -> str:
+    key, shown = identity(audible), from_audible(audible, evidence.definition, evidence.locale)
     shares = evidence.support.get(key)
     if shares is None:
         nearest = min(
-            evidence.plain.values(), key=lambda value: Levenshtein.distance(value, plain), default=None
+            evidence.audible.values(), key=lambda value: Levenshtein.distance(value, audible), default=None
         )
         if nearest is None:
             return "No answer was heard"
-        nearest = from_plain(nearest, evidence.definition, evidence.locale)
+        nearest = from_audible(nearest, evidence.definition, evidence.locale)
         return f"No alternative reads {shown}; the nearest is {nearest}"
     attempts = [index for index, share in enumerate(shares) if share]
     if len(attempts) > 1:
@@ -54,16 +54,16 @@ def _where_heard(plain: str, evidence: Evidence) -> str:
     return f"Alternative {ranks[0] + 1}{which} reads {shown}"
 
 
-def _from_history(plain: str, evidence: Evidence, scope: Scope) -> list[str]:
-    kind, key = evidence.definition.kind, identity(plain)
+def _from_history(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> list[str]:
+    kind, key = evidence.definition.kind, identity(audible)
     if kind not in ("code", "name", "phone", "email"):
         return []
     whose = "this payer" if evidence.payer else "this client" if evidence.client else "this field"
     if count := scope.known.get(key):
         return [f"Confirmed {'once' if count == 1 else f'{count} times'} before for {whose}"]
     if kind == "name":
-        return [] if is_name(plain.split()[0]) else ["An uncommon first name"]
+        return [] if is_name(audible.split()[0]) else ["An uncommon first name"]
     if kind == "code" and scope.size >= 10:
-        chance = scope.shape_chance(shape_of(plain))
+        chance = scope.shape_chance(shape_of(audible))
         return [f"Fits {whose}'s format"] if chance > 0.05 else [f"Unlike {whose}'s usual formats"]
     return []

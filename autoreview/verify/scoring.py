@@ -6,15 +6,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from autoreview import derived
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Floats
 from autoreview.correct.corrector import Batch, Corrector
-from autoreview.correct.history import Scope
+from autoreview.correct.history import FieldHistory
 from autoreview.correct.labels import register_of
-from autoreview.evidence import Evidence
-from autoreview.plain import from_plain, identity, to_plain
-from autoreview.values import fits_pattern
+from autoreview.link.evidence import FieldEvidence
+from autoreview.schema.values import fits_pattern
+from autoreview.spoken import derived
+from autoreview.spoken.audible import from_audible, identity, to_audible
 from autoreview.verify.features import FEATURES, describe, plain_reading, shortlist
 from autoreview.verify.verifier import Verifier
 from autoreview.verify.vetoes import ELSEWHERE, TAKEN_BACK, veto
@@ -26,23 +26,23 @@ SOURCE_IN_DOUBT = "The name that it is built from needs review"
 
 @dataclass(slots=True)
 class Score:
-    evidence: Evidence
+    evidence: FieldEvidence
     ranked: list[tuple[str, float]] = field(
         default_factory=list
-    )  # plain values and probabilities, best first
+    )  # audible values and probabilities, best first
     probability: float = 0.0  # of the live value
-    extracted: str | None = None  # the plain value read without sight of the live value
+    extracted: str | None = None  # the audible value read without sight of the live value
     veto: str | None = None
     source: "Score | None" = None
-    is_stranger: bool = False  # its payer's formats and names are not known yet
+    payer_is_new: bool = False  # its payer's formats and names are not known yet
 
 
 @dataclass(frozen=True)
 class Decoded:
     """A batch's shortlisted candidates, and a row of features for each, in order."""
 
-    fields: Sequence[Evidence]
-    scopes: list[Scope]
+    fields: Sequence[FieldEvidence]
+    scopes: list[FieldHistory]
     candidates: list[list[Candidate]]
     rows: Floats
 
@@ -70,31 +70,31 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
         )
     ]
     for index, entry in enumerate(scores):
-        entry.is_stranger = decoded.scopes[index].is_stranger and register_of(entry.evidence) is not None
+        entry.payer_is_new = decoded.scopes[index].payer_is_new and register_of(entry.evidence) is not None
         if entry.evidence.source:
             _derive(entry, _source(scores, index), decoded.scopes[index])
     return scores
 
 
 def _score(
-    evidence: Evidence, candidates: list[Candidate], probabilities: list[float], scope: Scope
+    evidence: FieldEvidence, candidates: list[Candidate], probabilities: list[float], scope: FieldHistory
 ) -> Score:
-    result, live = Score(evidence, veto=veto(evidence)), identity(evidence.live_plain)
-    keys = [identity(candidate.plain) for candidate in candidates]
+    result, live = Score(evidence, veto=veto(evidence)), identity(evidence.live_audible)
+    keys = [identity(candidate.audible) for candidate in candidates]
     # With no reviews to say otherwise, what was plainly said or spelled comes before any commoner value.
-    plain = None if scope.widest.size else plain_reading(evidence)
-    if plain and plain in keys and fits_pattern(evidence.plain[plain], evidence.definition):
-        at, top = keys.index(plain), probabilities.index(max(probabilities))
+    audible = None if scope.widest.size else plain_reading(evidence)
+    if audible and audible in keys and fits_pattern(evidence.audible[audible], evidence.definition):
+        at, top = keys.index(audible), probabilities.index(max(probabilities))
         probabilities[at], probabilities[top] = probabilities[top], probabilities[at]
     if result.veto in (TAKEN_BACK, ELSEWHERE) and live in keys:
         probabilities[keys.index(live)] *= 0.05
     total = max(1.0, sum(probabilities))  # at most one of them is right
     result.ranked = sorted(
-        [(candidate.plain, p / total) for candidate, p in zip(candidates, probabilities, strict=True)],
+        [(candidate.audible, p / total) for candidate, p in zip(candidates, probabilities, strict=True)],
         key=lambda entry: -entry[1],
     )
     result.probability = probabilities[keys.index(live)] / total if live in keys else 0.0
-    result.extracted = next((candidate.plain for candidate in candidates if candidate.blind), None)
+    result.extracted = next((candidate.audible for candidate in candidates if candidate.blind), None)
     if evidence.definition.critical and not evidence.source and identity(result.extracted or "") != live:
         result.veto = result.veto or NOT_EXTRACTED
     return result
@@ -105,7 +105,7 @@ def _source(scores: list[Score], index: int) -> Score:
     return next(s for s in scores[index - own.position :] if s.evidence.name == own.source)
 
 
-def _derive(entry: Score, source: Score, scope: Scope) -> None:
+def _derive(entry: Score, source: Score, scope: FieldHistory) -> None:
     """Score "my name and today's date" from the name's own scores."""
     evidence, name_field = entry.evidence, source.evidence
     entry.source = source
@@ -117,16 +117,16 @@ def _derive(entry: Score, source: Score, scope: Scope) -> None:
     usual = max(shares, key=shares.__getitem__)
 
     def written(name: str) -> str:
-        return f"{from_plain(name, name_field.definition, evidence.locale)} {dates[usual]}"
+        return f"{from_audible(name, name_field.definition, evidence.locale)} {dates[usual]}"
 
     entry.ranked = [(written(name), p * shares[usual]) for name, p in source.ranked]
     entry.extracted = source.extracted and written(source.extracted)
     name, layout = derived.layout_of(evidence.live or "", evidence.day, evidence.locale) or ("", usual)
-    name = identity(to_plain(name, name_field.definition, evidence.locale))
+    name = identity(to_audible(name, name_field.definition, evidence.locale))
     entry.probability = (
-        next((p for plain, p in source.ranked if identity(plain) == name), 0.0) * shares[layout]
+        next((p for audible, p in source.ranked if identity(audible) == name), 0.0) * shares[layout]
     )
-    if not name or name != identity(name_field.live_plain):
+    if not name or name != identity(name_field.live_audible):
         entry.veto = entry.veto or NOT_DERIVED
     elif source.veto:
         entry.veto = entry.veto or SOURCE_IN_DOUBT
@@ -134,7 +134,7 @@ def _derive(entry: Score, source: Score, scope: Scope) -> None:
         entry.veto = entry.veto or NOT_EXTRACTED
 
 
-def _layout_shares(layouts: list[str], scope: Scope) -> dict[str, float]:
+def _layout_shares(layouts: list[str], scope: FieldHistory) -> dict[str, float]:
     """How often such a reference has each layout of the date. `derived.OTHER` counts those with none."""
     shares = {layout: 0.6 if layout == layouts[0] else 0.05 for layout in layouts}
     for level in (scope.widest, scope) if scope.parent else (scope,):

@@ -4,10 +4,10 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview import values
-from autoreview.errors import InputError
-from autoreview.evidence import ELSEWHERE, Evidence, Heard
-from autoreview.plain import SPELLED_KINDS, identity
+from autoreview.link.evidence import ELSEWHERE, FieldEvidence, Heard
+from autoreview.schema import values
+from autoreview.schema.errors import InputError
+from autoreview.spoken.audible import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
 from autoreview.spoken.sounds import GAP, is_clean, spellings
@@ -34,7 +34,7 @@ INCOMPLETE = "Part of the value was never said"
 LOOSE_LETTERS = "A word beside the code may be some of its letters"
 
 
-def veto(evidence: Evidence) -> str | None:
+def veto(evidence: FieldEvidence) -> str | None:
     """Why the live value may not be approved, if there is such a reason. No learned thing enters here."""
     if evidence.live is None:
         return NULL
@@ -44,7 +44,7 @@ def veto(evidence: Evidence) -> str | None:
         return evidence.unread
     if evidence.source:
         return evidence.doubt  # otherwise it stands or falls with its source
-    live = identity(evidence.live_plain)
+    live = identity(evidence.live_audible)
     if live in evidence.taken_back:
         return TAKEN_BACK
     if live in evidence.elsewhere:
@@ -58,19 +58,19 @@ def veto(evidence: Evidence) -> str | None:
     return check(evidence, live) or (None if kind == "name" else _against_rival(evidence, live))
 
 
-def _is_well_formed(live: str, evidence: Evidence) -> bool:
+def _is_well_formed(live: str, evidence: FieldEvidence) -> bool:
     try:
         values.normalize(live, evidence.definition, evidence.locale)
     except InputError:
         return False
     if evidence.definition.kind != "code" or evidence.source:
         return True
-    # Dots and slashes are part of a code but not of its plain form, so they have to be in the transcript.
+    # Dots and slashes are part of a code but not of its audible form, so they have to be in the transcript.
     unspoken = re.search(r"[^A-Za-z0-9\s\-]", live)
     return not unspoken or any(live.lower() in attempt[0].text.lower() for attempt in evidence.attempts)
 
 
-def _against_rival(evidence: Evidence, live: str) -> str | None:
+def _against_rival(evidence: FieldEvidence, live: str) -> str | None:
     """Heard once, with a rival of the same form about as likely, or more: $16 or $60."""
     if len(evidence.attempts) > 1:
         return None
@@ -90,7 +90,7 @@ def _is_digit_swap(rival: str, live: str, own: float) -> bool:
     )
 
 
-def _against_whole(evidence: Evidence, live: str) -> str | None:
+def _against_whole(evidence: FieldEvidence, live: str) -> str | None:
     if _is_overruled(evidence, live):
         return CONTRADICTED
     if live in evidence.support:
@@ -104,7 +104,7 @@ def _against_whole(evidence: Evidence, live: str) -> str | None:
     return INCOMPLETE if all("?" in part for part in missing[0]) else UNHEARD
 
 
-def _is_overruled(evidence: Evidence, live: str) -> bool:
+def _is_overruled(evidence: FieldEvidence, live: str) -> bool:
     """Asked again, the speaker gave something else, which may be a correction."""
     if len(evidence.attempts) < 2 or evidence.definition.kind in ("email", "text"):
         return False
@@ -113,7 +113,7 @@ def _is_overruled(evidence: Evidence, live: str) -> bool:
     )
 
 
-def _against_code(evidence: Evidence, live: str) -> str | None:
+def _against_code(evidence: FieldEvidence, live: str) -> str | None:
     leads = [attempt[0] for attempt in evidence.attempts]
     last = leads[-1].reading.best or ""
     if (
@@ -200,8 +200,8 @@ def _is_clean(heard: Heard) -> bool:
     return all(is_clean(sound) for sounds, _ in heard.reading.sounds for sound in sounds)
 
 
-def _against_name(evidence: Evidence, live: str) -> str | None:
-    parts = evidence.live_plain.split()
+def _against_name(evidence: FieldEvidence, live: str) -> str | None:
+    parts = evidence.live_audible.split()
     everything = [heard for attempt in evidence.attempts for heard in attempt]
     if _is_spelled_otherwise(parts, evidence):
         return SPELLED_OTHERWISE
@@ -217,11 +217,11 @@ def _against_name(evidence: Evidence, live: str) -> str | None:
         return CONTRADICTED
     if all(
         len(value.split()) > len(parts) and value.split()[: len(parts)] == parts
-        for value in evidence.plain.values()
+        for value in evidence.audible.values()
     ):
         return CONTRADICTED  # the bot left out the last name or initial
     words = {word for heard in everything for word in (*heard.reading.said, *heard.reading.spelled)}
-    words |= {part for value in evidence.plain.values() for part in value.split()}
+    words |= {part for value in evidence.audible.values() for part in value.split()}
     if not all(
         len(part) == 1 or any(likeness(part, word) >= 0.5 or part in word for word in words) for part in parts
     ):
@@ -236,7 +236,7 @@ def _against_name(evidence: Evidence, live: str) -> str | None:
     return None
 
 
-def _is_said_twice_otherwise(parts: list[str], evidence: Evidence) -> bool:
+def _is_said_twice_otherwise(parts: list[str], evidence: FieldEvidence) -> bool:
     """The same other name was spelled cleanly twice, or both spoken and spelled."""
     leads = [
         attempt[0] for attempt in evidence.attempts if attempt[0].reading.spelled and _is_clean(attempt[0])
@@ -250,7 +250,7 @@ def _is_said_twice_otherwise(parts: list[str], evidence: Evidence) -> bool:
     )
 
 
-def _is_spelled_otherwise(parts: list[str], evidence: Evidence) -> bool:
+def _is_spelled_otherwise(parts: list[str], evidence: FieldEvidence) -> bool:
     """A part was spelled out as another plausible name, and no alternative spells it the bot's way."""
     spelled = [heard for attempt in evidence.attempts for heard in attempt if heard.reading.spelled]
     leads = [attempt[0] for attempt in evidence.attempts if attempt[0].reading.spelled]

@@ -1,10 +1,10 @@
 """Builds small calls, and reads them as a user of the engine would."""
 
-from autoreview.answers import finder_for
-from autoreview.calls import Call
-from autoreview.evidence import gather
-from autoreview.fields import FieldDefinition, Form
+from autoreview.link.answers import finder_for
+from autoreview.link.evidence import gather
 from autoreview.model import Model
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import FieldDefinition, Form
 from autoreview.verify.vetoes import veto
 
 TRIGGERS = {

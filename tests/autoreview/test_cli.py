@@ -10,8 +10,8 @@ import pytest
 from typer.testing import CliRunner
 
 import autoreview
-from autoreview.certificates import Certificate, FieldFigures
 from autoreview.cli import _table, app
+from autoreview.schema.certificates import Certificate, FieldFigures
 
 SAMPLE = Path(autoreview.__file__).parent / "sample" / "benefits"
 FIELDS = SAMPLE / "fields.toml"

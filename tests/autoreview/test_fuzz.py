@@ -15,15 +15,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from autoreview import patterns, values
-from autoreview.calls import Call, check_storable
-from autoreview.entities.tagger import shipped
-from autoreview.errors import InputError
-from autoreview.fields import Form, parse_form
+from autoreview.extras.cold_start.tagger import shipped
 from autoreview.formats.convert import as_json as call_as_json
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Entry, Options
 from autoreview.model import Model
+from autoreview.schema import patterns, values
+from autoreview.schema.calls import Call, check_storable
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form, parse_form
 from autoreview.spoken import words
 from autoreview.training import train
 from tests import fuzzing

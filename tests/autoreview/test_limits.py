@@ -7,18 +7,20 @@ import sys
 
 import pytest
 
-from autoreview import budget, caches, dialogue, patterns
+from autoreview import budget, caches
 from autoreview import model as models
-from autoreview.answers import asked_fields
 from autoreview.budget import UNREAD
-from autoreview.calls import Call
-from autoreview.errors import InputError
-from autoreview.fields import FieldDefinition, Form, parse_form
 from autoreview.formats import documents, files
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Options, Problem
 from autoreview.formats.sheets import archives, tables
+from autoreview.link import dialogue
+from autoreview.link.answers import asked_fields
 from autoreview.model import Model
+from autoreview.schema import patterns
+from autoreview.schema.calls import Call
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Form, parse_form
 from autoreview.spoken import TOO_LONG
 from autoreview.verify.vetoes import LOOSE_LETTERS
 from benchmarks import _limit_inputs as inputs

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from django.urls import reverse
 
-from autoreview.cascade.cascade import Cascade
-from autoreview.cascade.components import Components
-from autoreview.cascade.stage import Stage
+from autoreview.extras.language_models.cascade.cascade import Cascade
+from autoreview.extras.language_models.cascade.components import Components
+from autoreview.extras.language_models.cascade.stage import Stage
 from reviewer import engine
 from reviewer.models import (
     Alert,

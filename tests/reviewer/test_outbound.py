@@ -8,8 +8,8 @@ from contextlib import suppress
 import pytest
 import trustme
 
-from autoreview.llm.client import Client, Failure, Question, Shape
-from autoreview.llm.settings import Settings
+from autoreview.extras.language_models.llm.client import Client, Failure, Question, Shape
+from autoreview.extras.language_models.llm.settings import Settings
 from reviewer.services import outbound
 from tests.loopback import loopback_only
 

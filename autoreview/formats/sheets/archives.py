@@ -9,8 +9,8 @@ import zipfile
 from typing import IO, Any
 from xml.parsers import expat
 
-from autoreview.errors import InputError, TooLarge
 from autoreview.formats.sheets.rows import MAX_ROWS
+from autoreview.schema.errors import InputError, TooLarge
 
 MAX_DIRECTORY_BYTES = 1 << 20  # the zip's list of parts; zipfile holds an object for each
 MAX_KEPT_ELEMENTS = 200_000  # styles, merged cells, links and the like

@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from dateutil import parser as date_parser
 
-from autoreview.calls import MAX_VALUE_CHARS
-from autoreview.errors import InputError
-from autoreview.fields import FieldDefinition, Form, Locale
-from autoreview.values import normalize, plain_number
+from autoreview.schema.calls import MAX_VALUE_CHARS
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Form, Locale
+from autoreview.schema.values import normalize, plain_number
 
 EMPTY = {"", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "<NA>"}
 DOUBTFUL = {"n/a", "na", "none", "-", "--", "–", "—", "?"}

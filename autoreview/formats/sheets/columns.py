@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from autoreview.errors import InputError
 from autoreview.formats.names import TAGS, defined_field, snake_case, squash
 from autoreview.formats.records import Options
+from autoreview.schema.errors import InputError
 
 HEADER_ROWS = 30  # how far down a title and notes may push the header
 ID = ("callid", "call", "conversationid", "id")  # the first of these that is present wins

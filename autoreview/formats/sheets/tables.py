@@ -8,16 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from autoreview.calls import (
-    MAX_ALTERNATIVES,
-    MAX_CALL_BYTES,
-    MAX_FIELDS,
-    MAX_ID_CHARS,
-    MAX_TURNS,
-    Alternative,
-    Call,
-)
-from autoreview.errors import InputError, TooLarge, describe
 from autoreview.formats.documents import BrokenStream
 from autoreview.formats.names import TAGS, defined_field, snake_case, squash
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
@@ -34,6 +24,16 @@ from autoreview.formats.sheets.columns import (
 from autoreview.formats.sheets.rows import MAX_ROWS, Row, Sheet
 from autoreview.formats.spool import Spool
 from autoreview.formats.transcripts import Stretch
+from autoreview.schema.calls import (
+    MAX_ALTERNATIVES,
+    MAX_CALL_BYTES,
+    MAX_FIELDS,
+    MAX_ID_CHARS,
+    MAX_TURNS,
+    Alternative,
+    Call,
+)
+from autoreview.schema.errors import InputError, TooLarge, describe
 
 T = TypeVar("T")
 MAX_CALL_ROWS = MAX_TURNS * MAX_ALTERNATIVES

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from autoreview.errors import InputError
 from autoreview.formats.assembly import guess_turns
 from autoreview.formats.names import squash
 from autoreview.formats.records import Options
 from autoreview.formats.speakers import as_turn, speaker_labels
 from autoreview.formats.transcripts import Stretch, check_turns, from_script
+from autoreview.schema.errors import InputError
 
 # "Agent" is absent: it is the bot to a voice platform, and the human to an insurer.
 ROLES = {

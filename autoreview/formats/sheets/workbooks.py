@@ -13,10 +13,10 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.worksheet._reader import WorkSheetParser
 
-from autoreview.errors import InputError, TooLarge
 from autoreview.formats.documents import BrokenStream
 from autoreview.formats.sheets.archives import Archive
 from autoreview.formats.sheets.rows import MAX_COLUMNS, MAX_LINE_CHARS, TOO_LONG, TOO_MANY_COLUMNS, Row, Sheet
+from autoreview.schema.errors import InputError, TooLarge
 
 MAX_WORKBOOK_BYTES = 512 << 20
 MAX_SHEETS = 1_000

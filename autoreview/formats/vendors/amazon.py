@@ -3,8 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
-from autoreview.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, Alternative, Word
-from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Stretch,
     Transcript,
@@ -25,6 +23,8 @@ from autoreview.formats.vendors.schema import (
     mean_confidence,
     word_schema,
 )
+from autoreview.schema.calls import MAX_ALTERNATIVES, MAX_TEXT_CHARS, Alternative, Word
+from autoreview.schema.errors import InputError
 
 SpeakerAt = Callable[[Word], str | None]
 

@@ -4,8 +4,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from autoreview.calls import Alternative, Word
-from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Stretch,
     Transcript,
@@ -24,6 +22,8 @@ from autoreview.formats.vendors.schema import (
     link,
     word_schema,
 )
+from autoreview.schema.calls import Alternative, Word
+from autoreview.schema.errors import InputError
 
 Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]
 

@@ -1,6 +1,5 @@
 """Azure Speech batch transcription, v3 onwards."""
 
-from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, in_time_order
 from autoreview.formats.vendors.schema import (
     Confidence,
@@ -13,6 +12,7 @@ from autoreview.formats.vendors.schema import (
     link,
     word_schema,
 )
+from autoreview.schema.calls import MAX_ALTERNATIVES, Alternative, Word
 
 TICKS_A_SECOND = 10_000_000
 

@@ -1,7 +1,5 @@
 """Deepgram prerecorded output."""
 
-from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
-from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Stretch,
     Transcript,
@@ -21,6 +19,8 @@ from autoreview.formats.vendors.schema import (
     dig,
     word_schema,
 )
+from autoreview.schema.calls import MAX_ALTERNATIVES, Alternative, Word
+from autoreview.schema.errors import InputError
 
 
 @word_schema

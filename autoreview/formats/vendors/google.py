@@ -6,8 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from autoreview.calls import MAX_ALTERNATIVES, Alternative, Word
-from autoreview.errors import InputError
 from autoreview.formats.transcripts import (
     Labelled,
     Stretch,
@@ -31,6 +29,8 @@ from autoreview.formats.vendors.schema import (
     dig,
     word_schema,
 )
+from autoreview.schema.calls import MAX_ALTERNATIVES, Alternative, Word
+from autoreview.schema.errors import InputError
 
 
 class _Duration(Schema):

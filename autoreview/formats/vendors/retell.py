@@ -4,10 +4,10 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from autoreview.calls import Alternative, Word
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
 from autoreview.formats.vendors.schema import Document, Keyword, Many, Schema, Words, link, word_schema
+from autoreview.schema.calls import Alternative, Word
 
 EVENT = "call_analyzed"
 ROLES = {"agent": "bot", "user": "human", "transfertarget": "human"}

@@ -17,9 +17,9 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 from pydantic.dataclasses import dataclass
 
-from autoreview.calls import MAX_ID_CHARS, Word
 from autoreview.formats.names import squash
 from autoreview.formats.transcripts import MAX_TRANSCRIPT_WORDS
+from autoreview.schema.calls import MAX_ID_CHARS, Word
 
 T = TypeVar("T")
 Document = dict[str, Any]

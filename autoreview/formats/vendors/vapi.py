@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from autoreview.calls import MAX_FIELDS, Alternative, Word
 from autoreview.formats.extracted import check_fields
 from autoreview.formats.names import TAGS
 from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
@@ -22,6 +21,7 @@ from autoreview.formats.vendors.schema import (
     dig,
     link,
 )
+from autoreview.schema.calls import MAX_FIELDS, Alternative, Word
 
 REPORT = "end-of-call-report"
 ROLES = {"bot": "bot", "assistant": "bot", "ai": "bot", "user": "human"}

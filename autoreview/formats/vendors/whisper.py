@@ -3,9 +3,9 @@
 import math
 from bisect import bisect_right
 
-from autoreview.calls import Alternative, Word
 from autoreview.formats.transcripts import Stretch, Transcript, divide, uncut
 from autoreview.formats.vendors.schema import Confidence, Document, Label, Many, Schema, Words, word_schema
+from autoreview.schema.calls import Alternative, Word
 
 # Whisper's own alarm levels for repeating itself and for writing words over silence.
 MOST_COMPRESSION = 2.4

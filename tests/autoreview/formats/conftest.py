@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from autoreview.fields import Form
 from autoreview.formats.joining import on_disk, read_sources
 from autoreview.formats.records import Entry, Notice, Options, Problem
+from autoreview.schema.forms import Form
 
 FORM = Form.model_validate(
     {

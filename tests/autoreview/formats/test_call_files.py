@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreview.calls import Call
 from autoreview.formats import Problem, read_calls
+from autoreview.schema.calls import Call
 
 SECRET = "ZQ7781"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from autoreview.errors import InputError
-from autoreview.fields import parse_form
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import parse_form
 
 CLEAN = 'locale = "en-GB"\n\n[fields.postcode]\nkind = "code"\ntriggers = ["postcode"]\n'
 

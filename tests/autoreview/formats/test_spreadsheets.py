@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreview.fields import Form
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Options, Remark
+from autoreview.schema.forms import Form
 from tests.autoreview.formats import vendor_documents as vendors
 
 CLEAN = "id,group_number,effective_date,copay,prior_auth\nc1,00156,2026-01-31,1025.50,yes\n"

@@ -10,8 +10,8 @@ from django.core.management import CommandError, call_command
 from django.db.models import Q
 from django.utils import timezone
 
-from autoreview.llm.client import Question
-from autoreview.llm.prompts import Verification
+from autoreview.extras.language_models.llm.client import Question
+from autoreview.extras.language_models.llm.prompts import Verification
 from reviewer import engine
 from reviewer.models import Access, Alert, Call, Decision, Item, LlmReply, LooseRecording, Tally
 from reviewer.services import alerts, erasure, importing, language, recordings, retention, tallies, uploads

@@ -4,7 +4,7 @@ from itertools import count
 
 from django.utils import timezone
 
-from autoreview.certificates import CurvePoint, FieldFigures
+from autoreview.schema.certificates import CurvePoint, FieldFigures
 from reviewer import engine
 from reviewer.models import Installation, Item, ModelVersion, Source
 from reviewer.services import scoring, training

@@ -1,0 +1,1 @@
+"""Optional parts. They import the core, and the core imports none of them."""

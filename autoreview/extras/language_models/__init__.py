@@ -1,0 +1,1 @@
+"""Language models as a second opinion: a hosted LLM, tuned adapters, and the cascade over both."""

@@ -1,0 +1,35 @@
+"""What `--with` asks for."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Self
+
+from autoreview.extras.language_models.llm.settings import NOT_CONFIGURED
+from autoreview.extras.language_models.neural.settings import NOT_INSTALLED, Tuning, is_installed
+from autoreview.schema.errors import InputError
+
+if TYPE_CHECKING:
+    from autoreview.extras.language_models.llm.client import Client
+
+
+class Extra(StrEnum):
+    LLM = "llm"
+    LORA = "lora"
+
+
+@dataclass(frozen=True)
+class Extras:
+    llm: "Client | None" = None
+    lora: Tuning | None = None
+
+    @classmethod
+    def named(cls, names: Collection[str], connect: "Callable[[], Client | None]") -> Self | None:
+        """None for no names. Raises `InputError` if one is not set up, before any time is spent."""
+        llm = connect() if Extra.LLM in names else None
+        if Extra.LLM in names and llm is None:
+            raise InputError(NOT_CONFIGURED)
+        if Extra.LORA in names and not is_installed():
+            raise InputError(NOT_INSTALLED)
+        lora = Tuning.from_environment() if Extra.LORA in names else None
+        return cls(llm, lora) if names else None

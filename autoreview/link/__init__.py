@@ -1,0 +1,1 @@
+"""Which words of a call answer which field."""

@@ -1,0 +1,1 @@
+"""What goes in and comes out: calls, forms, values, verdicts and certificates."""
