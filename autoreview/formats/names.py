@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autoreview.schema.forms import Form, for_last_form
+from autoreview.schema.forms import Form, per_form
 
 TAGS = ("payer", "client", "recognizer", "bot_version")
 _MARKS = re.compile(r"[\W_]+")
@@ -30,7 +30,7 @@ def defined_field(path: Sequence[str], form: Form | None) -> str | None:
     return None
 
 
-@for_last_form
+@per_form
 def _by_squashed_name(form: Form) -> dict[str, str | None]:
     """None where two fields share a name or label."""
     index: dict[str, str | None] = {}

@@ -12,7 +12,7 @@ from autoreview.link import dialogue
 from autoreview.link.dialogue import Move
 from autoreview.link.triggers import Triggers
 from autoreview.schema.calls import Call, Turn
-from autoreview.schema.forms import Form, for_last_form
+from autoreview.schema.forms import Form, per_form
 from autoreview.spoken.facets import FOLLOWED_BY, plain_words, wanted_by
 
 Questions = dict[int, str]  # turn index to the question in full
@@ -305,17 +305,9 @@ def _is_reply(turns: list[Turn], index: int) -> bool:
     return index > 0 and turns[index - 1].speaker == "human" and " is " in turns[index].best
 
 
-_finders: dict[str, AnswerFinder] = {}
-
-
-@for_last_form
+@per_form
 def finder_for(form: Form) -> AnswerFinder:
-    key = form.model_dump_json()
-    if key not in _finders:
-        if len(_finders) > 8:
-            _finders.clear()
-        _finders[key] = AnswerFinder(form)
-    return _finders[key]
+    return AnswerFinder(form)
 
 
 def asked_fields(call: Call, form: Form) -> list[str]:

@@ -23,10 +23,11 @@ Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w", 
 Precision = Annotated[float, Field(ge=0.5, lt=1)]
 
 DEFAULT_PRECISION = 0.99
-MAX_FORM_BYTES = 1_000_000
+MAX_FIELDS_FILE_BYTES = 1_000_000
 MAX_PHRASES = 100  # triggers or qualifiers of one field
 MAX_CHOICES = 1_000
 TOO_MANY_FIELDS = f"at most {MAX_FIELDS:,} fields can be defined"
+_KEPT_FORMS = 16
 # tomllib's time and memory grow with the square of the parts of a dotted key.
 _DEEP_KEY = re.compile(
     rb"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){%d}"""
@@ -92,19 +93,23 @@ class Form(BaseModel, frozen=True, extra="forbid"):
         return self.fields[name].label or name.replace("_", " ").capitalize()
 
 
-def for_last_form(derive: Callable[[Form], T]) -> Callable[[Form], T]:
-    """Keeps the result for the form that was last given, which cannot be hashed."""
-    last: tuple[Form, T] | None = None
+def per_form(derive: Callable[[Form], T]) -> Callable[[Form], T]:
+    """Keeps the results for the last few forms, which cannot be hashed. Equal forms share one."""
+    kept: list[tuple[Form, T]] = []
 
     @wraps(derive)
-    def kept(form: Form) -> T:
-        nonlocal last
-        found = last  # another thread may replace it
-        if found is None or found[0] is not form:
-            found = last = form, derive(form)
-        return found[1]
+    def cached(form: Form) -> T:
+        nonlocal kept
+        known = kept  # another thread may replace it
+        for other, result in known:
+            if other is form:
+                return result
+        twin = next((k for k in known if k[0] == form and list(k[0].fields) == list(form.fields)), None)
+        result = twin[1] if twin else derive(form)
+        kept = [(form, result), *(entry for entry in known if entry is not twin)][:_KEPT_FORMS]
+        return result
 
-    return kept
+    return cached
 
 
 def parse_form(content: bytes, source: str = "fields") -> Form:
@@ -126,8 +131,8 @@ def parse_form(content: bytes, source: str = "fields") -> Form:
 
 
 def _parsed(content: bytes) -> dict[str, Any]:
-    if len(content) > MAX_FORM_BYTES:
-        raise InputError(f"a fields file has at most {MAX_FORM_BYTES // 10**6} MB")
+    if len(content) > MAX_FIELDS_FILE_BYTES:
+        raise InputError(f"a fields file has at most {MAX_FIELDS_FILE_BYTES // 10**6} MB")
     if _DEEP_KEY.search(content.removeprefix(codecs.BOM_UTF8)):
         raise InputError(TOO_DEEP)
     try:
@@ -143,6 +148,6 @@ def _parsed(content: bytes) -> dict[str, Any]:
 def load_form(path: Path) -> Form:
     try:
         with path.open("rb") as file:
-            return parse_form(file.read(MAX_FORM_BYTES + 1), str(path))
+            return parse_form(file.read(MAX_FIELDS_FILE_BYTES + 1), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
