@@ -20,7 +20,7 @@ from autoreview.extras.recognition.words import WordModel
 from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
-from autoreview.schema.certificates import Certificate, FieldFigures
+from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 from autoreview.schema.verdicts import Suggestion, Verdict
@@ -51,6 +51,12 @@ class Model:
     baselines: dict[str, str] = field(default_factory=dict)  # for `evaluate`, like the next
     trained_on: frozenset[str] = frozenset()  # see `fingerprint`
     words: WordModel = field(default_factory=WordModel)  # only shades; it decides nothing
+    policy: int = POLICY  # the one that earned the certificate
+
+    @property
+    def outdated(self) -> bool:
+        """Whether its certificate speaks for other code than this. It then suggests, and settles nothing."""
+        return self.policy != POLICY
 
     @classmethod
     def untrained(cls, form: Form) -> Self:
@@ -85,13 +91,13 @@ class Model:
     def scores(
         self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
     ) -> Iterator[Score]:
-        finder = finder_for(form or self.form)
-        for batch in _batches(calls, finder, keep_calls=bool(self.cascade)):
+        finder, cascade = finder_for(form or self.form), None if self.outdated else self.cascade
+        for batch in _batches(calls, finder, keep_calls=bool(cascade)):
             scores = score(
                 decode(Batch([e for fields, _ in batch for e in fields]), self.corrector), self.verifier
             )
             owners = [call for fields, call in batch if call for _ in fields]
-            yield from self.cascade.rescore(scores, owners, finder, llm) if self.cascade else scores
+            yield from cascade.rescore(scores, owners, finder, llm) if cascade else scores
 
     def _thresholds(self, form: Form) -> dict[str, FieldFigures | str]:
         """Each field's thresholds, or why it has none."""
@@ -100,6 +106,8 @@ class Model:
     def _threshold(self, name: str, form: Form) -> FieldFigures | str:
         if self.certificate is None:
             return "No model has been trained yet"
+        if self.outdated:
+            return "The model was certified by another version of Auto Review, and needs retraining"
         frozen = self.form.fields.get(name)
         if frozen is None or form.locale != self.form.locale or not form.fields[name].reads_like(frozen):
             return "The field's definition is newer than the model"
@@ -161,6 +169,7 @@ class Model:
                 "extra": "neural" if self.cascade and self.cascade.components.adapters else None,  # for ./run
                 "form": self.form.model_dump(mode="json"),
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
+                "policy": self.policy,
                 "label_count": self.label_count,
                 "pseudo_label_count": self.pseudo_label_count,
                 "channel": self.corrector.channel.to_json(),
@@ -199,6 +208,7 @@ class Model:
             saved.baselines,
             saved.trained_on,
             WordModel.from_json(saved.words),
+            saved.policy,
         )
 
 

@@ -12,7 +12,7 @@ from autoreview.schema.certificates import Certificate
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 256 << 20
 MAX_MODEL_CONTAINERS = 5_000_000
 
@@ -26,6 +26,7 @@ class Saved(BaseModel, defer_build=True):
 
     form: Form
     certificate: Certificate | None
+    policy: int
     label_count: int
     pseudo_label_count: int
     channel: Annotated[list[tuple[str, str, str, _Weight]], FailFast()]
@@ -53,12 +54,14 @@ def parse(text: str | bytes, build: Callable[[Saved], Built]) -> Built:
     try:
         saved = json.loads(text)
         version = saved["format_version"]
+        if version == 1:  # it names no policy, since there was only one
+            saved, version = saved | {"policy": 1}, 2
         if version == FORMAT_VERSION:
             return build(Saved.model_validate(saved))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         raise InputError("not an Auto Review model, or a damaged one") from None
     raise InputError(
-        f"the model has format {str(version)[:20]}, and this version reads {FORMAT_VERSION}; "
+        f"the model has format {str(version)[:20]}, and this version reads up to {FORMAT_VERSION}; "
         "upgrade Auto Review"
     )
 

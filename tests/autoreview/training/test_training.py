@@ -2,12 +2,14 @@
 
 import json
 import random
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from autoreview.model import Model
 from autoreview.model_file import FORMAT_VERSION
+from autoreview.schema.certificates import POLICY
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form
 from autoreview.spoken.census import shares
@@ -206,6 +208,26 @@ def test_no_gold_value_is_an_error():
 def test_a_saved_model_gives_the_same_verdicts(model):
     calls = made_up(20, seed=3)
     assert Model.loads(model.dumps()).check(calls) == model.check(calls)
+
+
+@pytest.mark.parametrize("policy", [POLICY - 1, POLICY + 1])
+def test_under_another_policy_a_model_suggests_and_settles_nothing(model, policy):
+    calls, outdated = made_up(20, seed=3), Model.loads(replace(model, policy=policy).dumps())
+    before, after = model.check(calls), outdated.check(calls)
+    assert (model.outdated, outdated.outdated, outdated.policy) == (False, True, policy)
+    assert outdated.certificate == model.certificate
+    assert {(verdict.decision, verdict.certified) for verdict in after} == {("flag", False)}
+    assert [verdict.suggestions for verdict in after] == [verdict.suggestions for verdict in before]
+    reasons = {new.held_back for old, new in zip(before, after, strict=True) if old.decision == "approve"}
+    assert reasons == {"The model was certified by another version of Auto Review, and needs retraining"}
+
+
+def test_only_a_file_of_format_1_may_name_no_policy(model):
+    saved = json.loads(model.dumps())
+    del saved["policy"]
+    assert Model.loads(json.dumps({**saved, "format_version": 1})).policy == 1
+    with pytest.raises(InputError, match="damaged"):
+        Model.loads(json.dumps(saved))
 
 
 def test_training_is_repeatable_so_retraining_cannot_draw_a_luckier_certificate():
