@@ -72,7 +72,7 @@ class Served:
         found = []
         for child in self.process.children(recursive=True):
             with suppress(psutil.Error):
-                if f"reviewer.runtime.child {role}" in " ".join(child.cmdline()):
+                if f"reviewer.child {role}" in " ".join(child.cmdline()):
                     found.append(child)
         return found
 

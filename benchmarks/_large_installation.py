@@ -12,14 +12,15 @@ from reviewer.models import (
     Decision,
     DecisionText,
     Delivery,
-    Evidence,
     Item,
     Role,
+    StoredVerdict,
     Transcript,
     User,
     Webhook,
 )
-from reviewer.services import demo, tallies
+from reviewer.services import demo
+from reviewer.services.dashboard import tallies
 
 DAYS = 90
 CLIENT_BRANCHES = 5  # each of the sample's clients and payers becomes this many
@@ -129,7 +130,7 @@ def _copy_items(copies: int, settled_copies: int, first_reviewer: int) -> None:
         copying=True,
     )
     _insert(
-        Evidence,
+        StoredVerdict,
         f"FROM reviewer_item i JOIN reviewer_evidence old ON old.item_id = mod(i.id, {STRIDE}) "
         f"WHERE i.id > {STRIDE}",
         item_id="i.id",

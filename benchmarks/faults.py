@@ -63,7 +63,7 @@ def server(name: str, with_children: bool = False) -> list[psutil.Process]:
 
 def kill_a_retrain(served: _app.Served) -> None:
     from reviewer.models import ModelVersion
-    from reviewer.services.training import retrain_request
+    from reviewer.services.scoring.training import retrain_request
 
     version = wait_for(retrain_request)
     wait_for(ModelVersion.objects.filter(pk=version.pk, state=ModelVersion.State.TRAINING).exists)
@@ -121,7 +121,7 @@ def storm(traffic: Traffic, people: list[Person], call_count: int, fault_count: 
 
 def is_calm() -> bool:
     from reviewer.models import Delivery, ModelVersion
-    from reviewer.services.claims import calls_unscored
+    from reviewer.services.scoring.claims import calls_unscored
 
     return not (
         calls_unscored().exists()
@@ -167,7 +167,7 @@ def main() -> None:
     options = parser.parse_args()
     with _app.installation(), Receiver() as receiver, options.log or tempfile.TemporaryFile() as log:
         from reviewer.models import Installation, User, Webhook
-        from reviewer.services.tokens import token_create
+        from reviewer.services.accounts.tokens import token_create
 
         _app.train_on_sample()
         Installation.objects.update(audit_rate=0)  # these reviewers correct everything, which would pause it

@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=0.05, help="seconds between requests")
     options = parser.parse_args()
     with installation(), tempfile.TemporaryDirectory() as scratch:
-        from reviewer.services.tokens import token_create
+        from reviewer.services.accounts.tokens import token_create
 
         _, token = token_create("benchmark")
         files.write_lines(first := Path(scratch) / "first.jsonl", new_calls("first", 1))

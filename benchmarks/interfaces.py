@@ -58,7 +58,7 @@ def pages(served: _app.Served) -> Timings:
 
 def endpoints(served: _app.Served) -> Timings:
     from reviewer.models import Token
-    from reviewer.services.tokens import token_create
+    from reviewer.services.accounts.tokens import token_create
 
     headers = {"Authorization": f"Bearer {token_create('benchmark', Token.Scope.values)[1]}"}
     prefix, audio = f"api{time.time_ns()}", min((BENEFITS / "audio").iterdir()).read_bytes()

@@ -29,7 +29,7 @@ def write_as_new(path: Path, calls: Iterable[Call], prefix: str) -> None:
 def time_run(label: str, path: Path, count: int) -> None:
     """Each run has a `serve` of its own, so that it finds nothing cached and no model loaded."""
     from reviewer.models import Call, Item, Status
-    from reviewer.services.claims import calls_unscored
+    from reviewer.services.scoring.claims import calls_unscored
 
     before = Call.objects.latest("pk").pk
     with _app.serving() as served:

@@ -1,114 +1,122 @@
-"""The app's one door to the engine."""
+"""What the app asks of the engine. Its plain types come straight from `autoreview.schema`.
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+The model and the extras are imported on first use: they would add half a second to every command.
+"""
 
-from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from autoreview.extras.language_models.cascade.extras import Extras
 from autoreview.extras.recognition.utterances import Utterance, word_details
-from autoreview.formats import read_calls
-from autoreview.formats.files import read_stream
-from autoreview.formats.joining import Source, read_sources
-from autoreview.formats.records import OPTION_HELP, Entry, Notice, Options, Problem, Record, Remark
-from autoreview.schema.calls import (
-    MAX_CALL_BYTES,
-    MAX_FIELDS,
-    MAX_ID_CHARS,
-    MAX_VALUE_CHARS,
-    Alternative,
-    Call,
-    FieldValue,
-    Turn,
-)
-from autoreview.schema.certificates import CONFIDENCE, Certificate
-from autoreview.schema.drafting import draft_fields
-from autoreview.schema.errors import InputError, describe
-from autoreview.schema.forms import (
-    DEFAULT_PRECISION,
-    FieldDefinition,
-    Form,
-    Kind,
-    Locale,
-    load_form,
-    parse_form,
-)
-from autoreview.schema.values import normalize, same
-from autoreview.schema.verdicts import Suggestion, Verdict
-from autoreview.verify.drift import FALSE_ALARM, Share, collapsed, interval, jumped, promise_broken
+from autoreview.schema.calls import Call, Turn, Word
+from autoreview.schema.forms import Form
+from autoreview.verify import drift
+from autoreview.verify.drift import Share
 
-__all__ = [
-    "CONFIDENCE",
-    "DEFAULT_PRECISION",
-    "FALSE_ALARM",
-    "MAX_CALL_BYTES",
-    "MAX_FIELDS",
-    "MAX_ID_CHARS",
-    "MAX_VALUE_CHARS",
-    "OPTION_HELP",
-    "Alternative",
-    "Call",
-    "Certificate",
-    "Entry",
-    "Extra",
-    "Extras",
-    "FieldDefinition",
-    "FieldValue",
-    "Form",
-    "InputError",
-    "Kind",
-    "Locale",
-    "Notice",
-    "Options",
-    "Problem",
-    "Record",
-    "Remark",
-    "Share",
-    "Source",
-    "Suggestion",
-    "Turn",
-    "Utterance",
-    "Verdict",
-    "collapsed",
-    "describe",
-    "draft_fields",
-    "interval",
-    "jumped",
-    "load_form",
-    "normalize",
-    "parse_form",
-    "promise_broken",
-    "read_calls",
-    "read_sources",
-    "read_stream",
-    "same",
-    "word_details",
-]
-
-# Only workers need these, and importing them would add half a second to every command.
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client as Client
+    from autoreview.extras.language_models.llm.store import Store
     from autoreview.extras.recognition.report import Report as Report
-    from autoreview.extras.recognition.report import make_report as make_report
-    from autoreview.extras.recognition.report import samples_of as samples_of
-    from autoreview.extras.recognition.significance import train_judge as train_judge
-    from autoreview.link.answers import asked_fields as asked_fields
-    from autoreview.link.answers import find_answers as find_answers
     from autoreview.model import Model as Model
-    from autoreview.model_file import FORMAT_VERSION as FORMAT_VERSION
-    from autoreview.training import train as train
-else:
-    _ON_FIRST_USE = {
-        "FORMAT_VERSION": "model_file",
-        "Client": "extras.language_models.llm.client",
-        "Model": "model",
-        "asked_fields": "link.answers",
-        "find_answers": "link.answers",
-        "make_report": "extras.recognition.report",
-        "samples_of": "extras.recognition.report",
-        "train": "training",
-        "train_judge": "extras.recognition.significance",
-    }
 
-    def __getattr__(name: str) -> Any:
-        if name not in _ON_FIRST_USE:
-            raise AttributeError(name)
-        return getattr(import_module(f"autoreview.{_ON_FIRST_USE[name]}"), name)
+# Operations that the engine has in just this form, and the types of their arguments.
+__all__ = [
+    *("read_sources", "read_stream", "draft_fields", "normalize", "same", "begins_with", "with_name"),
+    *("Extra", "Extras", "Share", "Source"),
+]
+
+# Models
+
+
+def train(
+    calls: Iterable[Call],
+    form: Form,
+    *,
+    precision: float,
+    fair: Collection[str],
+    progress: Callable[[str, float], None],
+    extras: Extras | None,
+) -> "Model":
+    """Only the calls whose ids are in `fair` may certify it."""
+    from autoreview import training
+
+    return training.train(calls, form, precision=precision, fair=fair, progress=progress, extras=extras)
+
+
+def model_file(model: "Model") -> tuple[int, str]:
+    """The version of the file's format, and its content."""
+    from autoreview.model_file import FORMAT_VERSION
+
+    return FORMAT_VERSION, model.dumps()
+
+
+def open_model(content: str) -> "Model":
+    """Raises `ValueError` for a damaged file."""
+    from autoreview.model import Model
+
+    return Model.loads(content)
+
+
+def untrained_model(form: Form) -> "Model":
+    """It makes suggestions, and approves nothing."""
+    from autoreview.model import Model
+
+    return Model.untrained(form)
+
+
+def connect_llm(store: "Store") -> "Client | None":
+    """None if no LLM is set up. Raises `InputError` if its settings are wrong."""
+    from autoreview.extras.language_models.llm.client import Client
+
+    return Client.from_environment(store)
+
+
+def extras_named(names: Collection[str], store: "Store") -> Extras | None:
+    """None for no names. Raises `InputError` if one of them is not set up."""
+    return Extras.named(names, lambda: connect_llm(store))
+
+
+# Transcripts
+
+
+def asked_fields(call: Call, form: Form) -> list[str]:
+    from autoreview.link import answers
+
+    return answers.asked_fields(call, form)
+
+
+def first_questions(call: Call, form: Form) -> dict[str, int]:
+    """For each field that the bot asked for, the turn in which it first did."""
+    from autoreview.link.answers import find_answers
+
+    return {name: found.questions[0] for name, found in find_answers(call, form).items() if found.questions}
+
+
+def heard_words(turn: Turn, doubts: Sequence[float] | None) -> Iterable[tuple[Word | None, float]]:
+    """Each word's times and its doubt, which without `doubts` is the recogniser's own."""
+    return zip(word_details(turn), doubts or Utterance.of([turn], 0).plain_doubts(), strict=False)
+
+
+def recognition_report(calls: Iterable[Call], form: Form) -> "Report":
+    from autoreview.extras.recognition.report import make_report, samples_of
+    from autoreview.extras.recognition.significance import train_judge
+
+    samples = samples_of(calls, form)
+    return make_report(samples, train_judge([sample.effect for sample in samples]))
+
+
+# Watching a model at work
+
+
+def promise_broken(audits: Sequence[Share], target: float, promises: int) -> bool:
+    """`audits` holds each call's errors. The chance of a false alarm is shared among all `promises`."""
+    return drift.promise_broken(audits, target, drift.FALSE_ALARM / promises)
+
+
+def interval(hits: int, total: int) -> tuple[float, float]:
+    return drift.interval(Share(hits, total))
+
+
+def shift(before: Share, now: Share) -> int:
+    """1 if the rate has surely jumped, -1 if it has surely collapsed, and otherwise 0."""
+    return drift.jumped(before, now) - drift.collapsed(before, now)

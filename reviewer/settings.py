@@ -3,6 +3,7 @@
 import os
 from datetime import timedelta
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -19,6 +20,10 @@ HOME = Home.from_environment()
 DEMO = HOME.is_demo
 # Where people reach the app. It decides the accepted host name, the TLS rules and the links in email.
 PUBLIC_URL = ("" if DEMO else os.environ.get("AUTOREVIEW_URL", "")).rstrip("/")
+
+# A checkout has templates/ and static/ beside this package; the wheel has them inside it.
+_PACKAGE = Path(__file__).parent
+_PAGES = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
 SECRET_KEY = os.environ.get("AUTOREVIEW_SECRET_KEY") or lazy(cache(HOME.secret_key), str)()
@@ -60,6 +65,7 @@ WSGI_APPLICATION = "reviewer.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_PAGES / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -110,6 +116,7 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 
 STATIC_URL = "/static/"
+STATICFILES_DIRS = [_PAGES / "static"]
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, so there is no collectstatic step
 
 # Access
@@ -132,8 +139,8 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
-AXES_LOCKOUT_PARAMETERS = "reviewer.services.logins.counted_by"
-AXES_USERNAME_CALLABLE = "reviewer.services.logins.counted_name"
+AXES_LOCKOUT_PARAMETERS = "reviewer.services.accounts.logins.counted_by"
+AXES_USERNAME_CALLABLE = "reviewer.services.accounts.logins.counted_name"
 AXES_DISABLE_ACCESS_LOG = True  # ours is append-only
 AXES_ENABLE_ADMIN = False
 

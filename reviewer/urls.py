@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from reviewer.api import api
-from reviewer.views import accounts, calls, errors, recordings, review, transfer
+from reviewer.views import accounts, calls, errors, files, recordings, review
 
 handler500 = errors.server_error
 urlpatterns = [
@@ -28,8 +28,8 @@ urlpatterns = [
     path("login/state/", accounts.login_state, name="login_state"),
     path("logout/", accounts.logout, name="logout"),
     path("password/", accounts.password_change, name="password_change"),
-    path("import/", transfer.upload, name="upload"),
-    path("export/", transfer.export, name="export"),
+    path("import/", files.upload, name="upload"),
+    path("export/", files.export, name="export"),
     path("api/", api.urls),
     path("", include("reviewer.views.supervising_urls")),
     # In place of the admin site's own, so that the lock-out and the log hold for everyone.

@@ -10,15 +10,16 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path
 
-from reviewer import engine
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import MAX_FIELDS_FILE_BYTES, parse_form
 from reviewer.admin.site import BaseAdmin
+from reviewer.forms.inputs import PercentField, precision_field
 from reviewer.models import Field, Installation, User
 from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
-from reviewer.services import approval, fields, retention
 from reviewer.services.access import change_log
-from reviewer.widgets import PercentField, precision_field
-
-MAX_FILE_BYTES = 1_000_000
+from reviewer.services.intake import fields
+from reviewer.services.promise import approval
+from reviewer.services.retention import expiry
 
 
 def _warn_of_suspensions(request: HttpRequest) -> None:
@@ -38,11 +39,6 @@ class FieldForm(forms.ModelForm):
 class LoadForm(forms.Form):
     file = forms.FileField(label="Fields file", widget=forms.FileInput({"accept": ".toml"}))
     replace = forms.BooleanField(label="Replace definitions that differ from the file", required=False)
-
-    def clean_file(self) -> Any:
-        if self.cleaned_data["file"].size > MAX_FILE_BYTES:
-            raise forms.ValidationError("A fields file has at most 1 MB.")
-        return self.cleaned_data["file"]
 
 
 @admin.register(Field)
@@ -90,9 +86,9 @@ class FieldAdmin(BaseAdmin):
         if form.is_valid():
             file = form.cleaned_data["file"]
             try:
-                definitions = engine.parse_form(file.read(), file.name)
+                definitions = parse_form(file.read(MAX_FIELDS_FILE_BYTES + 1), file.name)
                 loaded = fields.fields_load(definitions, replace=form.cleaned_data["replace"])
-            except engine.InputError as error:
+            except InputError as error:
                 form.add_error("file", str(error))
             else:
                 change_log(str(loaded), cast(User, request.user))
@@ -123,7 +119,7 @@ class InstallationForm(forms.ModelForm):
 
     def _ask_to_confirm(self, days: int) -> None:
         """The box carries the number, so that it cannot vouch for another one typed afterwards."""
-        count, kept = retention.calls_expired(days).count(), retention.calls_overdue(days).count()
+        count, kept = expiry.calls_expired(days).count(), expiry.calls_overdue(days).count()
         box = self["confirm_retention"]
         box.field.widget = forms.CheckboxInput({"value": days}, check_test=lambda value: False)
         box.label = f"Erase calls after {days:,} days"

@@ -21,8 +21,10 @@ from reviewer.models import (
     VendorKey,
     Webhook,
 )
-from reviewer.services import recordings, tokens, webhooks
 from reviewer.services.access import access_log, calls_of, via_token
+from reviewer.services.accounts import tokens
+from reviewer.services.delivery import webhooks
+from reviewer.services.intake import recordings
 
 
 class TokenForm(forms.ModelForm):

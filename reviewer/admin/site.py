@@ -14,9 +14,9 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils.text import capfirst
 
+from reviewer.forms.inputs import LinesField
 from reviewer.models import User
 from reviewer.services.access import change_log, listed
-from reviewer.widgets import LinesField
 
 admin.site.site_header = admin.site.site_title = "Auto Review"
 admin.site.index_title = "Admin"

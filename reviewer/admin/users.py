@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 
 from reviewer.admin.site import BaseAdmin
 from reviewer.models import Call, User
-from reviewer.services import logins
+from reviewer.services.accounts import logins
 
 
 @admin.register(User)

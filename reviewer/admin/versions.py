@@ -14,12 +14,16 @@ from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from reviewer import charts, engine
+from autoreview.schema.errors import InputError
+from reviewer import engine
 from reviewer.admin.site import ReadOnlyAdmin
+from reviewer.display import dashboard_plots
+from reviewer.forms.inputs import precision_field
 from reviewer.models import ModelVersion, User
-from reviewer.services import alerts, approval, language, retirement, training
+from reviewer.services.promise import approval
+from reviewer.services.scoring import language, retirement, training
+from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import percent
-from reviewer.widgets import precision_field
 
 State = ModelVersion.State
 BADGES = {State.QUEUED: "info", State.TRAINING: "info", State.FAILED: "error"}
@@ -90,7 +94,9 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             "certified_fields": certificate.fields.items() if certificate else (),
             "is_rollback": active and version.pk < active.pk and version.state == State.READY,
             "suspended": approval.suspended_fields(version),
-            "curve": charts.automation_curve(certificate) if certificate and certificate.curve else None,
+            "curve": dashboard_plots.automation_curve(certificate)
+            if certificate and certificate.curve
+            else None,
         }
         return render(request, "admin/reviewer/modelversion/detail.html", context)
 
@@ -99,14 +105,14 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         form = RetrainForm(request.POST)
         try:
             if "extras" in form.errors:
-                raise engine.InputError("The language models to try are llm and lora.")
+                raise InputError("The language models to try are llm and lora.")
             if not form.is_valid():
-                raise engine.InputError("The precision target is a percentage from 50 to 99.99, such as 99.")
+                raise InputError("The precision target is a percentage from 50 to 99.99, such as 99.")
             precision, user = form.cleaned_data["precision"], cast(User, request.user)
             version = training.retrain_request(
                 precision=precision, user=user, extras=form.cleaned_data["extras"]
             )
-        except engine.InputError as error:
+        except InputError as error:
             messages.error(request, str(error))
             return redirect("admin:reviewer_modelversion_changelist")
         self.log_change(request, version, f"Retrain requested, at a target of {self.target(version)}")
@@ -132,7 +138,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         version = get_object_or_404(ModelVersion, pk=pk)
         try:
             service(version)
-        except engine.InputError as error:
+        except InputError as error:
             messages.error(request, str(error))
         else:
             self.log_change(request, version, deed)

@@ -7,7 +7,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 from ninja.openapi.schema import OpenAPISchema
 
-from reviewer import engine
+from autoreview.schema.calls import Call
 from reviewer.api import calls, results, vendors
 from reviewer.api.bodies import Refusal
 
@@ -16,7 +16,7 @@ class Api(NinjaAPI):
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
         """Adds the schema of a call, since our own readers parse request bodies."""
         schema = super().get_openapi_schema(**options)
-        call = engine.Call.model_json_schema(ref_template="#/components/schemas/{model}")
+        call = Call.model_json_schema(ref_template="#/components/schemas/{model}")
         schema["components"]["schemas"] |= call.pop("$defs") | {"Call": call}
         return schema
 

@@ -5,7 +5,7 @@ from ninja.security import APIKeyHeader, HttpBearer
 
 from reviewer.api.bodies import Refusal, read_body
 from reviewer.models import Token, VendorKey
-from reviewer.services import tokens
+from reviewer.services.accounts import tokens
 
 
 class Request(HttpRequest):

@@ -7,11 +7,13 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Schema
 
+from autoreview.formats.records import Entry, Options, Problem
+from autoreview.schema.calls import MAX_CALL_BYTES
 from reviewer import engine
 from reviewer.models import Call, ErasedCall, Installation
 from reviewer.runtime.limits import wait_for_turn
-from reviewer.services.importing import Outcome, Result
-from reviewer.services.recordings import Readable
+from reviewer.services.intake.importing import Outcome, Result
+from reviewer.services.intake.recordings import Readable
 
 MAX_CALLS = 10_000
 MAX_FIELDS = 100_000  # of all the calls together, like the next
@@ -75,7 +77,7 @@ def body_stream(request: HttpRequest) -> tuple[Readable, int | None]:
     return request, int(length) if length.isdecimal() else None
 
 
-def read_body(request: HttpRequest, most_bytes: int = engine.MAX_CALL_BYTES) -> bytes:
+def read_body(request: HttpRequest, most_bytes: int = MAX_CALL_BYTES) -> bytes:
     if "autoreview.body" not in request.META:  # a signature's check has read it already
         request.META["autoreview.body"] = _read(request, most_bytes)
     return request.META["autoreview.body"]
@@ -100,31 +102,31 @@ def _read(request: HttpRequest, most_bytes: int) -> bytes:
 
 def read_entries(
     request: HttpRequest, call_id: str | None = None, bot: str | None = None
-) -> tuple[list[engine.Entry], list[str]]:
+) -> tuple[list[Entry], list[str]]:
     """The request's calls and the warnings about them. Any problem refuses it whole."""
     body = read_body(request)
     if len(body) > LIGHT_BYTES or not re.match(rb"\s*[\[{]", body):
         wait_for_turn(request)
-    options = engine.Options(
+    options = Options(
         Installation.load().form(),
         bot,
         name_ids=bool(call_id),
-        most_bytes=engine.MAX_CALL_BYTES,
+        most_bytes=MAX_CALL_BYTES,
         most_calls=MAX_CALLS,
     )
     is_json = "json" in (request.content_type or "")
-    entries: list[engine.Entry] = []
+    entries: list[Entry] = []
     problems: list[str] = []
     warnings: list[str] = []
     fields = parts = 0
     for record in engine.read_stream(io.BytesIO(body), "", options, name=call_id or "", is_json=is_json):
-        if isinstance(record, engine.Entry):
+        if isinstance(record, Entry):
             entries.append(record)
             fields, parts = fields + len(record.call.fields), parts + record.call.parts
-        elif isinstance(record, engine.Problem) and record.too_large:
+        elif isinstance(record, Problem) and record.too_large:
             raise Refusal(413, str(record))
         else:
-            (problems if isinstance(record, engine.Problem) else warnings).append(str(record))
+            (problems if isinstance(record, Problem) else warnings).append(str(record))
         skipped = len(warnings) - 2 * len(entries)  # about as many messages held no call
         if max(len(entries), skipped) > MAX_CALLS or fields > MAX_FIELDS or parts > MAX_PARTS:
             raise Refusal(413, TOO_MUCH)

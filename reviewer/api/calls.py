@@ -5,13 +5,16 @@ from typing import Annotated, Any
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
-from reviewer import engine
+from autoreview.formats.records import OPTION_HELP
+from autoreview.schema.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, FieldValue
+from autoreview.schema.errors import InputError, describe
 from reviewer.api import bodies, results
 from reviewer.api.auth import INGEST, Bearer, Request
 from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
 from reviewer.models import Access, Token
-from reviewer.services import erasure, importing, ingest, recordings
 from reviewer.services.access import access_log, import_log, via_token
+from reviewer.services.intake import batches, importing, recordings
+from reviewer.services.retention import erasure
 
 router = Router(auth=INGEST, tags=["Calls in"])
 
@@ -28,8 +31,8 @@ EXAMPLE = {
 
 class Gold(BaseModel, extra="forbid"):
     gold: dict[
-        Annotated[str, Field(min_length=1, max_length=engine.MAX_ID_CHARS)],
-        Annotated[str, Field(max_length=engine.MAX_VALUE_CHARS, pattern=r"\S")] | None,
+        Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARS)],
+        Annotated[str, Field(max_length=MAX_VALUE_CHARS, pattern=r"\S")] | None,
     ]
 
 
@@ -41,14 +44,14 @@ class Gold(BaseModel, extra="forbid"):
 def send_calls(
     request: Request,
     id: str | None = Query(None, description="The id for a vendor's transcript"),
-    bot: str | None = Query(None, description=engine.OPTION_HELP["bot"]),
+    bot: str | None = Query(None, description=OPTION_HELP["bot"]),
 ) -> Any:
     """One call, a list, JSON Lines, a vendor's transcript or report, or a spreadsheet; gzipped or not.
 
     A request is stored whole or not at all. The same call again changes nothing.
     """
     entries, warnings = bodies.read_entries(request, id, bot)
-    outcomes = [stored.outcome for stored in ingest.entries_store_all(entries)]
+    outcomes = [stored.outcome for stored in batches.entries_store_all(entries)]
     bodies.refuse_faulty(outcomes)
     import_log(outcomes, via=via_token(request.auth))
     warnings += [text for outcome in outcomes for text in outcome.warnings][: bodies.MAX_REMARKS]
@@ -66,10 +69,8 @@ def send_gold_values(request: Request, id: str) -> Any:
     try:
         gold = Gold.model_validate_json(bodies.read_body(request, bodies.MAX_GOLD_BYTES)).gold
     except ValidationError as error:
-        raise Refusal(422, engine.describe(error)) from None
-    outcomes = importing.calls_amend(
-        [(id, {name: engine.FieldValue(gold=value) for name, value in gold.items()})]
-    )
+        raise Refusal(422, describe(error)) from None
+    outcomes = importing.calls_amend([(id, {name: FieldValue(gold=value) for name, value in gold.items()})])
     bodies.refuse_faulty(outcomes)
     import_log(outcomes, via=via_token(request.auth))
     return Receipt.of(outcomes[0]) | {"warnings": outcomes[0].warnings}
@@ -85,7 +86,7 @@ def send_recording(request: Request, id: str) -> Any:
     call = bodies.stored_call(id)
     try:
         stored = recordings.recording_store(call, *bodies.body_stream(request))
-    except engine.InputError as error:
+    except InputError as error:
         raise Refusal(413 if isinstance(error, recordings.TooLarge) else 422, str(error)) from None
     except OSError as error:
         raise Refusal(503, f"the recording was not stored: {error.strerror}") from None

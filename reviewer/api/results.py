@@ -11,9 +11,9 @@ from reviewer.api import bodies
 from reviewer.api.auth import READ, Request
 from reviewer.api.bodies import errors
 from reviewer.models import Access, FeedEntry
-from reviewer.services import feed
 from reviewer.services.access import access_log, calls_of, via_token
-from reviewer.services.results import Result, results_of
+from reviewer.services.delivery import feed
+from reviewer.services.delivery.results import Result, results_of
 
 router = Router(auth=READ, tags=["Results out"])
 

@@ -9,8 +9,8 @@ from reviewer.api import bodies
 from reviewer.api.auth import INGEST, Request, RetellSignature, VapiSecret, VapiSignature
 from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
 from reviewer.models import Call
-from reviewer.services import importing
 from reviewer.services.access import import_log, via_token
+from reviewer.services.intake import importing
 
 router = Router(tags=["Voice platforms"])
 logger = logging.getLogger(__name__)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from autoreview.schema.forms import Form
+from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer import engine
 from reviewer.display.differences import Run, align_characters
-from reviewer.services.reviewing import one_line
+from reviewer.services.review.reviewing import one_line
 
 MAX_SUGGESTIONS = 3
 WHOLE_WORD_KINDS = ("boolean", "choice")  # comparing their letters would say nothing
@@ -22,9 +24,7 @@ class Candidate:
     in_words: str
 
 
-def candidates(
-    live_value: str | None, verdict: engine.Verdict | None, name: str, form: engine.Form
-) -> list[Candidate]:
+def candidates(live_value: str | None, verdict: Verdict | None, name: str, form: Form) -> list[Candidate]:
     """The live value, if there is one, then the suggestions that differ from it, best first."""
     definition = form.fields[name]
     ranked = verdict.suggestions if verdict else ()
@@ -52,24 +52,24 @@ def candidates(
     ]
 
 
-def led_by(verdict: engine.Verdict, rebuilt: str, form: engine.Form) -> engine.Verdict:
+def led_by(verdict: Verdict, rebuilt: str, form: Form) -> Verdict:
     """With the value that was built again from a corrected field as its best suggestion."""
     definition = form.fields[verdict.field]
-    first = engine.Suggestion(rebuilt, 1, ("With the corrected field in its place",))
+    first = Suggestion(rebuilt, 1, ("With the corrected field in its place",))
     rest = [
         each for each in verdict.suggestions if not engine.same(each.value, rebuilt, definition, form.locale)
     ]
     return replace(verdict, suggestions=(first, *rest))
 
 
-def _live_evidence(verdict: engine.Verdict, rivals: Sequence[engine.Suggestion]) -> tuple[str, ...]:
+def _live_evidence(verdict: Verdict, rivals: Sequence[Suggestion]) -> tuple[str, ...]:
     """A verdict's reasons also speak of the rivals, which have rows of their own."""
     own = [line for each in verdict.suggestions if each not in rivals for line in each.evidence]
     theirs = {line for each in rivals for line in each.evidence}
     return tuple(dict.fromkeys([*own, *(line for line in verdict.reasons if line not in theirs)]))
 
 
-def _date_in_words(value: str, form: engine.Form) -> str:
+def _date_in_words(value: str, form: Form) -> str:
     try:
         day = date.fromisoformat(value)
     except ValueError:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autoreview.schema.calls import Turn
+from autoreview.schema.verdicts import Verdict
 from reviewer import engine
 from reviewer.display.differences import Run, mark_words, shorten, tokens
 
@@ -32,7 +34,7 @@ class ShownAlternative:
 @dataclass(frozen=True)
 class ShownTurn:
     index: int
-    turn: engine.Turn
+    turn: Turn
     is_answer: bool = False
     words: Sequence[Word] = ()
     corrected: Sequence[Run] = ()
@@ -41,7 +43,7 @@ class ShownTurn:
     columns: int = 1
 
 
-def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -> list[ShownTurn]:
+def conversation(turns: Sequence[Turn], verdict: Verdict | None) -> list[ShownTurn]:
     """The turns that bear on a field, in order. Empty when neither question nor answer was found."""
     if verdict is None:
         return []
@@ -55,7 +57,7 @@ def conversation(turns: Sequence[engine.Turn], verdict: engine.Verdict | None) -
     ]
 
 
-def _answer(index: int, turn: engine.Turn, verdict: engine.Verdict, lines: int) -> ShownTurn:
+def _answer(index: int, turn: Turn, verdict: Verdict, lines: int) -> ShownTurn:
     corrected, words = verdict.corrected.get(index), _words(turn, verdict.doubts.get(index))
     distinct: dict[tuple[str, ...], tuple[int, str]] = {}
     for rank, alternative in enumerate(turn.heard, 1):
@@ -77,7 +79,7 @@ def _answer(index: int, turn: engine.Turn, verdict: engine.Verdict, lines: int) 
     return ShownTurn(index, turn, True, words, rewritten, shown, more, columns)
 
 
-def _most_telling(texts: dict[int, str], index: int, verdict: engine.Verdict) -> list[int]:
+def _most_telling(texts: dict[int, str], index: int, verdict: Verdict) -> list[int]:
     """The ranks after the first: those that the evidence cites, those that hold a suggestion, the rest."""
     attempt = next(number for number, turns in enumerate(verdict.attempts, 1) if index in turns)
     lines = [*(line for each in verdict.suggestions for line in each.evidence), *verdict.reasons]
@@ -91,13 +93,12 @@ def _most_telling(texts: dict[int, str], index: int, verdict: engine.Verdict) ->
     return [rank for rank in dict.fromkeys([*cited, *holding, *texts]) if rank > 1 and rank in texts]
 
 
-def _words(turn: engine.Turn, doubts: Sequence[float] | None) -> list[Word]:
+def _words(turn: Turn, doubts: Sequence[float] | None) -> list[Word]:
     """Without the word-error model's `doubts`, the recogniser's own are shown."""
     levels = MODEL_LEVELS if doubts else RECOGNISER_LEVELS
-    doubts = doubts or engine.Utterance.of([turn], 0).plain_doubts()
     words = []
-    for match, detail, doubt in zip(
-        re.finditer(r"\S+", turn.best), engine.word_details(turn), doubts, strict=False
+    for match, (detail, doubt) in zip(
+        re.finditer(r"\S+", turn.best), engine.heard_words(turn, doubts), strict=False
     ):
         start_s = (
             detail.start if detail and detail.start is not None else _estimate_start(turn, match.start())
@@ -110,7 +111,7 @@ def _level(doubt: float, some: float, much: float) -> str:
     return "much" if doubt >= much else "some" if doubt >= some else ""
 
 
-def _estimate_start(turn: engine.Turn, offset: int) -> float | None:
+def _estimate_start(turn: Turn, offset: int) -> float | None:
     if turn.start is None or turn.end is None:
         return turn.start
     return round(turn.start + (turn.end - turn.start) * offset / len(turn.best), 2)

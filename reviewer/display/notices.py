@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from reviewer import engine
+from autoreview.schema.forms import Form
 from reviewer.models import Action, Decision, Item, Status
-from reviewer.services.reviewing import Stale
+from reviewer.services.review.reviewing import Stale
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Notice:
     call_pk: int | None = None  # a call worth opening
 
 
-def field_label(name: str, form: engine.Form) -> str:
+def field_label(name: str, form: Form) -> str:
     return form.label(name) if name in form.fields else name
 
 
@@ -30,21 +30,21 @@ def outcome(decision: Decision) -> str:
     return f"{decision.get_status_display().lower()} {link} {decision.text.value}"
 
 
-def saved(decision: Decision, form: engine.Form) -> Notice:
+def saved(decision: Decision, form: Form) -> Notice:
     text = f"{field_label(decision.field, form)}: {outcome(decision)}."
     for name in decision.reopened:
         text += f" {field_label(name, form)} is built from it, and is open again."
     return Notice(text)
 
 
-def undone(item: Item, form: engine.Form) -> Notice:
+def undone(item: Item, form: Form) -> Notice:
     label = field_label(item.field, form)
     if item.is_settled:
         return Notice(f"Undone. {label} is {item.value or 'not given'} again.", "info", item.call_id)
     return Notice(f"Undone. {label} is open again.", "info")
 
 
-def not_saved(stale: Stale, form: engine.Form, typed: str) -> Notice:
+def not_saved(stale: Stale, form: Form, typed: str) -> Notice:
     latest = stale.latest
     if latest is None:
         return Notice("Not saved: that field has changed since you saw it.", "warning")

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
+from autoreview.schema.forms import Form
+from autoreview.schema.verdicts import Verdict
 from reviewer import engine
 from reviewer.models import Action, Decision, Item, Status
-from reviewer.services import built
-from reviewer.services.reviewing import one_line
+from reviewer.services.review.reviewing import one_line
 
 
 def sources_of(
     item: Item,
-    verdict: engine.Verdict | None,
+    verdict: Verdict | None,
     siblings: Sequence[Item],
     history: Sequence[Decision],
-    form: engine.Form,
+    form: Form,
 ) -> list[Item]:
     """Those with a gold value. `history` holds the call's decisions, latest first."""
     values = _values(item, history)
@@ -22,13 +23,13 @@ def sources_of(
         if verdict and other.field in verdict.derives_from:
             return True
         names = _values(other, history) if form.fields[other.field].kind == "name" else []
-        return any(built.begins_with(value, name) for value in values for name in names)
+        return any(engine.begins_with(value, name) for value in values for name in names)
 
     return [other for other in siblings if other != item and other.is_labelled and is_source(other)]
 
 
 def rebuilt_value(
-    item: Item, verdict: engine.Verdict | None, sources: Sequence[Item], history: Sequence[Decision]
+    item: Item, verdict: Verdict | None, sources: Sequence[Item], history: Sequence[Decision]
 ) -> str | None:
     """Scoring never sees gold values, so a value built from a corrected name is built again here."""
     reopened = any(step.item_id == item.pk and step.action == Action.SOURCE_CHANGED for step in history)
@@ -36,7 +37,9 @@ def rebuilt_value(
     for source in sources:
         if source.value and (reopened or source.status == Status.CORRECTED):
             names = _values(source, history)
-            return next(filter(None, (built.with_name(value, source.value, names) for value in values)), None)
+            return next(
+                filter(None, (engine.with_name(value, source.value, names) for value in values)), None
+            )
     return None
 
 

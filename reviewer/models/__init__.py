@@ -1,12 +1,12 @@
 from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.credentials import Token, VendorKey
 from reviewer.models.installation import Field, Installation
-from reviewer.models.items import OPEN, SETTLED, Evidence, Item, Reason, Source, Status
+from reviewer.models.items import OPEN, SETTLED, Item, Reason, Source, Status, StoredVerdict
 from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
-from reviewer.models.supervision import Alert, Mode, Pause, Scope, Switch
+from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
 from reviewer.models.users import Role, User
 from reviewer.models.versions import ModelFile, ModelVersion
@@ -23,7 +23,6 @@ __all__ = [
     "Delivery",
     "DeliveryAttempt",
     "ErasedCall",
-    "Evidence",
     "Fairness",
     "FeedEntry",
     "Field",
@@ -42,11 +41,12 @@ __all__ = [
     "RecordingHost",
     "Role",
     "Scan",
-    "Scope",
     "Source",
     "StaleDay",
     "Status",
+    "StoredVerdict",
     "Switch",
+    "SwitchScope",
     "Tally",
     "TallyMark",
     "Token",

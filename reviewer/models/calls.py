@@ -10,10 +10,11 @@ from django.db import models
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_ID_CHARS, FieldValue, Turn
+from autoreview.schema.calls import Call as EngineCall
 from reviewer.models.users import ClientQuerySet
 
-TURNS = TypeAdapter(list[engine.Turn])
+TURNS = TypeAdapter(list[Turn])
 
 
 class Fairness(models.TextChoices):
@@ -47,7 +48,7 @@ class CallQuerySet(ClientQuerySet["Call"]):
 class Call(models.Model):
     """The primary key gives the order of arrival; `external_id` is the id that the sender knows."""
 
-    external_id = models.CharField("call id", max_length=engine.MAX_ID_CHARS, unique=True)
+    external_id = models.CharField("call id", max_length=MAX_ID_CHARS, unique=True)
     content_hash = models.CharField(max_length=64, editable=False)  # of all but its fields and audio
     arrived_at = models.DateTimeField(default=timezone.now, db_index=True)
     started_at = models.DateTimeField(null=True, blank=True)
@@ -87,8 +88,8 @@ class Call(models.Model):
         zone = timezone.get_fixed_timezone(self.utc_offset_s // 60)
         return self.started_at.astimezone(zone) if self.started_at else None
 
-    def for_engine(self, fields: Mapping[str, engine.FieldValue]) -> engine.Call:
-        return engine.Call.model_construct(
+    def for_engine(self, fields: Mapping[str, FieldValue]) -> EngineCall:
+        return EngineCall.model_construct(
             id=self.external_id,
             turns=self.transcript.turns,
             fields=dict(fields),
@@ -107,11 +108,11 @@ class Transcript(models.Model):
         return f"Transcript {self.pk}"
 
     @property
-    def turns(self) -> list[engine.Turn]:
+    def turns(self) -> list[Turn]:
         return TURNS.validate_json(self.content)
 
     @staticmethod
-    def encode(turns: list[engine.Turn]) -> str:
+    def encode(turns: list[Turn]) -> str:
         return TURNS.dump_json(turns, exclude_none=True).decode()
 
 

@@ -8,7 +8,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.errors import describe
+from autoreview.schema.forms import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale
 
 PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
 SHORTEST_RETENTION_DAYS = 7  # anything less is likelier a slip than a policy
@@ -20,13 +22,13 @@ class Installation(models.Model):
 
     locale = models.CharField(
         max_length=10,
-        choices=[(locale, locale) for locale in get_args(engine.Locale)],
+        choices=[(locale, locale) for locale in get_args(Locale)],
         default="en-US",
         help_text="Decides the order of day and month. Changing it suspends approval until a retrain.",
     )
     precision = models.FloatField(
         "precision target",
-        default=engine.DEFAULT_PRECISION,
+        default=DEFAULT_PRECISION,
         validators=PRECISION_RANGE,
         help_text="The share of auto-approved values that must be right. Applies from the next retrain.",
     )
@@ -78,10 +80,10 @@ class Installation(models.Model):
         cls.load()
         return cls.objects.select_for_update().get()
 
-    def form(self) -> engine.Form:
+    def form(self) -> Form:
         """The current field definitions, as the engine takes them."""
         fields = {field.name: field.definition for field in Field.objects.all()}
-        return engine.Form.model_validate({"locale": self.locale, "fields": fields})
+        return Form.model_validate({"locale": self.locale, "fields": fields})
 
 
 def _phrases(help_text: str) -> Any:
@@ -89,10 +91,10 @@ def _phrases(help_text: str) -> Any:
 
 
 class Field(models.Model):
-    """A field's definition. After saving or deleting one, call `services.fields.fields_changed`."""
+    """A field's definition. After saving or deleting one, call `services.intake.fields.fields_changed`."""
 
-    name = models.CharField(max_length=engine.MAX_ID_CHARS, unique=True, help_text="As the bot sends it.")
-    kind = models.CharField(max_length=20, choices=[(kind, kind) for kind in get_args(engine.Kind)])
+    name = models.CharField(max_length=MAX_ID_CHARS, unique=True, help_text="As the bot sends it.")
+    kind = models.CharField(max_length=20, choices=[(kind, kind) for kind in get_args(Kind)])
     label = models.TextField(blank=True)
     help = models.TextField(blank=True, help_text="Shown to reviewers beside the value.")
     triggers = _phrases("Phrases in the bot's question.")
@@ -114,13 +116,11 @@ class Field(models.Model):
         return self.name
 
     @property
-    def definition(self) -> engine.FieldDefinition:
-        return engine.FieldDefinition(
-            **{name: getattr(self, name) for name in engine.FieldDefinition.model_fields}
-        )
+    def definition(self) -> FieldDefinition:
+        return FieldDefinition(**{name: getattr(self, name) for name in FieldDefinition.model_fields})
 
     @staticmethod
-    def columns(definition: engine.FieldDefinition) -> dict[str, Any]:
+    def columns(definition: FieldDefinition) -> dict[str, Any]:
         """The inverse of `definition`."""
         return definition.model_dump(mode="json") | {"pattern": definition.pattern or ""}
 
@@ -128,4 +128,4 @@ class Field(models.Model):
         try:
             self.definition  # noqa: B018
         except pydantic.ValidationError as error:
-            raise ValidationError(engine.describe(error)) from None
+            raise ValidationError(describe(error)) from None

@@ -9,12 +9,13 @@ from django.db.models.functions import Left, Upper
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.verdicts import Verdict
 from reviewer.models.calls import Call
 from reviewer.models.users import ClientQuerySet, User
 from reviewer.models.versions import ModelVersion
 
-VERDICT = TypeAdapter(engine.Verdict)
+VERDICT = TypeAdapter(Verdict)
 
 
 class Status(models.TextChoices):
@@ -89,7 +90,7 @@ class Item(models.Model):
     """Settle, change or reopen one only through `services.decisions.items_change`."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="items", db_index=False)
-    field = models.CharField(max_length=engine.MAX_ID_CHARS)
+    field = models.CharField(max_length=MAX_ID_CHARS)
     live_value = models.TextField(null=True, blank=True)  # noqa: DJ001
     live_given = models.BooleanField(default=True)  # false: the sender may still supply it
     imported_gold = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: none; empty: not given
@@ -186,22 +187,22 @@ def name_decider(source: str, user: User | None, model_id: int | None) -> str:
     return f"model {model_id}" if source == Source.MODEL else source
 
 
-class Evidence(models.Model):
+class StoredVerdict(models.Model):
     """The latest verdict on an item, so that the review screen recomputes nothing."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="evidence")
     content = models.TextField()  # JSON
 
     class Meta:
-        verbose_name_plural = "evidence"
+        db_table = "reviewer_evidence"
 
     def __str__(self) -> str:
-        return f"Evidence {self.pk}"
+        return f"StoredVerdict {self.pk}"
 
     @property
-    def verdict(self) -> engine.Verdict:
+    def verdict(self) -> Verdict:
         return VERDICT.validate_json(self.content)
 
     @staticmethod
-    def encode(verdict: engine.Verdict) -> str:
+    def encode(verdict: Verdict) -> str:
         return VERDICT.dump_json(verdict).decode()

@@ -16,7 +16,7 @@ PRIVATE_HELP = "Allow an address inside your own network, and plain http to it."
 
 
 class FeedEntry(models.Model):
-    """One settling, change or reopening. It gets its `position` only once committed: see `services.feed`."""
+    """One settling, change or reopening. `services.delivery.feed` gives it a `position` once committed."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="+")
     position = models.BigIntegerField(null=True)

@@ -3,7 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.forms import Form
 from reviewer.models.users import User
 from reviewer.models.versions import ModelVersion
 
@@ -16,7 +17,7 @@ class Mode(models.TextChoices):
     OFF = "off"
 
 
-class Scope(models.TextChoices):
+class SwitchScope(models.TextChoices):
     """All but the first name a column of `Item`."""
 
     ALL = "all", "Everything"
@@ -28,8 +29,8 @@ class Scope(models.TextChoices):
 class Switch(models.Model):
     """One setting of a switch. It stands until `ended_at`, and then remains as history."""
 
-    scope = models.CharField(max_length=10, choices=Scope)
-    key = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)
+    scope = models.CharField(max_length=10, choices=SwitchScope)
+    key = models.CharField(max_length=MAX_ID_CHARS, blank=True)
     mode = models.CharField(max_length=10, choices=Mode)
     set_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
     set_at = models.DateTimeField(default=timezone.now)
@@ -44,14 +45,14 @@ class Switch(models.Model):
         ]
 
     def __str__(self) -> str:
-        return "everything" if self.scope == Scope.ALL else f"{self.scope} {self.key}"
+        return "everything" if self.scope == SwitchScope.ALL else f"{self.scope} {self.key}"
 
 
 class Pause(models.Model):
     """Audits showed that a model broke its promise. Only calls that arrive later can certify another."""
 
     model = models.ForeignKey(ModelVersion, models.PROTECT, "+")
-    field = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # empty: the ordinary fields
+    field = models.CharField(max_length=MAX_ID_CHARS, blank=True)  # empty: the ordinary fields
     target = models.FloatField()
     audited = models.IntegerField()
     errors = models.IntegerField()
@@ -63,7 +64,7 @@ class Pause(models.Model):
     def __str__(self) -> str:
         values = "values"
         if self.field:
-            values = f"{engine.Form.model_validate(self.model.form_json).label(self.field)} values"
+            values = f"{Form.model_validate(self.model.form_json).label(self.field)} values"
         return (
             f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that model {self.model_id} "
             f"approved, which breaks its promise of {self.target * 100:g}% precision."
@@ -84,7 +85,7 @@ class Alert(models.Model):
         UNDELETED = "undeleted", "Recordings await deletion"
 
     kind = models.CharField(max_length=20, choices=Kind)
-    subject = models.CharField(max_length=engine.MAX_ID_CHARS, blank=True)  # a field's name, or an id
+    subject = models.CharField(max_length=MAX_ID_CHARS, blank=True)  # a field's name, or an id
     message = models.TextField()
     raised_at = models.DateTimeField(default=timezone.now)
     emailed_at = models.DateTimeField(null=True, blank=True)

@@ -1,4 +1,4 @@
-"""Daily counts behind the dashboard. They are a cache: `services.tallies` can rebuild them at any time."""
+"""Daily counts behind the dashboard. They are a cache, which `services.dashboard.tallies` can rebuild."""
 
 from django.db import models
 

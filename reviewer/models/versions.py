@@ -4,7 +4,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from reviewer import engine
+from autoreview.schema.certificates import Certificate
 from reviewer.models.installation import PRECISION_RANGE
 from reviewer.models.users import User
 
@@ -64,8 +64,8 @@ class ModelVersion(models.Model):
         return cls.objects.filter(active=True).first()
 
     @property
-    def certificate(self) -> engine.Certificate | None:
-        return engine.Certificate.model_validate(self.certificate_json) if self.certificate_json else None
+    def certificate(self) -> Certificate | None:
+        return Certificate.model_validate(self.certificate_json) if self.certificate_json else None
 
     @property
     def is_running(self) -> bool:

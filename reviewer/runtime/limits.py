@@ -9,13 +9,17 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.html import format_html
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_CALL_BYTES
+from autoreview.schema.forms import MAX_FIELDS_FILE_BYTES
 
 MAX_STRANGER_BYTES = 64 << 10  # a login form
 MAX_FORM_BYTES = 2 << 20  # a fields file, or a field's definition
-MAX_UPLOAD_BYTES = engine.MAX_CALL_BYTES + (1 << 20)  # the files, and the form around them
+MAX_UPLOAD_BYTES = MAX_CALL_BYTES + (1 << 20)  # the files, and the form around them
 MOST_DISCARDED_BYTES = 1 << 30
-UPLOAD_TOO_LARGE = f"Together these exceed {engine.MAX_CALL_BYTES >> 20} MB. Use the import_calls command."
+UPLOAD_TOO_LARGE = f"Together these exceed {MAX_CALL_BYTES >> 20} MB. Use the import_calls command."
+FORM_TOO_LARGE = (
+    f"A form has at most {MAX_FORM_BYTES >> 20} MB, and a fields file {MAX_FIELDS_FILE_BYTES // 10**6} MB."
+)
 
 _HELD = "autoreview.held"
 _turn = threading.Lock()
@@ -63,7 +67,7 @@ def _refusal(request: HttpRequest) -> HttpResponse | None:
     if length <= (MAX_UPLOAD_BYTES if is_upload else MAX_FORM_BYTES):
         return None
     if not is_upload:
-        return _too_large(request, f"A form has at most {MAX_FORM_BYTES >> 20} MB, and a fields file 1 MB.")
+        return _too_large(request, FORM_TOO_LARGE)
     if "HX-Request" in request.headers:  # htmx hides failures
         return HttpResponse(format_html('<p class="banner error">{}</p>', UPLOAD_TOO_LARGE))
     return _too_large(request, UPLOAD_TOO_LARGE)

@@ -24,7 +24,7 @@ SERVER_CHECK_S = 2
 
 
 class Child:
-    """One process of `reviewer.runtime.child`, in a process group of its own."""
+    """One process of `reviewer.child`, in a process group of its own."""
 
     def __init__(self, *arguments: str, pass_fds: Sequence[int] = ()) -> None:
         self.arguments, self.pass_fds = arguments, pass_fds
@@ -44,7 +44,7 @@ class Child:
         if not self.process and now >= self.start_at:
             self.start_at = now
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "reviewer.runtime.child", *self.arguments],
+                [sys.executable, "-P", "-m", "reviewer.child", *self.arguments],
                 stdin=subprocess.PIPE,
                 pass_fds=self.pass_fds,
                 process_group=0,  # not a session: Linux shares the cores out by session, whatever `nice` says

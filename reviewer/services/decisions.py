@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import QuerySet
 
+from autoreview.schema.forms import Form
 from reviewer import engine
-from reviewer.bulk import insert_rows, update_rows
 from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Field, Item, Source, Status, User
-from reviewer.services import built, clock, feed, webhooks
+from reviewer.models.bulk import insert_rows, update_rows
+from reviewer.services import clock
+from reviewer.services.delivery import feed, webhooks
 
 OUTCOME_FIELDS = (
     *("status", "value", "reason", "source", "decided_by", "decided_at", "historical", "version"),
@@ -29,7 +31,7 @@ class Change:
     credit: tuple[Source, User | None] | None = None  # whose outcome it is, when an earlier one is restored
 
 
-def gold_status(item: Item, gold: str | None, form: engine.Form) -> Status:
+def gold_status(item: Item, gold: str | None, form: Form) -> Status:
     """What `gold` says of the item's live value."""
     if gold is None:
         return Status.NOT_GIVEN
@@ -156,11 +158,11 @@ def _reopen_derived(steps: Sequence[_Step], source: Source) -> list[Change]:
 def _outdates(step: _Step, item: Item) -> bool:
     """Imported values have no evidence, so a value's own shape counts too."""
     field = step.decision.field
-    if built.begins_with(item.value, step.text.value):
+    if engine.begins_with(item.value, step.text.value):
         return False
     if step.moved and hasattr(item, "evidence") and field in item.evidence.verdict.derives_from:
         return True
     return (
-        any(built.begins_with(item.value, name) for name in step.replaced)
+        any(engine.begins_with(item.value, name) for name in step.replaced)
         and Field.objects.filter(name=field, kind="name").exists()
     )

@@ -9,10 +9,18 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 
+from autoreview.formats.records import Entry, Options
+from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.calls import FieldValue
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import load_form
 from reviewer import engine
 from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, Source, User
-from reviewer.services import clock, fields, importing, recordings, scoring, tallies, training
+from reviewer.services import clock
+from reviewer.services.dashboard import tallies
 from reviewer.services.decisions import Change, gold_status, items_change
+from reviewer.services.intake import fields, importing, recordings
+from reviewer.services.scoring import scorer, training
 
 SAMPLE = Path(str(files("autoreview"))) / "sample" / "benefits"
 PRECISION = 0.98
@@ -28,7 +36,7 @@ Report = Callable[[str, float], None]
 
 def demo_fill(report: Report) -> None:
     """Train on the earlier calls, replay later ones as the past fortnight, and queue the last as new work."""
-    fields.fields_load(engine.load_form(SAMPLE / "fields.toml"), replace=True)
+    fields.fields_load(load_form(SAMPLE / "fields.toml"), replace=True)
     Installation.objects.update(audit_rate=AUDIT_RATE)
     for batch in _batches(_read("train.jsonl.gz"), "Importing the reviewed history", report):
         importing.calls_import(batch, fair=True)
@@ -36,10 +44,10 @@ def demo_fill(report: Report) -> None:
 
     later = _read("dev.jsonl.gz")
     past, new = [call for call in later if not call.audio], [call for call in later if call.audio]
-    scoring.calls_rescan()  # frees the calls that an interrupted run had claimed
+    scorer.calls_rescan()  # frees the calls that an interrupted run had claimed
     _replay(past, report)
     importing.calls_import([_without_gold(call) for call in new])
-    scoring.score_all()
+    scorer.score_all()
     for call in new:
         with (SAMPLE / str(call.audio)).open("rb") as audio:
             recordings.recording_attach(Call.objects.get(external_id=call.id), audio, audio.name)
@@ -57,11 +65,13 @@ def demo_logins() -> dict[str, str]:
     return passwords
 
 
-def _read(name: str) -> list[engine.Call]:
-    return [call for call in engine.read_calls(SAMPLE / name) if isinstance(call, engine.Call)]
+def _read(name: str) -> list[EngineCall]:
+    with (SAMPLE / name).open("rb") as file:
+        records = engine.read_stream(file, name, Options())
+        return [record.call for record in records if isinstance(record, Entry)]
 
 
-def _batches(calls: Sequence[engine.Call], stage: str, report: Report) -> Iterator[Sequence[engine.Call]]:
+def _batches(calls: Sequence[EngineCall], stage: str, report: Report) -> Iterator[Sequence[EngineCall]]:
     for start in range(0, len(calls), BATCH):
         report(stage, start / len(calls))
         yield calls[start : start + BATCH]
@@ -74,35 +84,35 @@ def _train(report: Report) -> None:
     training.retrain_run(version.pk, lambda stage, share: report("Training and certifying a model", share))
     version.refresh_from_db()
     if not version.active:
-        raise engine.InputError(f"The demo's model was not trained. {version.error}")
+        raise InputError(f"The demo's model was not trained. {version.error}")
 
 
-def _without_gold(call: engine.Call) -> engine.Call:
-    live = {name: engine.FieldValue(value=field.value) for name, field in call.fields.items()}
+def _without_gold(call: EngineCall) -> EngineCall:
+    live = {name: FieldValue(value=field.value) for name, field in call.fields.items()}
     return call.model_copy(update={"fields": live})
 
 
-def _replay(calls: Sequence[engine.Call], report: Report) -> None:
+def _replay(calls: Sequence[EngineCall], report: Report) -> None:
     """Have them arrive, be scored and be reviewed over the past days."""
     start = timezone.now() - REPLAYED
     arrivals = {call.id: start + REPLAYED * index / len(calls) for index, call in enumerate(calls)}
     for batch in _batches(calls, "Verifying the latest calls", report):
         _arrive(batch, arrivals)
         with clock.replaying(SCORED_AFTER):
-            scoring.score_all()
+            scorer.score_all()
     with clock.replaying(REVIEWED_AFTER):
         _review(calls)
 
 
 @transaction.atomic
-def _arrive(calls: Sequence[engine.Call], times: Mapping[str, datetime]) -> None:
+def _arrive(calls: Sequence[EngineCall], times: Mapping[str, datetime]) -> None:
     for outcome in importing.calls_import([_without_gold(call) for call in calls]):
         if outcome.result == importing.Result.CREATED:
             Call.objects.filter(external_id=outcome.id).update(arrived_at=times[outcome.id])
             Item.objects.filter(call=outcome.call).update(arrived_at=times[outcome.id])
 
 
-def _review(calls: Sequence[engine.Call]) -> None:
+def _review(calls: Sequence[EngineCall]) -> None:
     """Settle what the model left from the sample's gold values, as a user who cannot log in."""
     user, _ = User.objects.get_or_create(username=REPLAY_USER, defaults={"is_active": False})
     form = Installation.load().form()

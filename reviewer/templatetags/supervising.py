@@ -7,10 +7,11 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 
-from reviewer import engine
-from reviewer.models import Alert, Installation, ModelVersion, Scope, Switch
-from reviewer.services import alerts, language
-from reviewer.widgets import precision_field
+from autoreview.schema.forms import Form
+from reviewer.forms.inputs import precision_field
+from reviewer.models import Alert, Installation, ModelVersion, Switch, SwitchScope
+from reviewer.services.scoring import language
+from reviewer.services.supervision import alerts
 
 register = template.Library()
 
@@ -53,24 +54,24 @@ def highest_error_rate(rows: list[tuple[str, Any]]) -> float:
 
 
 @register.simple_tag
-def current_form() -> engine.Form:
+def current_form() -> Form:
     return Installation.load().form()
 
 
 @register.filter
-def field_label(name: str, form: engine.Form | None) -> str:
+def field_label(name: str, form: Form | None) -> str:
     """A name that `form` does not define stays as it is."""
     return form.label(name) if form and name in form.fields else name
 
 
 @register.filter
-def field_labels(names: list[str], form: engine.Form) -> str:
+def field_labels(names: list[str], form: Form) -> str:
     return ", ".join(field_label(name, form) for name in names)
 
 
 @register.filter
-def switch_name(switch: Switch, form: engine.Form) -> str:
-    return f"field {field_label(switch.key, form)}" if switch.scope == Scope.FIELD else str(switch)
+def switch_name(switch: Switch, form: Form) -> str:
+    return f"field {field_label(switch.key, form)}" if switch.scope == SwitchScope.FIELD else str(switch)
 
 
 @register.simple_tag

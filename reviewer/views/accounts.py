@@ -13,8 +13,9 @@ from django.views.decorators.http import require_http_methods
 
 from reviewer.models import Access, Role
 from reviewer.runtime import idle
-from reviewer.services import logins, queue
 from reviewer.services.access import access_log, change_log
+from reviewer.services.accounts import logins
+from reviewer.services.review import queue
 from reviewer.views.roles import Request, requires
 
 

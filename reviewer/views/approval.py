@@ -13,16 +13,17 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewer.models import Field, Installation, Item, Mode, Role, Scope, Switch, Tally, User
-from reviewer.services import alerts, approval, audits
+from reviewer.models import Field, Installation, Item, Mode, Role, Switch, SwitchScope, Tally, User
 from reviewer.services.access import change_log, listed
+from reviewer.services.dashboard.figures import names_seen
 from reviewer.services.decisions import items_send_back
-from reviewer.services.figures import names_seen
+from reviewer.services.promise import approval, audits
+from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import switch_name
 from reviewer.views.roles import Request, requires
 
 HISTORY_ROWS = 15
-TYPED = (Scope.PAYER.value, Scope.CLIENT.value)  # fields are picked from a list
+TYPED = (SwitchScope.PAYER.value, SwitchScope.CLIENT.value)  # fields are picked from a list
 MEANINGS = {
     Mode.ON: "Values that the model approves skip review.",
     Mode.SHADOW: "The model's decisions are recorded and measured, but people review everything.",
@@ -43,20 +44,22 @@ class FieldNamingForm(forms.Form):
 
 
 class SwitchForm(FieldNamingForm):
-    scope = forms.ChoiceField(choices=Scope.choices)
+    scope = forms.ChoiceField(choices=SwitchScope.choices)
     key = forms.CharField(label="Name", max_length=200, required=False)
     field = forms.CharField(max_length=200, required=False)  # the key, where it was picked from the list
     mode = forms.ChoiceField(choices=Mode.choices)
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        if data.get("scope") == Scope.FIELD:
+        if data.get("scope") == SwitchScope.FIELD:
             data["key"] = data.get("field") or data.get("key")
-        if data.get("scope") == Scope.ALL:
+        if data.get("scope") == SwitchScope.ALL:
             data["key"] = ""
         elif not data.get("key"):
             raise forms.ValidationError("Name the field, payer or client.")
-        elif data.get("scope") == Scope.FIELD and data.get("mode") != Mode.ON:  # any switch can be lifted
+        elif (
+            data.get("scope") == SwitchScope.FIELD and data.get("mode") != Mode.ON
+        ):  # any switch can be lifted
             self.check_field(data["key"])
         return data
 
@@ -80,14 +83,14 @@ class SendBackForm(FieldNamingForm):
 
 def _may_switch(user: User, scope: str, key: str) -> bool:
     """Any other switch would reach the calls of clients that a limited supervisor cannot see."""
-    return not user.is_limited or (scope == Scope.CLIENT and key in user.clients)
+    return not user.is_limited or (scope == SwitchScope.CLIENT and key in user.clients)
 
 
 def _visible(switches: QuerySet[Switch], user: User) -> QuerySet[Switch]:
     if not user.is_limited:
         return switches
-    return switches.filter(scope__in=[Scope.ALL, Scope.FIELD]) | switches.filter(
-        scope=Scope.CLIENT, key__in=user.clients
+    return switches.filter(scope__in=[SwitchScope.ALL, SwitchScope.FIELD]) | switches.filter(
+        scope=SwitchScope.CLIENT, key__in=user.clients
     )
 
 
@@ -122,11 +125,13 @@ def controls(request: Request) -> HttpResponse:
     context = {
         "state": approval.describe_state(),
         "modes": MEANINGS.items(),
-        "overall": next((switch.mode for switch in standing if switch.scope == Scope.ALL), Mode.ON),
-        "exceptions": [(s, _may_switch(user, s.scope, s.key)) for s in standing if s.scope != Scope.ALL],
+        "overall": next((switch.mode for switch in standing if switch.scope == SwitchScope.ALL), Mode.ON),
+        "exceptions": [
+            (s, _may_switch(user, s.scope, s.key)) for s in standing if s.scope != SwitchScope.ALL
+        ],
         "history": history[:HISTORY_ROWS],
         "definitions": definitions,
-        "field_names": list(dict.fromkeys([*definitions.fields, *names[Scope.FIELD]])),
+        "field_names": list(dict.fromkeys([*definitions.fields, *names[SwitchScope.FIELD]])),
         "typed_names": {scope: names[scope] for scope in TYPED},
         "suspended": approval.suspended_fields(),
         "audit_rate": Installation.load().audit_rate,

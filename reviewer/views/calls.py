@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from reviewer import engine
+from autoreview.schema.calls import Turn
 from reviewer.display import notices
 from reviewer.models import (
     OPEN,
@@ -23,8 +23,10 @@ from reviewer.models import (
     Role,
 )
 from reviewer.models.items import QUEUE_ORDER
-from reviewer.services import discarding, erasure, retirement, reviewing
 from reviewer.services.access import access_log
+from reviewer.services.retention import erasure, loose_recordings
+from reviewer.services.review import reviewing
+from reviewer.services.scoring import retirement
 from reviewer.views.roles import Request, requires
 
 PAGE_SIZE = 50
@@ -91,7 +93,7 @@ def transcript(request: Request, pk: int) -> HttpResponse:
 
 def _turns(request: Request, call: Call) -> dict[str, object]:
     """The transcript, or one part of one that is far longer than any real call's."""
-    parts: list[list[engine.Turn]] = [[]]
+    parts: list[list[Turn]] = [[]]
     chars = 0
     for turn in call.transcript.turns:
         if (chars := chars + len(turn.best)) > PART_CHARS:
@@ -119,7 +121,7 @@ def erase(request: Request, pk: int) -> HttpResponse:
         messages.error(request, str(error))
         return redirect("call_erase", pk)
     messages.success(request, f"The call is erased. {retirement.retirement_notice()}")
-    if notice := discarding.undeleted_notice():
+    if notice := loose_recordings.undeleted_notice():
         messages.warning(request, notice)
     return redirect("calls")
 

@@ -13,11 +13,11 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET
 
-from reviewer import charts
+from reviewer.display import dashboard_plots
 from reviewer.models import Access, Role
-from reviewer.services import approval
 from reviewer.services.access import access_log, listed
-from reviewer.services.figures import Figures, clients_seen
+from reviewer.services.dashboard.figures import Figures, clients_seen
+from reviewer.services.promise import approval
 from reviewer.views.roles import Request, requires
 
 DEFAULT_DAYS = 30
@@ -55,7 +55,12 @@ def chosen_period(request: Request) -> tuple[PeriodForm, dict[str, Any]]:
 def _context(request: Request) -> dict[str, Any]:
     form, period = chosen_period(request)
     figures = Figures(request.user, **period)
-    plots = [charts.automation, charts.audited_precision, charts.queue_age, charts.pace]
+    plots = [
+        dashboard_plots.automation,
+        dashboard_plots.audited_precision,
+        dashboard_plots.queue_age,
+        dashboard_plots.pace,
+    ]
     return {"form": form, "figures": figures, "plots": [plot(figures) for plot in plots]}
 
 

@@ -9,15 +9,18 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 
+from autoreview.schema.calls import FieldValue
+from autoreview.schema.forms import Form
+from autoreview.schema.verdicts import Verdict
 from reviewer import engine
 from reviewer.display import notices
 from reviewer.display.candidates import candidates, led_by
 from reviewer.display.conversation import conversation
 from reviewer.display.sources import rebuilt_value, sources_of
+from reviewer.forms.review import MAX_NOTE_CHARS, REVIEWER_REASONS
 from reviewer.models import Access, Action, Call, Decision, Item, Status
-from reviewer.services import queue, reviewing
 from reviewer.services.access import access_log
-from reviewer.views.review_forms import MAX_NOTE_CHARS, REVIEWER_REASONS
+from reviewer.services.review import queue, reviewing
 from reviewer.views.roles import Request
 
 COUNT_LIMIT = 1000  # counting further would cost more than the rest of the request
@@ -26,8 +29,8 @@ COUNT_LIMIT = 1000  # counting further would cost more than the rest of the requ
 @transaction.atomic  # the lease and its entry in the access log share one commit
 def render_desk(
     request: Request,
-    scope: queue.Scope,
-    form: engine.Form,
+    scope: queue.QueueFilter,
+    form: Form,
     item: Item | None = None,
     *,
     status: int = 200,
@@ -50,7 +53,7 @@ def render_desk(
     return render(request, "reviewer/review.html", context | _page_context(scope, form), status=status)
 
 
-def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, Any]:
+def _item_context(request: Request, item: Item, form: Form) -> dict[str, Any]:
     call = get_object_or_404(Call.objects.select_related("transcript"), pk=item.call_id)  # just erased?
     siblings = list(call.items.filter(field__in=form.fields).select_related("evidence").order_by("pk"))
     access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
@@ -88,14 +91,14 @@ def _item_context(request: Request, item: Item, form: engine.Form) -> dict[str, 
     }
 
 
-def _verdict(item: Item, call: Call, siblings: list[Item], form: engine.Form) -> engine.Verdict | None:
+def _verdict(item: Item, call: Call, siblings: list[Item], form: Form) -> Verdict | None:
     if hasattr(item, "evidence"):
         return item.evidence.verdict
     if item.imported_gold is None:
         return None  # scoring failed on this call, or has yet to reach it
     # Imported history is never scored, so its answers are found now.
-    live = {each.field: engine.FieldValue(value=each.live_value) for each in siblings}
-    verdicts = engine.Model.untrained(form).check([call.for_engine(live)], form)
+    live = {each.field: FieldValue(value=each.live_value) for each in siblings}
+    verdicts = engine.untrained_model(form).check([call.for_engine(live)], form)
     return next((verdict for verdict in verdicts if verdict.field == item.field), None)
 
 
@@ -111,7 +114,7 @@ def _remark(item: Item, history: list[Decision]) -> Decision | None:
     return None if item.is_settled or (step and step.action == Action.UNDO) else step
 
 
-def _undo_context(scope: queue.Scope, form: engine.Form) -> dict[str, Any]:
+def _undo_context(scope: queue.QueueFilter, form: Form) -> dict[str, Any]:
     latest = reviewing.decisions_undoable(scope.user).values_list("pk", "field", "action").first()
     if not latest:
         return {}
@@ -122,12 +125,12 @@ def _undo_context(scope: queue.Scope, form: engine.Form) -> dict[str, Any]:
     }
 
 
-def _empty_context(scope: queue.Scope) -> dict[str, Any]:
+def _empty_context(scope: queue.QueueFilter) -> dict[str, Any]:
     return {"skipped": queue.items_skipped(scope).count()}
 
 
-def _page_context(scope: queue.Scope, form: engine.Form) -> dict[str, Any]:
-    waiting = queue.Scope(scope.user, escalated=scope.escalated).items()
+def _page_context(scope: queue.QueueFilter, form: Form) -> dict[str, Any]:
+    waiting = queue.QueueFilter(scope.user, escalated=scope.escalated).items()
     return {
         "filters": [
             ("field", scope.field, [(name, form.label(name)) for name in form.fields]),

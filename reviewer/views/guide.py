@@ -9,20 +9,23 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from reviewer import engine
+from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.errors import InputError, describe
+from autoreview.schema.forms import FieldDefinition, Form, Kind
+from reviewer.forms.inputs import LinesField
 from reviewer.models import Access, Call, Field, Installation, Role
-from reviewer.services import fields, guide
 from reviewer.services.access import access_log, change_log
+from reviewer.services.intake import fields
+from reviewer.services.supervision import guide
 from reviewer.views.roles import Request, requires
-from reviewer.widgets import LinesField
 
 MAX_DRAFTS = 150  # at a time; Django refuses a form of more than 1,000 inputs
 
 
 class DraftForm(forms.Form):
     use = forms.BooleanField(required=False)
-    name = forms.CharField(max_length=engine.MAX_ID_CHARS, strip=False, widget=forms.HiddenInput)
-    kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(engine.Kind)])
+    name = forms.CharField(max_length=MAX_ID_CHARS, strip=False, widget=forms.HiddenInput)
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(Kind)])
     triggers = LinesField(rows=2)
     choices = LinesField(rows=2)
 
@@ -31,11 +34,9 @@ class DraftForm(forms.Form):
         if data.get("use") and not self.errors:
             choices = data["choices"] if data["kind"] == "choice" else ()
             try:
-                definition = engine.FieldDefinition(
-                    kind=data["kind"], triggers=data["triggers"], choices=choices
-                )
+                definition = FieldDefinition(kind=data["kind"], triggers=data["triggers"], choices=choices)
             except pydantic.ValidationError as error:
-                raise forms.ValidationError(engine.describe(error)) from None
+                raise forms.ValidationError(describe(error)) from None
             data["definition"] = definition
         return data
 
@@ -43,7 +44,7 @@ class DraftForm(forms.Form):
 Drafts = forms.formset_factory(DraftForm, extra=0, max_num=MAX_DRAFTS, absolute_max=MAX_DRAFTS)
 
 
-def _draft_forms(drafts: dict[str, engine.FieldDefinition], ticked: bool) -> Any:
+def _draft_forms(drafts: dict[str, FieldDefinition], ticked: bool) -> Any:
     rows = [{"use": ticked, "name": name, **draft.model_dump(mode="json")} for name, draft in drafts.items()]
     return Drafts(initial=rows)
 
@@ -62,7 +63,7 @@ def setup(request: Request) -> HttpResponse:
         chosen = {row["name"]: row["definition"] for row in rows if "definition" in row}
         if "save" in request.POST and formset.is_valid():
             return _save(request, chosen)
-    previews = guide.previews(calls, engine.Form(locale=current.locale, fields={**current.fields, **chosen}))
+    previews = guide.previews(calls, Form(locale=current.locale, fields={**current.fields, **chosen}))
     if calls:
         pks = Call.objects.filter(external_id__in=[call.id for call in calls]).values_list("pk", flat=True)
         access_log(Access.Kind.VIEW, user=request.user, via="set-up", call_pks=pks, count=len(calls))
@@ -76,10 +77,10 @@ def setup(request: Request) -> HttpResponse:
     return render(request, "reviewer/supervising/setup.html", context)
 
 
-def _save(request: Request, chosen: dict[str, engine.FieldDefinition]) -> HttpResponse:
+def _save(request: Request, chosen: dict[str, FieldDefinition]) -> HttpResponse:
     try:
-        loaded = fields.fields_load(engine.Form(fields=chosen))
-    except engine.InputError:
+        loaded = fields.fields_load(Form(fields=chosen))
+    except InputError:
         messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
     else:
         change_log(str(loaded), request.user)

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_GET
 
 from reviewer.models import Access, Installation, Role
 from reviewer.services.access import access_log, listed
-from reviewer.services.figures import clients_seen
-from reviewer.services.recognition import MOST_CALLS, recognition_report
+from reviewer.services.dashboard.figures import clients_seen
+from reviewer.services.supervision.recognition import MOST_CALLS, recognition_report
 from reviewer.views.dashboard import MOST_ROWS, chosen_period
 from reviewer.views.roles import Request, requires
 

@@ -14,13 +14,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
-from reviewer import engine
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import Form
 from reviewer.display import notices
 from reviewer.display.notices import Notice
+from reviewer.forms.review import DecisionForm, PlaceForm, UndoForm, UnskipForm, scope_of
 from reviewer.models import Decision, Installation, Item, Reason, Role, Status
-from reviewer.services import queue, reviewing
+from reviewer.services.review import queue, reviewing
 from reviewer.views.desk import render_desk
-from reviewer.views.review_forms import DecisionForm, PlaceForm, UndoForm, UnskipForm, scope_of
 from reviewer.views.roles import Request, View, requires
 
 Data = dict[str, Any]
@@ -125,12 +126,12 @@ def hold(request: Request) -> HttpResponse:
     return HttpResponse(status=204 if item and item.holder() in (None, request.user.pk) else 409)
 
 
-def _reviewable(request: Request, form: engine.Form) -> QuerySet[Item]:
+def _reviewable(request: Request, form: Form) -> QuerySet[Item]:
     return Item.objects.visible_to(request.user).defined().filter(field__in=form.fields)
 
 
 def _decide(
-    request: Request, act: Callable[[reviewing.Sighting, Data, engine.Form], Decision], typed: str = ""
+    request: Request, act: Callable[[reviewing.Sighting, Data, Form], Decision], typed: str = ""
 ) -> HttpResponse:
     data, form = DecisionForm.read(request.POST), Installation.load().form()
     scope = scope_of(data, request.user)
@@ -141,7 +142,7 @@ def _decide(
         notice = notices.saved(act(seen, data, form), form)
     except reviewing.Stale as stale:
         notice = notices.not_saved(stale, form, typed)
-    except engine.InputError as error:
+    except InputError as error:
         problem = {"problem": str(error), "may_insist": isinstance(error, reviewing.OddValue)}
         if request.htmx:
             return retarget(
@@ -156,7 +157,7 @@ def _decide(
 def _move_on(
     request: Request,
     data: Data,
-    form: engine.Form,
+    form: Form,
     notice: Notice,
     done: Item | None = None,
     *,

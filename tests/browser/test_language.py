@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from reviewer.models import ModelVersion
-from reviewer.services import training
+from reviewer.services.scoring import training
 from tests.fake_llm import fake_llm
 from tests.reviewer.factories import make_call, store
 

@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from playwright.sync_api import expect
 
-from reviewer.services.recordings import recording_attach
+from reviewer.services.intake.recordings import recording_attach
 from tests.browser.desk import box, see
 from tests.reviewer.factories import explain, make_call, queue
 

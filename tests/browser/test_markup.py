@@ -8,7 +8,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from reviewer.models import Call, Field, Item, ModelVersion, RecordingHost, User, VendorKey, Webhook
-from reviewer.services import alerts, approval, reviewing, tallies, tokens
+from reviewer.services.accounts import tokens
+from reviewer.services.dashboard import tallies
+from reviewer.services.promise import approval
+from reviewer.services.review import reviewing
+from reviewer.services.supervision import alerts
 from tests.reviewer.factories import explain
 from tests.reviewer.outside import call_json
 from tests.reviewer.security.routes import PAGES, address

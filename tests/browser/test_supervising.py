@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from reviewer.jobs import chores
 from reviewer.models import Field, Installation, Item, ModelVersion, User
-from reviewer.services import watching
 from tests.reviewer.factories import PASSWORD, make_call, store
 from tests.reviewer.supervising.helpers import (
     DOUBTFUL,
@@ -75,7 +75,7 @@ def test_switching_and_sending_back(model, open_page, supervisor, assert_accessi
 def test_a_pause_is_shown_and_other_alerts_are_dismissed(model, open_page, admin_user, assert_accessible):
     review(arrive(6, audit=True), admin_user, "XY1234")
     ModelVersion.objects.create(state="failed", precision=0.99, finished_at=model.finished_at)
-    watching.watch()
+    chores.monitor()
     page = open_page(admin_user, "/admin/")
     shows(page, "Approval is paused")
     assert_accessible(page)

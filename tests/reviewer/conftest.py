@@ -1,7 +1,7 @@
 import pytest
 
 from reviewer.models import Installation, Role, User
-from reviewer.services import fields
+from reviewer.services.intake import fields
 from tests.reviewer.buckets import s3  # noqa: F401
 from tests.reviewer.factories import FORM, PASSWORD
 from tests.reviewer.outside import api, serve  # noqa: F401

@@ -1,11 +1,13 @@
 """Small calls, and the shortest ways to get them into the app."""
 
-from reviewer import engine
-from reviewer.models import Evidence, Item, Status
-from reviewer.services import importing
+from autoreview.schema.calls import Call
+from autoreview.schema.forms import parse_form
+from autoreview.schema.verdicts import Suggestion, Verdict
+from reviewer.models import Item, Status, StoredVerdict
+from reviewer.services.intake import importing
 
 PASSWORD = "correct horse battery"
-FORM = engine.parse_form(b"""
+FORM = parse_form(b"""
 [fields.agent_name]
 kind = "name"
 triggers = ["your name"]
@@ -34,7 +36,7 @@ def make_call(
         {"speaker": "bot", "text": "What is the group number?"},
         {"speaker": "human", "text": said},
     ]
-    return engine.Call.model_validate(
+    return Call.model_validate(
         {
             "id": id,
             "turns": turns,
@@ -61,14 +63,14 @@ def queue(*calls):
 
 def explain(item, *suggestions, **more):
     """Give an item the evidence that scoring would: these suggestions, best first, from turns 0 and 1."""
-    verdict = engine.Verdict(
+    verdict = Verdict(
         **{
             "call": item.call.external_id,
             "field": item.field,
             "value": item.live_value,
             "decision": "flag",
             "probability": 0.4321,
-            "suggestions": tuple(engine.Suggestion(value, 0.4321, ("Heard so",)) for value in suggestions),
+            "suggestions": tuple(Suggestion(value, 0.4321, ("Heard so",)) for value in suggestions),
             "reasons": ("Alternative 2 reads it",),
             "held_back": "Below the threshold",
             "questions": (0,),
@@ -76,5 +78,5 @@ def explain(item, *suggestions, **more):
             **more,
         }
     )
-    Evidence.objects.update_or_create(item=item, defaults={"content": Evidence.encode(verdict)})
+    StoredVerdict.objects.update_or_create(item=item, defaults={"content": StoredVerdict.encode(verdict)})
     return item

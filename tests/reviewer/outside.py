@@ -9,8 +9,8 @@ import pytest
 from django.test import Client
 
 from reviewer.models import Source, Status
+from reviewer.services.accounts.tokens import token_create
 from reviewer.services.decisions import Change, items_change
-from reviewer.services.tokens import token_create
 from tests.reviewer.factories import make_call
 
 WAV = b"RIFF\x24\0\0\0WAVEfmt " + bytes(100)

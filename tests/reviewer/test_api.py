@@ -8,8 +8,8 @@ import pytest
 from django.core.management import call_command
 
 from reviewer.models import Access, Call, ErasedCall, Item, Token, VendorKey
-from reviewer.services import recordings
-from reviewer.services.tokens import token_create
+from reviewer.services.accounts.tokens import token_create
+from reviewer.services.intake import recordings
 from tests.autoreview.formats import vendor_documents as vendors
 from tests.reviewer.outside import WAV, ApiClient, call_json, settle
 

@@ -11,12 +11,12 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from reviewer import transfers
+from reviewer.jobs import tasks
 from reviewer.models import Access, Call, RecordingCopy, RecordingHost
 from reviewer.runtime import storage
 from reviewer.runtime.checks import check_bucket
 from reviewer.runtime.home import Home, SetupError
-from reviewer.services.recordings import recording_store
+from reviewer.services.intake.recordings import recording_store
 from tests.reviewer.factories import make_call, queue
 from tests.reviewer.outside import WAV, call_json
 
@@ -139,7 +139,7 @@ def test_an_upload_and_a_copy_succeed_once_the_bucket_is_back(configure, s3, api
     queue(make_call(), make_call("linked", audio=f"{vendor.url}/a.wav"))
     s3.down = True
     assert api.put("/api/calls/c1/recording", WAV).status_code == 503
-    transfers.copy_recordings()
+    tasks.copy_recordings()
     copy = RecordingCopy.objects.get()
     assert (copy.state, "bucket is unavailable" in copy.outcome) == ("waiting", True)
     assert not Call.objects.exclude(recording="").exists()
@@ -147,7 +147,7 @@ def test_an_upload_and_a_copy_succeed_once_the_bucket_is_back(configure, s3, api
     s3.down = False
     assert api.put("/api/calls/c1/recording", WAV).status_code == 204
     RecordingCopy.objects.update(due_at=timezone.now())
-    transfers.copy_recordings()
+    tasks.copy_recordings()
     assert s3.contents() == {f"calls/{call.recording.name}": WAV for call in Call.objects.all()}
 
 

@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from reviewer.models import Access, Role
-from reviewer.services.recordings import recording_attach
+from reviewer.services.intake.recordings import recording_attach
 from tests.reviewer.factories import make_call, queue
 
 SOUND = bytes(range(100))

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from reviewer.models import Role, User
-from reviewer.services.logins import password_check
+from reviewer.services.accounts.logins import password_check
 
 pytestmark = pytest.mark.django_db
 

@@ -7,14 +7,14 @@ from reviewer.models import (
     Call,
     Decision,
     DecisionText,
-    Evidence,
     Item,
     Source,
     Status,
+    StoredVerdict,
     Transcript,
 )
-from reviewer.services import reviewing
 from reviewer.services.decisions import Change, items_change, items_send_back
+from reviewer.services.review import reviewing
 from tests.reviewer.factories import FORM, explain, make_call, queue
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -86,5 +86,5 @@ def test_deleting_a_call_takes_its_text_and_leaves_the_logs(reviewer):
     settle(explain(item, "8D0156"), "8D0156", reviewer)
     Access.objects.create(kind=Access.Kind.VIEW, user=reviewer, call=item.call)
     Call.objects.all().delete()
-    assert not any(table.objects.exists() for table in (Item, Transcript, Evidence, DecisionText))
+    assert not any(table.objects.exists() for table in (Item, Transcript, StoredVerdict, DecisionText))
     assert (Decision.objects.count(), Access.objects.count()) == (1, 1)

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer import engine
+from autoreview.schema.calls import Turn
+from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer.display.candidates import candidates
 from reviewer.display.conversation import conversation
 from reviewer.display.differences import align_characters, mark_words
@@ -17,7 +18,7 @@ def drawn(runs):
 
 def verdict(**more):
     plain = {"suggestions": (), "reasons": (), "questions": (0,), "attempts": ((1,),)}
-    return engine.Verdict("c1", "group_number", None, "flag", 0.5, **(plain | more))
+    return Verdict("c1", "group_number", None, "flag", 0.5, **(plain | more))
 
 
 @pytest.mark.parametrize(
@@ -73,8 +74,8 @@ def test_marking_never_alters_the_text(anchor, others):
 )
 def test_words_are_shaded_by_confidence_or_else_by_disagreement(alternatives):
     turns = [
-        engine.Turn(speaker="bot", text="Number?"),
-        engine.Turn(speaker="human", alternatives=alternatives),
+        Turn(speaker="bot", text="Number?"),
+        Turn(speaker="human", alternatives=alternatives),
     ]
     question, answer = conversation(turns, verdict())
     assert not question.is_answer
@@ -84,16 +85,16 @@ def test_words_are_shaded_by_confidence_or_else_by_disagreement(alternatives):
 @pytest.mark.parametrize(
     ("suggestion", "ranks"),
     [
-        (engine.Suggestion("X1", 0.1), [3, 4, 5, 6, 7, 8, 9, 10]),
-        (engine.Suggestion("AD12", 0.1), [3, 4, 5, 6, 7, 8, 9, 12]),
-        (engine.Suggestion("X1", 0.1, ("Alternative 11 reads X1",)), [3, 4, 5, 6, 7, 8, 9, 11]),
+        (Suggestion("X1", 0.1), [3, 4, 5, 6, 7, 8, 9, 10]),
+        (Suggestion("AD12", 0.1), [3, 4, 5, 6, 7, 8, 9, 12]),
+        (Suggestion("X1", 0.1, ("Alternative 11 reads X1",)), [3, 4, 5, 6, 7, 8, 9, 11]),
     ],
 )
 def test_alternatives_keep_their_rank_and_those_behind_a_suggestion_are_in_view(suggestion, ranks):
     texts = [f"The group number on this plan is A D {number}" for number in (1, "1.", *range(3, 13))]
     turns = [
-        engine.Turn(speaker="bot", text="Number?"),
-        engine.Turn(speaker="human", alternatives=[{"text": text} for text in texts]),
+        Turn(speaker="bot", text="Number?"),
+        Turn(speaker="human", alternatives=[{"text": text} for text in texts]),
     ]
     _, answer = conversation(turns, verdict(suggestions=(suggestion,)))
     assert [each.rank for each in answer.alternatives] == ranks
@@ -101,7 +102,7 @@ def test_alternatives_keep_their_rank_and_those_behind_a_suggestion_are_in_view(
 
 
 def test_the_live_value_comes_first_and_is_not_repeated_as_a_suggestion():
-    ranked = tuple(engine.Suggestion(value, 0.1) for value in ("8D0156", "ad-0156", "B1", "B2", "B3"))
+    ranked = tuple(Suggestion(value, 0.1) for value in ("8D0156", "ad-0156", "B1", "B2", "B3"))
     shown = candidates("AD0156", verdict(suggestions=ranked), "group_number", FORM)
     assert [each.value for each in shown] == ["AD0156", "8D0156", "B1", "B2"]
     assert [each.is_best for each in shown] == [False, True, False, False]

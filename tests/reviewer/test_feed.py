@@ -8,7 +8,7 @@ from django.db import transaction
 
 from reviewer.models import Call, Item
 from reviewer.services.decisions import items_send_back
-from reviewer.services.feed import feed_read
+from reviewer.services.delivery.feed import feed_read
 from tests.reviewer.data.helpers import in_thread
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle

@@ -1,8 +1,8 @@
 import pytest
 
-from reviewer import engine
+from autoreview.schema.forms import parse_form
 from reviewer.models import Field, Installation, Item, Status
-from reviewer.services import fields
+from reviewer.services.intake import fields
 from tests.reviewer.factories import make_call, queue
 
 OTHER_KIND = b"fields.copay.kind = 'money'\nfields.agent_name = {kind = 'text', triggers = ['your name']}"
@@ -22,12 +22,12 @@ def test_definitions_survive_storage_and_loading_twice(form):
 )
 def test_a_file_that_contradicts_the_stored_definitions_changes_nothing(form, content, cause):
     with pytest.raises(fields.Differs, match=cause):
-        fields.fields_load(engine.parse_form(content))
+        fields.fields_load(parse_form(content))
     assert current() == form
 
 
 def test_replacing_says_what_it_did_and_drops_nothing(form):
-    loaded = fields.fields_load(engine.parse_form(OTHER_KIND), replace=True)
+    loaded = fields.fields_load(parse_form(OTHER_KIND), replace=True)
     assert str(loaded) == (
         "Fields: added copay; changed agent_name; also kept group_number, reference_number, effective_date."
     )
@@ -35,8 +35,8 @@ def test_replacing_says_what_it_did_and_drops_nothing(form):
 
 
 def test_the_first_file_sets_the_locale_and_one_that_names_none_keeps_it(db):
-    fields.fields_load(engine.parse_form(b"locale = 'en-GB'\nfields.born.kind = 'date'"))
-    fields.fields_load(engine.parse_form(b"fields.copay.kind = 'money'"))
+    fields.fields_load(parse_form(b"locale = 'en-GB'\nfields.born.kind = 'date'"))
+    fields.fields_load(parse_form(b"fields.copay.kind = 'money'"))
     assert current().locale == "en-GB"
 
 

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from reviewer.models import Call, Item, Status, VendorKey
-from reviewer.services import scoring
+from reviewer.services.scoring import scorer
 from tests.autoreview.formats import vendor_documents as vendors
 from tests.fuzzing import CALL, as_csv, as_json, encoded, fuzz, mutated, tables, texts
 from tests.reviewer.outside import WAV, ApiClient, call_json
@@ -52,7 +52,7 @@ def test_fuzz_calls(api, admin_client, caplog, body):
     with undone():
         reply = api.send(body, "/api/calls?id=c1", "text/plain")
         assert_clear(reply)
-        scoring.score_all()
+        scorer.score_all()
         assert not Item.objects.filter(status=Status.PENDING).exists()
         for call in Call.objects.all():
             assert (

@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 
 from reviewer.management.commands import import_calls
 from reviewer.models import Call, Item
-from reviewer.services import scoring
+from reviewer.services.scoring import scorer
 from tests.autoreview.formats import vendor_documents as vendors
 from tests.reviewer.outside import WAV, call_json
 
@@ -47,7 +47,7 @@ def test_a_transcript_and_its_spreadsheets_may_come_together(run):
 
 def test_spreadsheets_may_come_after_their_call_has_been_scored(run):
     run("--bot", "spk_1", job_json=TRANSCRIPT)
-    scoring.score_all()
+    scorer.score_all()
     assert items() == [("group_number", None, "needs_review", None)]
     said, _ = run(live_csv="id,payer,group_number\njob-1,Harborline,8D0156\n")
     assert "import both files together" in said

@@ -6,9 +6,9 @@ import json
 import pytest
 from django.core.management import call_command
 
-from reviewer import engine
+from autoreview.schema.forms import parse_form
 from reviewer.models import Call, Item
-from reviewer.services import fields
+from reviewer.services.intake import fields
 from tests.reviewer.outside import call_json
 
 GOLDS = {"copay": "$30", "group_number": "ad0156", "effective_date": "next tuesday"}
@@ -19,7 +19,7 @@ MISSPELLED = {"id": "c2", "turns": [], "feilds": {"group_number": "AD0156"}}
 
 
 def define_copay():
-    fields.fields_load(engine.parse_form(b'[fields.copay]\nkind = "money"'))
+    fields.fields_load(parse_form(b'[fields.copay]\nkind = "money"'))
 
 
 def values():

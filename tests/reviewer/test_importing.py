@@ -1,6 +1,7 @@
 import pytest
 
-from reviewer import engine
+from autoreview.schema.calls import FieldValue
+from autoreview.schema.forms import parse_form
 from reviewer.models import (
     Call,
     Decision,
@@ -12,8 +13,8 @@ from reviewer.models import (
     Scan,
     Status,
 )
-from reviewer.services import fields
-from reviewer.services.importing import Result, calls_amend, calls_import
+from reviewer.services.intake import fields
+from reviewer.services.intake.importing import Result, calls_amend, calls_import
 from tests.reviewer.factories import make_call, queue, store
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -91,7 +92,7 @@ def test_history_arrives_settled_and_is_not_scored():
 
 def test_a_gold_value_settles_a_waiting_field_once():
     (item,) = queue(make_call())
-    gold = [("c1", {"group_number": engine.FieldValue(gold="8D0156")}), ("nobody", {})]
+    gold = [("c1", {"group_number": FieldValue(gold="8D0156")}), ("nobody", {})]
     assert [outcome.result for outcome in calls_amend(gold)] == [Result.UPDATED, Result.UNKNOWN]
     assert calls_amend(gold)[0].result == Result.UNCHANGED
     item.refresh_from_db()
@@ -109,7 +110,7 @@ def test_an_undefined_field_is_kept_and_reported_until_it_is_defined():
     (outcome,) = calls_import([make_call(fields={"copay": "25.00", "plan": {"value": "A", "gold": "B"}})])
     assert outcome.undefined == ("copay", "plan")
     assert not Item.objects.defined().exists()
-    fields.fields_load(engine.parse_form(b"fields.copay.kind = 'money'\nfields.plan.kind = 'code'"))
+    fields.fields_load(parse_form(b"fields.copay.kind = 'money'\nfields.plan.kind = 'code'"))
     assert dict(Item.objects.values_list("field", "status")) == {"copay": "pending", "plan": "corrected"}
     assert Call.objects.get().scan != Scan.DONE
 
@@ -147,10 +148,8 @@ def test_the_number_of_queries_does_not_grow_with_the_batch(count, django_assert
 
 def test_values_for_many_calls_are_added_in_a_few_queries_and_in_order(form, django_assert_max_num_queries):
     store(*(make_call(f"c{n}") for n in range(30)))
-    name, other = (engine.FieldValue(value=value) for value in ("Kim", "Tim"))
-    sent = [
-        (f"c{n}", {"agent_name": name, "group_number": engine.FieldValue(gold="8D0156")}) for n in range(30)
-    ]
+    name, other = (FieldValue(value=value) for value in ("Kim", "Tim"))
+    sent = [(f"c{n}", {"agent_name": name, "group_number": FieldValue(gold="8D0156")}) for n in range(30)]
     with django_assert_max_num_queries(40):
         outcomes = calls_amend([*sent, ("c0", {"agent_name": name}), ("c1", {"agent_name": other})])
     assert [outcome.result for outcome in outcomes] == ["updated"] * 30 + ["unchanged", "conflict"]

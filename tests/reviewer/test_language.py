@@ -8,7 +8,7 @@ from django.urls import reverse
 from autoreview.extras.language_models.cascade.cascade import Cascade
 from autoreview.extras.language_models.cascade.components import Components
 from autoreview.extras.language_models.cascade.stage import Stage
-from reviewer import engine
+from autoreview.model import Model
 from reviewer.models import (
     Alert,
     Call,
@@ -20,7 +20,8 @@ from reviewer.models import (
     Status,
     Transcript,
 )
-from reviewer.services import alerts, claims, scoring, training
+from reviewer.services.scoring import claims, scorer, training
+from reviewer.services.supervision import alerts
 from tests.fake_llm import TOKENS, Raw, fake_llm
 from tests.reviewer.factories import make_call, store
 
@@ -75,12 +76,10 @@ def test_when_the_llm_is_down_fields_go_to_review_and_the_admin_is_told(history,
     version = retrain(extras=["llm"])
     stage = Stage(names=("llm-extraction",), weights=(0, 0, 0, 1))
     cascade = Cascade(components=Components(llm_model="fake"), stage=stage, sure=1, findings=())
-    ModelFile.objects.update(
-        content=replace(engine.Model.loads(version.file.content), cascade=cascade).dumps()
-    )
+    ModelFile.objects.update(content=replace(Model.loads(version.file.content), cascade=cascade).dumps())
     llm.reply = lambda *_: Raw(503)
     (item,) = store(make_call("new"))
-    scoring.score_all()
+    scorer.score_all()
     assert Item.objects.get(pk=item.pk).status == Status.NEEDS_REVIEW
     assert not claims.calls_unscored().exists()
     alerts.alerts_update()

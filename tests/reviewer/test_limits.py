@@ -11,11 +11,12 @@ from django.http import HttpResponse
 from django.test import Client
 from django.urls import reverse
 
-from reviewer import engine
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import parse_form
 from reviewer.api import bodies
 from reviewer.models import Call
 from reviewer.runtime import limits
-from reviewer.services import fields
+from reviewer.services.intake import fields
 from tests.fuzzing import as_json
 from tests.reviewer.outside import ApiClient, call_json
 
@@ -169,7 +170,7 @@ def test_only_a_large_or_compressed_body_waits(api, monkeypatch):
 
 
 def test_definitions_cannot_pile_up_over_several_files(form, monkeypatch):
-    monkeypatch.setattr(engine, "MAX_FIELDS", len(form.fields) + 1)
-    assert fields.fields_load(engine.parse_form(b'fields.a.kind = "code"')).added == ["a"]
-    with pytest.raises(engine.InputError, match="fields can be defined"):
-        fields.fields_load(engine.parse_form(b'fields.b.kind = "code"'))
+    monkeypatch.setattr(fields, "MAX_FIELDS", len(form.fields) + 1)
+    assert fields.fields_load(parse_form(b'fields.a.kind = "code"')).added == ["a"]
+    with pytest.raises(InputError, match="fields can be defined"):
+        fields.fields_load(parse_form(b'fields.b.kind = "code"'))

@@ -6,8 +6,8 @@ from django.db import connection
 from django.utils import timezone
 
 from reviewer.models import Decision, Item, Reason
-from reviewer.services import reviewing
-from reviewer.services.queue import Scope, item_next, item_skip, item_take
+from reviewer.services.review import reviewing
+from reviewer.services.review.queue import QueueFilter, item_next, item_skip, item_take
 from tests.reviewer.factories import make_call, queue
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -31,48 +31,48 @@ def test_the_order_is_priority_then_due_time_then_arrival_and_never_the_score(re
         make_call("urgent", priority=1),
     )
     Item.objects.filter(call__external_id="second").update(probability=0.01)
-    order = [item.call.external_id for item in work_through(Scope(reviewer))]
+    order = [item.call.external_id for item in work_through(QueueFilter(reviewer))]
     assert order == ["urgent", "due sooner", "due later", "first", "second"]
 
 
 def test_a_calls_fields_stay_together(reviewer, supervisor):
     name, number, other = queue(make_call("c1", TWO_FIELDS), make_call("c2"))
-    assert item_next(Scope(reviewer)) == name
-    assert item_next(Scope(supervisor)) == other
+    assert item_next(QueueFilter(reviewer)) == name
+    assert item_next(QueueFilter(supervisor)) == other
     (urgent,) = queue(make_call("c3", priority=9))
-    assert work_through(Scope(reviewer)) == [name, number, urgent]
+    assert work_through(QueueFilter(reviewer)) == [name, number, urgent]
 
 
 def test_a_lease_runs_out(reviewer, supervisor):
     (item,) = queue(make_call())
-    assert item_next(Scope(reviewer)) == item
-    assert item_next(Scope(supervisor)) is None
+    assert item_next(QueueFilter(reviewer)) == item
+    assert item_next(QueueFilter(supervisor)) is None
     assert not item_take(item, supervisor)
     Item.objects.update(leased_until=timezone.now())
-    assert item_next(Scope(supervisor)) == item
-    assert item_next(Scope(reviewer)) is None
+    assert item_next(QueueFilter(supervisor)) == item
+    assert item_next(QueueFilter(reviewer)) is None
 
 
 @pytest.mark.parametrize("only", [{"field": "agent_name"}, {"payer": "Summit"}, {"client": "Birch"}])
 def test_filtering_gives_back_the_fields_held_before(reviewer, supervisor, only):
     plain, wanted = queue(make_call(), make_call("c2", {"agent_name": "Kim"}, payer="Summit", client="Birch"))
-    item_next(Scope(reviewer))
-    assert item_next(Scope(reviewer, **only)) == wanted
-    assert item_next(Scope(supervisor)) == plain
+    item_next(QueueFilter(reviewer))
+    assert item_next(QueueFilter(reviewer, **only)) == wanted
+    assert item_next(QueueFilter(supervisor)) == plain
 
 
 def test_a_limited_reviewer_gets_only_their_clients_calls(make_user):
     *_, theirs = queue(make_call(), make_call("c2", client=""), make_call("c3", client="Birch"))
     limited = make_user("omar", clients=["Birch"])
-    assert item_next(Scope(limited, client="Alder")) is None
-    assert work_through(Scope(limited)) == [theirs]
+    assert item_next(QueueFilter(limited, client="Alder")) is None
+    assert work_through(QueueFilter(limited)) == [theirs]
 
 
 def test_a_skipped_field_goes_to_somebody_else(reviewer, supervisor):
     (item,) = queue(make_call())
-    item_skip(item_next(Scope(reviewer)), reviewer)
-    assert item_next(Scope(reviewer)) is None
-    assert item_next(Scope(supervisor)) == item
+    item_skip(item_next(QueueFilter(reviewer)), reviewer)
+    assert item_next(QueueFilter(reviewer)) is None
+    assert item_next(QueueFilter(supervisor)) == item
 
 
 def test_reviewers_working_at_once_never_get_the_same_field(transactional_db, make_user):
@@ -83,7 +83,7 @@ def test_reviewers_working_at_once_never_get_the_same_field(transactional_db, ma
     def shift(user):
         start.wait()
         try:
-            return work_through(Scope(user))  # a field given out twice would raise Stale
+            return work_through(QueueFilter(user))  # a field given out twice would raise Stale
         finally:
             connection.close()
 

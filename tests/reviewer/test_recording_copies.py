@@ -1,10 +1,10 @@
 import pytest
 from django.utils import timezone
 
-from reviewer import transfers
+from reviewer.jobs import tasks
 from reviewer.models import Call, RecordingCopy, RecordingHost
 from reviewer.models.recordings import host_of
-from reviewer.services.recordings import MAX_RECORDING_BYTES
+from reviewer.services.intake.recordings import MAX_RECORDING_BYTES
 from tests.reviewer.factories import make_call, store
 from tests.reviewer.outside import WAV
 
@@ -23,7 +23,7 @@ def listed(serve):
 
 def arrive(url):
     store(make_call(audio=url))
-    transfers.copy_recordings()
+    tasks.copy_recordings()
     return RecordingCopy.objects.get()
 
 
@@ -48,7 +48,7 @@ def test_an_unlisted_host_is_not_called_until_it_is_listed(serve, admin_client):
     assert server.requests == []
     listing = {"host": f"{server.url}/some/path", "header": "X-Key", "allow_private": "on"}
     admin_client.post("/admin/reviewer/recordinghost/add/", listing)
-    transfers.copy_recordings()
+    tasks.copy_recordings()
     assert stored() == WAV
 
 
@@ -104,7 +104,7 @@ def test_what_cannot_be_a_recording_fails_for_good(listed, replies, cause):
 def test_a_passing_failure_is_retried(listed, reply):
     assert (arrive(listed(reply).url).state, stored()) == ("waiting", None)
     RecordingCopy.objects.update(due_at=timezone.now())
-    transfers.copy_recordings()
+    tasks.copy_recordings()
     assert stored() == WAV
 
 

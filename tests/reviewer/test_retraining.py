@@ -4,10 +4,12 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from reviewer import engine, jobs
+from autoreview.schema.errors import InputError
+from reviewer import engine
+from reviewer.jobs import chores
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, Status
-from reviewer.services import claims, scoring, training
 from reviewer.services.decisions import Change, items_change
+from reviewer.services.scoring import claims, scorer, training
 from tests.reviewer.factories import FORM, make_call, store
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -26,7 +28,7 @@ def retrain():
 
 def test_with_no_model_everything_goes_to_review_with_suggestions():
     store(make_call(fields={"group_number": "AD0157"}), make_call("bare", {}))
-    scoring.score_all()
+    scorer.score_all()
     assert list(Item.objects.order_by("pk").values_list("field", "live_value", "status", "suggestion")) == [
         ("group_number", "AD0157", "needs_review", "AD0156"),
         ("group_number", None, "needs_review", "AD0156"),
@@ -36,7 +38,7 @@ def test_with_no_model_everything_goes_to_review_with_suggestions():
 def test_a_call_that_crashes_the_search_for_its_fields_goes_to_review_with_all_of_them(monkeypatch):
     monkeypatch.setattr(engine, "asked_fields", lambda call, form: 1 / 0)
     store(make_call("bare", {}), make_call())
-    scoring.score_all()
+    scorer.score_all()
     waiting = Item.objects.queued().order_by("pk").values_list("call__external_id", "field")
     assert list(waiting) == [("c1", "group_number"), *(("bare", name) for name in FORM.fields)]
     assert not claims.calls_unscored().exists()
@@ -99,22 +101,22 @@ def test_the_sweep_fails_a_retrain_only_once_its_process_is_gone():
     version = ModelVersion.objects.create(precision=0.99, state="training")
     trainer = connection.copy()
     trainer.cursor().execute("SELECT pg_advisory_lock(%s, %s)", training.TRAINING_LOCK)
-    jobs.sweep()
+    chores.sweep_scoring()
     assert ModelVersion.objects.get().state == "training"
     trainer.cursor().execute("SELECT pg_advisory_unlock_all()")  # what Postgres does when it dies
     trainer.close()
-    jobs.sweep()
+    chores.sweep_scoring()
     assert ModelVersion.objects.get().state == "failed"
-    with pytest.raises(engine.InputError):
+    with pytest.raises(InputError):
         training.model_activate(version)
 
 
 def test_a_model_that_cannot_be_opened_approves_nothing_and_stops_nothing(history):
     retrain()
     ModelFile.objects.update(content='{"format_version": 999}')
-    scoring._model.cache_clear()
+    scorer._model.cache_clear()
     (item,) = store(make_call())
-    scoring.score_all()
+    scorer.score_all()
     item.refresh_from_db()
     assert (item.status, item.suggestion) == (Status.NEEDS_REVIEW, "AD0156")
     assert Call.objects.get(pk=item.call_id).attempts == 0

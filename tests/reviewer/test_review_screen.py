@@ -5,7 +5,7 @@ from django.contrib.messages import get_messages
 
 from reviewer.models import Access, Call, Decision, Item, Source, Status
 from reviewer.services.decisions import Change, items_change
-from reviewer.services.feed import feed_read
+from reviewer.services.delivery.feed import feed_read
 from tests.reviewer.factories import explain, make_call, queue
 
 HTMX = {"HX-Request": "true"}

@@ -6,10 +6,22 @@ import django_rq
 import pytest
 from django.utils import timezone
 
-from reviewer import engine, jobs
-from reviewer.models import Call, Decision, Evidence, Field, Installation, Item, ModelVersion, Reason, Status
-from reviewer.services import claims, reviewing, scoring, training
-from reviewer.services.queue import Scope, item_next
+from autoreview.schema.verdicts import Suggestion, Verdict
+from reviewer.jobs import chores
+from reviewer.models import (
+    Call,
+    Decision,
+    Field,
+    Installation,
+    Item,
+    ModelVersion,
+    Reason,
+    Status,
+    StoredVerdict,
+)
+from reviewer.services.review import reviewing
+from reviewer.services.review.queue import QueueFilter, item_next
+from reviewer.services.scoring import claims, scorer, training
 from tests.reviewer.factories import FORM, make_call, store
 
 
@@ -24,7 +36,7 @@ class ScriptedModel:
         self.before(calls)
         assert not any(field.reviewed for call in calls for field in call.fields.values())
         return [
-            replace(engine.Verdict(call.id, name, field.value, "flag", 0.9, (), ()), **self.says)
+            replace(Verdict(call.id, name, field.value, "flag", 0.9, (), ()), **self.says)
             for call in calls
             for name, field in call.fields.items()
         ]
@@ -34,18 +46,18 @@ class ScriptedModel:
 def model(form, monkeypatch):
     ModelVersion.objects.create(precision=0.99, state="ready", active=True, certified=True)
     scripted = ScriptedModel()
-    monkeypatch.setattr(scoring, "_model", lambda version: scripted)
+    monkeypatch.setattr(scorer, "_model", lambda version: scripted)
     return scripted
 
 
 def statuses():
-    scoring.score_all()
+    scorer.score_all()
     return list(Item.objects.order_by("pk").values_list("status", flat=True))
 
 
 def rescan(model, **says):
     model.says |= says
-    scoring.calls_rescan()
+    scorer.calls_rescan()
     return statuses()
 
 
@@ -61,11 +73,11 @@ def test_an_audit_waits_for_a_person_and_keeps_what_the_model_decided(model):
     Installation.objects.update(audit_rate=1)
     store(make_call())
     assert statuses() == [Status.NEEDS_REVIEW]
-    suggestions = (engine.Suggestion("8D0156", 0.8),)
+    suggestions = (Suggestion("8D0156", 0.8),)
     assert rescan(model, decision="flag", probability=0.2, suggestions=suggestions) == [Status.NEEDS_REVIEW]
     item = Item.objects.get()
     assert (item.model_approved, item.probability, item.suggestion) == (True, 0.9, "8D0156")
-    assert Evidence.objects.get().verdict.suggestions == suggestions
+    assert StoredVerdict.objects.get().verdict.suggestions == suggestions
 
 
 @pytest.mark.parametrize(("judged", "status"), [(False, Status.AUTO_APPROVED), (True, Status.NEEDS_REVIEW)])
@@ -82,7 +94,7 @@ def test_a_rescan_leaves_alone_what_a_person_has_touched_or_is_looking_at(model,
     statuses()
     undone.refresh_from_db()
     decision = reviewing.item_settle(reviewing.Sighting(undone, 0, reviewer), "AD0156", FORM)
-    item_next(Scope(reviewer))
+    item_next(QueueFilter(reviewer))
     reviewing.decision_undo(decision.pk, reviewer)
     Item.objects.filter(pk=undone.pk).update(leased_to=None, leased_until=None)
     assert rescan(model, decision="approve", certified=True) == ["needs_review"] * 2 + ["auto_approved"]
@@ -97,7 +109,7 @@ def test_waiting_calls_stop_being_fair_once_a_model_may_approve_them(model, cert
     Call.objects.filter(pk=audit.call_id).update(audit=True, fairness="lottery")
     Item.objects.filter(pk=skipped.pk).update(touched=True)
     ModelVersion.objects.update(certified=certified)
-    scoring.calls_rescan()
+    scorer.calls_rescan()
     assert [call.external_id for call in Call.objects.exclude(fairness="").order_by("pk")] == fair
 
 
@@ -117,7 +129,7 @@ def test_a_value_built_from_a_corrected_field_is_not_approved(model):
 def test_verdicts_of_a_model_that_was_replaced_meanwhile_are_discarded(model):
     store(make_call())
     model.before = lambda calls: ModelVersion.objects.update(active=False)
-    scoring.score_batch()
+    scorer.score_batch()
     assert Item.objects.get().status == Status.PENDING
     assert claims.calls_due().exists()
 
@@ -146,9 +158,9 @@ def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(mod
 
     model.before = die
     store(make_call("c1"), make_call("bad"), make_call("c3"))
-    for _ in range(scoring.MAX_ATTEMPTS):
+    for _ in range(scorer.MAX_ATTEMPTS):
         with pytest.raises(SystemExit):
-            scoring.score_all()
+            scorer.score_all()
         claims.claims_free_abandoned()
     assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.AUTO_APPROVED]
     pks = list(Call.objects.values_list("pk", flat=True))
@@ -161,7 +173,7 @@ def test_a_call_that_has_killed_two_workers_waits_for_the_others(model):
     Call.objects.filter(external_id="bystander").update(attempts=1)
     batches = []
     model.before = lambda calls: batches.append([call.id for call in calls])
-    scoring.score_all()
+    scorer.score_all()
     assert batches == [["bystander"], ["new"], ["bad"]]
 
 
@@ -171,7 +183,7 @@ def test_the_sweep_finds_work_that_the_queue_has_lost(model, django_capture_on_c
         store(make_call("lost"))
         for _ in range(2):
             with django_capture_on_commit_callbacks(execute=True):
-                jobs.sweep()
+                chores.sweep_scoring()
     (job,) = django_rq.get_queue("score").jobs
     job.func(*job.args)
     assert list(Item.objects.order_by("pk").values_list("status", flat=True)) == ["pending", "auto_approved"]
@@ -187,17 +199,17 @@ def test_a_silent_workers_calls_go_to_another_and_its_late_verdicts_are_dropped(
     model.before = fall_silent
     store(make_call())
     assert statuses() == [Status.AUTO_APPROVED]
-    assert (Decision.objects.count(), Evidence.objects.get().verdict.decision) == (1, "approve")
+    assert (Decision.objects.count(), StoredVerdict.objects.get().verdict.decision) == (1, "approve")
 
 
 def test_long_calls_make_smaller_batches(model, monkeypatch):
     monkeypatch.setattr(claims, "BATCH_BYTES", 2500)
     store(*(make_call(f"c{n}", said="a" * size) for n, size in enumerate([1000, 1000, 1000, 5000, 10])))
-    assert [scoring.score_batch() for _ in range(5)] == [2, 1, 1, 1, 0]
+    assert [scorer.score_batch() for _ in range(5)] == [2, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("count", [1, 50])
 def test_the_number_of_queries_does_not_grow_with_the_batch(model, count, django_assert_max_num_queries):
     store(*(make_call(f"c{n}") for n in range(count)))
     with django_assert_max_num_queries(40):
-        assert scoring.score_batch() == count
+        assert scorer.score_batch() == count

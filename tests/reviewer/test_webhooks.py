@@ -7,10 +7,11 @@ import standardwebhooks
 from django.db import transaction
 from django.utils import timezone
 
-from reviewer import transfers
+from reviewer.jobs import chores, tasks
 from reviewer.models import Call, Delivery, Item, Webhook
-from reviewer.services import retrying, webhooks
+from reviewer.services import retrying
 from reviewer.services.decisions import items_send_back
+from reviewer.services.delivery import webhooks
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle
 
@@ -50,7 +51,7 @@ def test_a_call_is_announced_once_fully_settled_and_then_each_change(hook, revie
     ]
     for step in steps:
         step()
-        transfers.deliver()
+        tasks.deliver()
     verifier = standardwebhooks.Webhook(server.webhook.secret)
     messages = [verifier.verify(request.body, dict(request.headers)) for request in server.requests]
     assert [(one["type"], [result["value"] for result in one["data"]["results"]]) for one in messages] == [
@@ -75,7 +76,7 @@ def test_a_webhook_can_be_limited_to_clients(hook, settle_a_call):
     server = hook(clients=["Birch"])
     settle_a_call("a", client="Alder")
     settle_a_call("b", client="Birch")
-    transfers.deliver()
+    tasks.deliver()
     assert [json.loads(request.body)["data"]["id"] for request in server.requests] == ["b"]
 
 
@@ -87,7 +88,7 @@ def test_failures_back_off_then_give_up_and_can_be_replayed(hook, settle_a_call,
         assert [webhooks.deliveries_send() for _ in "12"] == [1, 0]
         assert delay_s - 2 < (Delivery.objects.get().due_at - timezone.now()).total_seconds() <= delay_s * 1.2
         let_time_pass()
-    transfers.deliver()
+    tasks.deliver()
     delivery = Delivery.objects.get()
     assert (delivery.state, delivery.log.count()) == ("failed", attempts)
 
@@ -95,7 +96,7 @@ def test_failures_back_off_then_give_up_and_can_be_replayed(hook, settle_a_call,
     assert "HTTP 500" in page
     assert "AD0156" not in page
     admin_client.post("/admin/reviewer/delivery/", {"action": "replay", "_selected_action": delivery.pk})
-    transfers.deliver()
+    tasks.deliver()
     assert Delivery.objects.get().state == "done"
     assert len({(request.headers["webhook-id"], request.body) for request in server.requests}) == 1
 
@@ -104,7 +105,7 @@ def test_a_redirect_is_not_followed(hook, serve, settle_a_call):
     elsewhere = serve()
     hook((307, {"Location": elsewhere.url}, b""))
     settle_a_call()
-    transfers.deliver()
+    tasks.deliver()
     assert (elsewhere.requests, Delivery.objects.get().outcome) == ([], "HTTP 307")
 
 
@@ -112,11 +113,11 @@ def test_gone_turns_the_webhook_off_and_its_deliveries_wait(hook, settle_a_call)
     server = hook((410, {}, b""))
     for call_id in "ab":
         settle_a_call(call_id)
-        transfers.deliver()
+        tasks.deliver()
     assert len(server.requests) == 1
     Webhook.objects.update(active=True)
     let_time_pass()
-    transfers.deliver()
+    tasks.deliver()
     assert list(Delivery.objects.values_list("state", flat=True)) == ["done", "done"]
 
 
@@ -124,7 +125,7 @@ def test_an_overloaded_receiver_rests_while_others_are_served(hook, settle_a_cal
     busy, well = hook((429, {"Retry-After": "120"}, b"")), hook()
     for call_id in "ab":
         settle_a_call(call_id)
-        transfers.deliver()
+        tasks.deliver()
     assert (len(busy.requests), len(well.requests)) == (1, 2)
     assert Webhook.objects.get(pk=busy.webhook.pk).resting_until > timezone.now() + timedelta(seconds=110)
 
@@ -132,7 +133,7 @@ def test_an_overloaded_receiver_rests_while_others_are_served(hook, settle_a_cal
 def test_a_private_address_needs_permission(hook, settle_a_call):
     server = hook(allow_private=False)
     settle_a_call()
-    transfers.deliver()
+    tasks.deliver()
     assert server.requests == []
     assert "private" in Delivery.objects.get().outcome
 
@@ -147,7 +148,7 @@ def test_the_sweep_finds_what_a_dead_worker_had_claimed(
     let_time_pass()
     for _ in "12":
         with django_capture_on_commit_callbacks(execute=True):
-            transfers.sweep()
+            chores.sweep_deliveries()
     [job] = django_rq.get_queue("deliver").jobs
     job.func(*job.args)
     assert (len(server.requests), Delivery.objects.get().attempts) == (1, 2)
@@ -157,7 +158,7 @@ def test_deliveries_go_with_their_call_or_their_webhook(hook, settle_a_call, adm
     server = hook()
     for call_id in "ab":
         settle_a_call(call_id)
-    transfers.deliver()
+    tasks.deliver()
     Call.objects.filter(external_id="a").delete()
     assert Delivery.objects.count() == 1
     admin_client.post(f"/admin/reviewer/webhook/{server.webhook.pk}/delete/", {"post": "yes"})

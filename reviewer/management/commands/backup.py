@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from reviewer.services.backups import backup_write
+from reviewer.services.retention.backups import backup_write
 
 
 class Command(BaseCommand):

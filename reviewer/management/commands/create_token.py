@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reviewer.models import Token
 from reviewer.services.access import change_log
-from reviewer.services.tokens import token_create
+from reviewer.services.accounts.tokens import token_create
 
 
 class Command(BaseCommand):

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from reviewer.models import Role
 from reviewer.services.access import change_log, listed
-from reviewer.services.users import user_create
+from reviewer.services.accounts.users import user_create
 
 
 class Command(BaseCommand):

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import Progress
 
-from reviewer import engine
+from autoreview.schema.errors import InputError
 from reviewer.models import ModelVersion
 from reviewer.runtime import supervisor
 from reviewer.services import demo
@@ -53,7 +53,7 @@ class Command(BaseCommand):
 
             try:
                 demo.demo_fill(report)
-            except engine.InputError as error:
+            except InputError as error:
                 raise CommandError(str(error)) from None
 
     def _announce(self, url: str, passwords: dict[str, str]) -> None:

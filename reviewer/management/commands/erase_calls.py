@@ -7,8 +7,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.template.defaultfilters import pluralize
 
 from reviewer.models import Call, ErasedCall
-from reviewer.services import discarding, erasure, retirement
 from reviewer.services.access import COMMAND
+from reviewer.services.retention import erasure, loose_recordings
+from reviewer.services.scoring import retirement
 
 
 class Command(BaseCommand):
@@ -50,7 +51,7 @@ class Command(BaseCommand):
     def _report_remains(self) -> None:
         if notice := retirement.retirement_notice():
             self.stdout.write(notice)
-        faults = [discarding.undeleted_notice()]
+        faults = [loose_recordings.undeleted_notice()]
         if self.unknown:
             faults.append(f"{self.unknown:,} id{pluralize(self.unknown)} matched no call.")
         if any(faults):

@@ -5,8 +5,8 @@ from typing import Any, cast
 
 from django.core.management.base import BaseCommand, CommandError
 
-from reviewer.services import exports
-from reviewer.transfer_forms import STATUSES, ExportForm
+from reviewer.forms.files import STATUSES, ExportForm
+from reviewer.services.delivery import exports
 
 
 class Command(BaseCommand):

@@ -13,11 +13,14 @@ from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 from rich.progress import Progress
 
+from autoreview.formats.records import OPTION_HELP, Entry, Options, Problem, Record
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import load_form
 from reviewer import engine
 from reviewer.models import Call, Installation
 from reviewer.runtime import storage
-from reviewer.services import fields, importing, ingest, recordings
 from reviewer.services.access import change_log
+from reviewer.services.intake import batches, fields, importing, recordings
 
 LOG_EVERY_S = 5
 
@@ -39,23 +42,21 @@ class Command(BaseCommand):
             action="store_true",
             help="these calls were not picked for looking right or wrong, so they may certify a model",
         )
-        parser.add_argument("--bot", metavar="SPEAKER", help=engine.OPTION_HELP["bot"])
-        parser.add_argument("--gold", action="store_true", help=engine.OPTION_HELP["gold"])
-        parser.add_argument("--name-ids", action="store_true", help=engine.OPTION_HELP["name_ids"])
+        parser.add_argument("--bot", metavar="SPEAKER", help=OPTION_HELP["bot"])
+        parser.add_argument("--gold", action="store_true", help=OPTION_HELP["gold"])
+        parser.add_argument("--name-ids", action="store_true", help=OPTION_HELP["name_ids"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["fields"]:
             self._load_fields(options["fields"], options["replace_fields"])
-        reading = engine.Options(
-            Installation.load().form(), options["bot"], options["gold"], options["name_ids"]
-        )
-        summary = ingest.Summary()
+        reading = Options(Installation.load().form(), options["bot"], options["gold"], options["name_ids"])
+        summary = batches.Summary()
         with _Meter(options["files"], self.stderr.write) as meter:
             records = _collecting_rarely(engine.read_sources(meter.sources(), reading))
-            for step in ingest.records_store(records, fair=options["fair"]):
+            for step in batches.records_store(records, fair=options["fair"]):
                 if remark := summary.count(step):
-                    meter.say(str(remark) if isinstance(remark, engine.Problem) else f"Warning: {remark}")
-                elif isinstance(step, ingest.Stored) and step.outcome.call:
+                    meter.say(str(remark) if isinstance(remark, Problem) else f"Warning: {remark}")
+                elif isinstance(step, batches.Stored) and step.outcome.call:
                     if fault := _attach(step.outcome.call, step.entry):
                         meter.say(
                             f"Warning: call {step.outcome.id} is stored without its recording: {fault}."
@@ -69,16 +70,16 @@ class Command(BaseCommand):
 
     def _load_fields(self, path: Path, replace: bool) -> None:
         try:
-            loaded = fields.fields_load(engine.load_form(path), replace=replace)
+            loaded = fields.fields_load(load_form(path), replace=replace)
         except fields.Differs as error:
             raise CommandError(f"{error} Add --replace-fields to overwrite them.") from None
-        except engine.InputError as error:
+        except InputError as error:
             raise CommandError(error) from None
         change_log(str(loaded))
         self.stdout.write(str(loaded))
 
 
-def _collecting_rarely(records: Iterator[engine.Record]) -> Iterator[engine.Record]:
+def _collecting_rarely(records: Iterator[Record]) -> Iterator[Record]:
     """A batch is half a million objects, and scanning them for cycles took half of an import's time.
 
     So collect only now and then, which is enough to keep memory level.
@@ -96,7 +97,7 @@ def _collecting_rarely(records: Iterator[engine.Record]) -> Iterator[engine.Reco
         gc.set_threshold(*usual)
 
 
-def _attach(call: Call, entry: engine.Entry) -> str | None:
+def _attach(call: Call, entry: Entry) -> str | None:
     """Store the recording that lies beside the file, if the call names one. Returns why it could not be."""
     audio = entry.call.audio
     if not audio or "://" in audio or call.recording:
@@ -112,7 +113,7 @@ def _attach(call: Call, entry: engine.Entry) -> str | None:
         raise CommandError(f"Stopped: {error.strerror}. Run this again; nothing is stored twice.") from None
     except OSError as error:
         return error.strerror
-    except engine.InputError as error:
+    except InputError as error:
         return str(error)
     return None
 

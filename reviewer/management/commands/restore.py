@@ -5,10 +5,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import Error as DatabaseError
 
-from reviewer import engine
+from autoreview.schema.errors import InputError
 from reviewer.models import Installation
-from reviewer.services import discarding, erasure, retention
-from reviewer.services.restoring import Restored, backup_restore
+from reviewer.services.retention import erasure, expiry, loose_recordings
+from reviewer.services.retention.restoring import Restored, backup_restore
 
 
 class Command(BaseCommand):
@@ -26,7 +26,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, replace: bool, resume: bool, **options: Any) -> None:
         try:
             restored = backup_restore(file, replace=replace, resume=resume)
-        except engine.InputError as error:
+        except InputError as error:
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"Nothing was restored: {error.strerror}.") from None
@@ -40,7 +40,7 @@ class Command(BaseCommand):
 def _report(restored: Restored) -> list[Any]:
     manifest, erased, stopped = restored.manifest, restored.erased_again, restored.webhooks_stopped
     days = Installation.load().retention_days
-    expired = days and retention.calls_expired(days).count()
+    expired = days and expiry.calls_expired(days).count()
     return [
         f"Restored {manifest.contents}, as of {manifest.taken_at:%Y-%m-%d %H:%M %Z}.",
         manifest.missing_recordings and f"Recordings that the backup lacks: {manifest.missing_recordings:,}.",
@@ -50,6 +50,6 @@ def _report(restored: Restored) -> list[Any]:
         restored.retention_lifted
         and f"The retention period of {restored.retention_lifted:,} days is lifted until you set it again.",
         expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
-        discarding.undeleted_notice(),
+        loose_recordings.undeleted_notice(),
         "Repeat what was done since: erasures made elsewhere, and revoked tokens, passwords and accounts.",
     ]

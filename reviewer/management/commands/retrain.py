@@ -4,10 +4,12 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from reviewer import engine, jobs
+from autoreview.schema.errors import InputError
+from reviewer import engine
 from reviewer.models import Item, ModelVersion
-from reviewer.services import claims, scoring, training
 from reviewer.services.access import change_log
+from reviewer.services.enqueuing import Job, has_worker
+from reviewer.services.scoring import claims, scorer, training
 
 POLL_S = 0.3
 PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
@@ -40,18 +42,18 @@ class Command(BaseCommand):
     ) -> None:
         try:
             version = training.retrain_request(precision=precision, extras=extras)
-        except engine.InputError as error:
+        except InputError as error:
             raise CommandError(error) from None
         change_log(f"{version}: Retrain requested, at a target of {version.precision * 100:g}%")
         if not wait:
-            idle = "" if jobs.has_worker("train") else " No worker is running: start `serve`, or add --wait."
+            idle = "" if has_worker(Job.RETRAIN) else " No worker is running: start `serve`, or add --wait."
             self.stdout.write(f"{version} is queued for training.{idle}")
             return
         self._await_training(version)
         if version.state == ModelVersion.State.FAILED:
             raise CommandError(f"{version} failed, and the active model is unchanged. {version.error}")
         self._report("Rescanning the waiting fields")
-        while scoring.score_batch() or claims.calls_unscored().exists():
+        while scorer.score_batch() or claims.calls_unscored().exists():
             if not claims.calls_due().exists():  # a worker has the last of them, unless it has died
                 claims.claims_free_abandoned()
                 time.sleep(POLL_S)
@@ -70,7 +72,7 @@ class Command(BaseCommand):
             )
 
     def _await_training(self, version: ModelVersion) -> None:
-        take_over_at = time.monotonic() + (PATIENCE_S if jobs.has_worker("train") else 0)
+        take_over_at = time.monotonic() + (PATIENCE_S if has_worker(Job.RETRAIN) else 0)
         while version.is_running:
             if time.monotonic() < take_over_at or not training.retrain_run(version.pk, self._report):
                 time.sleep(POLL_S)

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reviewer.models import User
-from reviewer.services.logins import user_unlock
+from reviewer.services.accounts.logins import user_unlock
 
 
 class Command(BaseCommand):

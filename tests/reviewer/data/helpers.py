@@ -6,7 +6,8 @@ from django.conf import settings
 from django.db import connection
 
 from reviewer.models import Call
-from reviewer.services import erasure, training
+from reviewer.services.retention import erasure
+from reviewer.services.scoring import training
 
 GOLD = {"group_number": {"value": "8D0156", "gold": "AD0156"}}
 

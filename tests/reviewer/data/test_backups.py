@@ -14,7 +14,9 @@ from django.db.migrations.executor import MigrationExecutor
 from reviewer.models import Access, Call, ErasedCall, Installation, Webhook
 from reviewer.runtime import dumps, schema, servers
 from reviewer.runtime.home import SetupError
-from reviewer.services import backups, feed, importing, recordings
+from reviewer.services.delivery import feed
+from reviewer.services.intake import importing, recordings
+from reviewer.services.retention import backups
 from tests.fixtures.make import FOLDER
 from tests.reviewer.data.helpers import erase, stored_files, table_texts
 from tests.reviewer.factories import make_call, queue

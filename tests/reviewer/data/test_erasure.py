@@ -12,10 +12,14 @@ from django.utils import timezone
 
 from autoreview.extras.language_models.llm.client import Question
 from autoreview.extras.language_models.llm.prompts import Verification
-from reviewer import engine
+from autoreview.formats.records import Options
 from reviewer.models import Access, Alert, Call, Decision, Item, LlmReply, LooseRecording, Tally
-from reviewer.services import alerts, erasure, importing, language, recordings, retention, tallies, uploads
-from reviewer.services.tokens import token_create
+from reviewer.services.accounts.tokens import token_create
+from reviewer.services.dashboard import tallies
+from reviewer.services.intake import importing, recordings, uploads
+from reviewer.services.retention import erasure, expiry
+from reviewer.services.scoring import language
+from reviewer.services.supervision import alerts
 from tests.fake_llm import fake_llm
 from tests.reviewer.data.helpers import erase, stored_files
 from tests.reviewer.factories import make_call, queue, store
@@ -39,7 +43,7 @@ def erasures():
 
 def run_the_clock_later():
     LooseRecording.objects.update(due_at=timezone.now())
-    retention.retention_apply()
+    expiry.retention_apply()
 
 
 def test_the_command_erases_what_it_can_and_names_the_rest(call, capsys):
@@ -114,7 +118,7 @@ def test_an_erased_call_is_refused_by_every_way_in(call, api, tmp_path):
     with pytest.raises(CommandError, match="could not be stored"):
         call_command("import_calls", str(file))
     upload = SimpleUploadedFile(file.name, file.read_bytes())
-    report = uploads.files_import([upload], engine.Options(), fair=False, dry_run=False)
+    report = uploads.files_import([upload], Options(), fair=False, dry_run=False)
     assert "was erased" in report.problems[0]
     assert importing.calls_import([make_call("a/1")], fair=True)[0].result == "erased"  # as vendors' reports
     assert (ids(), stored_files()) == (["kept"], {})
@@ -197,7 +201,7 @@ def test_the_clock_deletes_the_recording_if_the_eraser_dies_after_its_commit(cal
     recordings.recording_store(call, io.BytesIO(WAV))
     erasure.calls_erase(Call.objects.filter(pk=call.pk))
     assert stored_files()
-    retention.retention_apply()
+    expiry.retention_apply()
     assert stored_files() == {}
 
 
@@ -232,7 +236,7 @@ def test_the_file_of_an_upload_that_dies_is_deleted_in_time(call, once_saved):
     once_saved(lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         recordings.recording_store(call, io.BytesIO(WAV))
-    retention.retention_apply()
+    expiry.retention_apply()
     assert stored_files()  # for all the clock knows, it is still being stored
     run_the_clock_later()
     assert stored_files() == {}

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from reviewer import transfers
+from reviewer.jobs import tasks
 from reviewer.models import (
     Call,
     DecisionText,
@@ -19,8 +19,13 @@ from reviewer.models import (
     Status,
     Webhook,
 )
-from reviewer.services import erasure, feed, importing, queue, reviewing, scoring, tallies, webhooks
-from reviewer.services.tokens import token_create
+from reviewer.services.accounts.tokens import token_create
+from reviewer.services.dashboard import tallies
+from reviewer.services.delivery import feed, webhooks
+from reviewer.services.intake import importing
+from reviewer.services.retention import erasure
+from reviewer.services.review import queue, reviewing
+from reviewer.services.scoring import scorer
 from tests.reviewer.data.helpers import erase, in_thread
 from tests.reviewer.factories import make_call, store
 from tests.reviewer.factories import queue as enqueue
@@ -31,15 +36,15 @@ pytestmark = pytest.mark.usefixtures("form")
 
 def test_a_call_erased_while_it_is_scored_holds_up_no_other(monkeypatch):
     store(make_call("gone"), make_call("bare", {}), make_call("kept"))
-    check = scoring._check
+    check = scorer._check
 
     def interrupted(*args):
         erase("gone")
         erase("bare")
         return check(*args)
 
-    monkeypatch.setattr(scoring, "_check", interrupted)
-    scoring.score_all()
+    monkeypatch.setattr(scorer, "_check", interrupted)
+    scorer.score_all()
     assert list(Item.objects.values_list("call__external_id", "status")) == [("kept", Status.NEEDS_REVIEW)]
 
 
@@ -102,7 +107,7 @@ def test_everything_at_once_breaks_nothing_and_revives_nothing(transactional_db,
     finished = threading.Event()
 
     def review(user):
-        if item := queue.item_next(queue.Scope(user)):
+        if item := queue.item_next(queue.QueueFilter(user)):
             try:
                 decision = reviewing.item_settle(reviewing.Sighting(item, item.version, user), "8D0156", form)
             except reviewing.Stale:
@@ -119,8 +124,8 @@ def test_everything_at_once_breaks_nothing_and_revives_nothing(transactional_db,
     rita, rolf = make_user("rita"), make_user("rolf")
     works = [
         *(lambda: review(rita), lambda: review(rolf), lambda: importing.calls_import(calls[::3])),
-        *(lambda: (scoring.calls_rescan(), scoring.score_batch()), lambda: feed.feed_read(0, 100)),
-        *(transfers.deliver, tallies.tallies_refresh),
+        *(lambda: (scorer.calls_rescan(), scorer.score_batch()), lambda: feed.feed_read(0, 100)),
+        *(tasks.deliver, tallies.tallies_refresh),
     ]
     with ThreadPoolExecutor(len(works) + 2) as pool:
         others = [pool.submit(repeat, work) for work in works]

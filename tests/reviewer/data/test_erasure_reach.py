@@ -8,9 +8,11 @@ from django.conf import settings as django_settings
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 
-from reviewer import transfers
+from reviewer.jobs import tasks
 from reviewer.models import Call, Delivery, Item, RecordingCopy, Webhook
-from reviewer.services import alerts, scoring, tallies
+from reviewer.services.dashboard import tallies
+from reviewer.services.scoring import scorer
+from reviewer.services.supervision import alerts
 from tests.fake_llm import fake_llm
 from tests.reviewer.data.helpers import GOLD, retrain, stored_files, table_texts
 from tests.reviewer.factories import make_call, store
@@ -69,7 +71,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     )
     assert api.send(call).status_code == 201
     assert api.put(f"/api/calls/{id}/recording", WAV + MARKER.encode()).status_code == 204
-    scoring.score_all()
+    scorer.score_all()
     pk = Call.objects.get(external_id=id).pk
     group, reference = Item.objects.defined().filter(call_id=pk).order_by("pk")
     for page in (f"/calls/{pk}/", f"/review/?item={group.pk}", "/dashboard/"):
@@ -78,7 +80,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     admin_client.post("/review/escalate/", {"item": reference.pk, "version": 0, "note": MARKER})
     admin_client.post("/review/settle/", {"item": reference.pk, "version": 1, "value": code})
     admin_client.post("/review/settle/", {"item": group.pk, "version": 0, "value": f"{MARKER}2"})
-    transfers.deliver()
+    tasks.deliver()
     for model, action in ((Delivery, "replay"), (RecordingCopy, "retry")):
         chosen = {"action": action, "_selected_action": model.objects.get().pk}
         admin_client.post(f"/admin/reviewer/{model._meta.model_name}/", chosen)

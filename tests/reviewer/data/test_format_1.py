@@ -6,10 +6,12 @@ import json
 import pytest
 from django.core.management import call_command
 
-from reviewer import engine
+from autoreview.formats import read_calls
+from autoreview.model import Model
 from reviewer.models import Call, Item, ModelVersion
 from reviewer.runtime import schema
-from reviewer.services import importing, scoring
+from reviewer.services.intake import importing
+from reviewer.services.scoring import scorer
 from tests.fixtures import installation
 from tests.fixtures.make import FOLDER
 from tests.reviewer.outside import ApiClient
@@ -25,8 +27,8 @@ def part_of(new, old):
 
 
 def test_the_model_gives_its_recorded_decisions():
-    model = engine.Model.loads(unzipped("model.json.gz"))
-    verdicts = model.check(list(engine.read_calls(FOLDER / "calls.jsonl.gz")))
+    model = Model.loads(unzipped("model.json.gz"))
+    verdicts = model.check(list(read_calls(FOLDER / "calls.jsonl.gz")))
     recorded = [json.loads(line) for line in unzipped("decisions.jsonl.gz").splitlines()]
     assert {line["decision"] for line in recorded} == {"approve", "flag"}
     assert [(v.call, v.field, v.decision, [s.value for s in v.suggestions[:1]]) for v in verdicts] == [
@@ -53,9 +55,9 @@ def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, set
     client.post("/login/", {"username": installation.ADMIN, "password": installation.PASSWORD})
     assert client.get(f"/calls/{Call.objects.exclude(recording='').get().pk}/").status_code == 200
     assert ApiClient(installation.TOKEN).send({"id": installation.ERASED, "turns": []}).status_code == 410
-    importing.calls_import([installation.as_new(c) for c in engine.read_calls(FOLDER / "calls.jsonl.gz")])
-    scoring._model.cache_clear()
-    scoring.score_all()
-    scoring._model.cache_clear()
+    importing.calls_import([installation.as_new(c) for c in read_calls(FOLDER / "calls.jsonl.gz")])
+    scorer._model.cache_clear()
+    scorer.score_all()
+    scorer._model.cache_clear()
     new = Item.objects.filter(call__external_id__startswith="new-")
     assert new.filter(status="auto_approved", model=ModelVersion.current()).exists()

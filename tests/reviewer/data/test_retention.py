@@ -7,7 +7,10 @@ from django.db import IntegrityError
 from django.utils import timezone
 
 from reviewer.models import Access, Call, Delivery, Installation, Item, Webhook
-from reviewer.services import alerts, clock, erasure, importing, retention
+from reviewer.services import clock
+from reviewer.services.intake import importing
+from reviewer.services.retention import erasure, expiry
+from reviewer.services.supervision import alerts
 from tests.reviewer.data.helpers import GOLD
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle
@@ -25,7 +28,7 @@ def aged(days, items):
 
 def survivors(days):
     Installation.objects.update(retention_days=days)
-    retention.retention_apply()
+    expiry.retention_apply()
     return sorted(Call.objects.values_list("external_id", flat=True))
 
 
@@ -36,7 +39,7 @@ def save(client, days, **more):
 
 def test_nothing_expires_until_a_period_is_set():
     aged(9000, store(make_call("old", GOLD)))
-    assert (retention.retention_apply(), Call.objects.count()) == (0, 1)
+    assert (expiry.retention_apply(), Call.objects.count()) == (0, 1)
 
 
 def test_old_calls_go_in_batches_are_logged_and_cannot_come_back(monkeypatch):
@@ -63,7 +66,7 @@ def test_unfinished_work_is_kept_and_the_admins_are_told(reviewer):
         Delivery.objects.filter(call__external_id=id).update(state=state)
     assert survivors(30) == ["refused", "settled today", "undelivered", "unreviewed", "unscored"]
     alerts.alerts_update()
-    assert (alerts.banners().get().kind, retention.calls_overdue(30).count()) == ("retention", 4)
+    assert (alerts.banners().get().kind, expiry.calls_overdue(30).count()) == ("retention", 4)
 
 
 def test_a_call_reopened_at_the_last_moment_is_kept(monkeypatch):

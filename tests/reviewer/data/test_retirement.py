@@ -5,7 +5,9 @@ from django.core.management import call_command
 
 from reviewer import engine
 from reviewer.models import ModelFile, ModelVersion, Status
-from reviewer.services import alerts, approval, scoring
+from reviewer.services.promise import approval
+from reviewer.services.scoring import scorer
+from reviewer.services.supervision import alerts
 from tests.reviewer.data.helpers import GOLD, erase, retrain
 from tests.reviewer.factories import make_call, store
 
@@ -81,6 +83,6 @@ def test_an_admin_can_retire_one_at_once_but_no_other(clean, admin_client):
     admin_client.post(f"{PAGE}{active.pk}/retire/")
     assert (states(), notices(), approval.describe_state().name) == (["ready", "retired"], [], "No model")
     (item,) = store(make_call("new"))
-    scoring.score_all()
+    scorer.score_all()
     item.refresh_from_db()
     assert (item.status, item.model) == (Status.NEEDS_REVIEW, None)

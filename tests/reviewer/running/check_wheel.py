@@ -17,6 +17,7 @@ from tests.reviewer.running.visitor import Visitor
 
 ROOT = Path(__file__).parents[3]
 PACKAGES = ("autoreview", "reviewer")
+PAGE_FOLDERS = ("templates", "static")  # the wheel has them inside `reviewer`
 PAGES = {
     "/review/": "Demo: synthetic calls",
     "/dashboard/": "of 356 calls",
@@ -34,8 +35,11 @@ def dist(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_file_of_both_packages_and_no_other(dist):
-    paths = [path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("[!.]*")]
+    paths = [
+        path.relative_to(ROOT) for name in PACKAGES + PAGE_FOLDERS for path in (ROOT / name).rglob("[!.]*")
+    ]
     files = {str(path) for path in paths if (ROOT / path).is_file() and "__pycache__" not in path.parts}
+    files = {f"reviewer/{name}" if name.startswith(PAGE_FOLDERS) else name for name in files}
     with zipfile.ZipFile(next(dist.glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == files
         assert any(name.endswith(".dist-info/licenses/LICENSE") for name in wheel.namelist())
@@ -44,7 +48,7 @@ def test_the_wheel_holds_every_file_of_both_packages_and_no_other(dist):
 def test_the_source_archive_holds_no_stray_files(dist):
     with tarfile.open(next(dist.glob("*.tar.gz"))) as archive:
         paths = [Path(name).parts[1:] for name in archive.getnames()]
-    assert {parts[0] for parts in paths if parts[1:]} == {*PACKAGES, "docs"}
+    assert {parts[0] for parts in paths if parts[1:]} == {*PACKAGES, *PAGE_FOLDERS, "docs"}
     assert not [parts for parts in paths if "__pycache__" in parts or ".json" in parts[0]]
 
 

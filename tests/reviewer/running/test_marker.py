@@ -19,10 +19,11 @@ from tests.reviewer.running.visitor import Visitor
 
 MARKER = "zebulon"
 PREPARE = f"""
-from reviewer import engine
+from autoreview.schema.forms import parse_form
 from reviewer.models import User, Webhook
-from reviewer.services import fields, tokens
-fields.fields_load(engine.parse_form(b'[fields.group_number]\\nkind = "code"\\ntriggers = ["group number"]'))
+from reviewer.services.intake import fields
+from reviewer.services.accounts import tokens
+fields.fields_load(parse_form(b'[fields.group_number]\\nkind = "code"\\ntriggers = ["group number"]'))
 User.objects.create_user("ada", password="{PASSWORD}", role="admin")
 Webhook.objects.create(name="Billing", url="RECEIVER", allow_private=True)
 print(tokens.token_create("bot")[1])

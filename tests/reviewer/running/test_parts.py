@@ -4,9 +4,11 @@ import socket
 import django_rq
 import pytest
 
-from reviewer.runtime import middleware, supervisor, worker
+from reviewer.jobs import worker
+from reviewer.runtime import middleware, supervisor
 from reviewer.runtime.home import Home, SetupError
 from reviewer.runtime.logs import SafeFormatter
+from reviewer.services.enqueuing import Job
 
 MARKER = "patient " + "Zebulon"  # in two parts, since a traceback quotes its source lines
 
@@ -73,3 +75,13 @@ def test_a_busy_port_is_named(monkeypatch):
     monkeypatch.setattr(supervisor, "GRACE_S", -1)
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SetupError, match="in use"):
         supervisor.listen(*taken.getsockname())
+
+
+@pytest.mark.parametrize("path", ["reviewer.jobs.score", "reviewer.transfers.deliver"])
+def test_a_job_that_an_earlier_version_queued_is_dropped_quietly(transactional_db, monkeypatch, caplog, path):
+    monkeypatch.setattr(worker.Worker, "_install_signal_handlers", lambda self: None)
+    queue = django_rq.get_queue("score")
+    queue.enqueue(path)
+    queue.enqueue(Job.SCORE.path)
+    worker.work("score", burst=True)
+    assert (queue.count, queue.failed_job_registry.count, caplog.messages) == (0, 0, [])

@@ -6,19 +6,21 @@ from tests.reviewer.outside import call_json
 
 WORKER = """
 import datetime, itertools
-from reviewer import engine, jobs
-from reviewer.services import claims, scoring
+from autoreview.model import Model
+from autoreview.schema.verdicts import Verdict
+from reviewer.jobs import tasks
+from reviewer.services.scoring import claims, scorer
 
 def check(model, calls, *more):
     if any(call.id == "bad" for call in calls):
         sum(itertools.count())
-    return [engine.Verdict(call.id, "code", "A1", "flag", 0.5, (), ()) for call in calls]
+    return [Verdict(call.id, "code", "A1", "flag", 0.5, (), ()) for call in calls]
 
-engine.Model.check, claims.TERM, scoring.MAX_ATTEMPTS = check, datetime.timedelta(seconds=2), 1
-engine.Model.untrained = lambda form: engine.Model(form)
+Model.check, claims.TERM, scorer.MAX_ATTEMPTS = check, datetime.timedelta(seconds=2), 1
+Model.untrained = lambda form: Model(form)
 claims.claims_free_abandoned()
 while claims.calls_due().exists():
-    jobs.score()
+    tasks.score()
 """
 
 

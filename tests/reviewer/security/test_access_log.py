@@ -5,8 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from reviewer.models import Access, Token, Webhook
-from reviewer.services import erasure, exports
 from reviewer.services.access import access_log
+from reviewer.services.delivery import exports
+from reviewer.services.retention import erasure
 from tests.reviewer.factories import PASSWORD, make_call, queue
 from tests.reviewer.outside import settle
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from reviewer.runtime import idle
 from reviewer.runtime.home import SetupError, whole_number
-from reviewer.services import users
+from reviewer.services.accounts import users
 
 HTMX = {"HX-Request": "true"}
 

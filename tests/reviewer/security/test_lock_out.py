@@ -10,7 +10,8 @@ from django.db.models import F
 from django.test import Client
 
 from reviewer.models import Access, User
-from reviewer.services import demo, logins, users
+from reviewer.services import demo
+from reviewer.services.accounts import logins, users
 from tests.reviewer.factories import PASSWORD
 
 LIMIT = 5

@@ -12,8 +12,12 @@ from django.utils import timezone
 
 from reviewer import urls
 from reviewer.models import Alert, Call, Decision, Item, Pause, Switch, User
-from reviewer.services import alerts, approval, recordings, reviewing, tallies
-from reviewer.services.tokens import token_create
+from reviewer.services.accounts.tokens import token_create
+from reviewer.services.dashboard import tallies
+from reviewer.services.intake import recordings
+from reviewer.services.promise import approval
+from reviewer.services.review import reviewing
+from reviewer.services.supervision import alerts
 from tests.reviewer.outside import WAV
 from tests.reviewer.security.routes import API, DESK_ACTIONS, EVERYONE, PAGES, PEOPLE, address, routes
 from tests.reviewer.supervising.helpers import DOUBTFUL, arrive, review

@@ -4,11 +4,12 @@ from itertools import count
 
 from django.utils import timezone
 
-from autoreview.schema.certificates import CurvePoint, FieldFigures
+from autoreview.schema.certificates import Certificate, CurvePoint, FieldFigures
+from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer import engine
 from reviewer.models import Installation, Item, ModelVersion, Source
-from reviewer.services import scoring, training
 from reviewer.services.decisions import Change, gold_status, items_change
+from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import FORM, make_call, store
 
 GOOD, DOUBTFUL = "AD0156", "ZZ9999"
@@ -25,13 +26,13 @@ class Judge:
 
     def judge(self, call, name, form):
         value = call.fields[name].value
-        return engine.Verdict(
+        return Verdict(
             call=call.id,
             field=name,
             value=value,
             decision="flag" if value in (None, DOUBTFUL) else "approve",
             probability=0.5,
-            suggestions=(engine.Suggestion(GOOD, 0.5),),
+            suggestions=(Suggestion(GOOD, 0.5),),
             reasons=(),
             certified=True,
             questions=(0,) if name in engine.asked_fields(call, form) else (),
@@ -39,7 +40,7 @@ class Judge:
 
 
 def install_judge(monkeypatch):
-    monkeypatch.setattr(scoring, "_model", lambda version: Judge())
+    monkeypatch.setattr(scorer, "_model", lambda version: Judge())
     return activate_model()
 
 
@@ -58,7 +59,7 @@ def activate_model(certified=True, form=FORM, reviews_needed=None):
         for name, definition in form.fields.items()
     }
     curve = [CurvePoint(target=t, automation=a, precision=0.997) for t, a in [(0.98, 0.85), (0.99, 0.8)]]
-    certificate = engine.Certificate(target=0.99, fields=figures, curve=curve, reviews_needed=reviews_needed)
+    certificate = Certificate(target=0.99, fields=figures, curve=curve, reviews_needed=reviews_needed)
     version = ModelVersion.objects.create(
         state="ready",
         precision=0.99,
@@ -77,7 +78,7 @@ def arrive(number=1, value=GOOD, *, audit=False, fields=None, **more):
     Installation.objects.update(audit_rate=int(audit))
     fields = {"group_number": value} if fields is None else fields
     items = store(*(make_call(f"call-{next(_ids)}", fields, **more) for _ in range(number)))
-    scoring.score_all()
+    scorer.score_all()
     return list(Item.objects.filter(pk__in=[item.pk for item in items]).order_by("pk"))
 
 

@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from reviewer.jobs import chores
 from reviewer.models import Alert, Installation, ModelVersion
-from reviewer.services import alerts, watching
+from reviewer.services.supervision import alerts
 from tests.reviewer.supervising.helpers import DOUBTFUL, arrive, review
 
 REWORDED = [{"speaker": "bot", "text": "Which group is it?"}, {"speaker": "human", "text": "A D 0156"}]
@@ -79,7 +80,7 @@ def test_a_failed_retrain_is_reported(model):
 
 def test_retraining_runs_by_itself_after_enough_new_labels(model, reviewer):
     def queued():
-        watching.watch()
+        chores.monitor()
         return ModelVersion.objects.filter(state="queued").count()
 
     items = arrive(5, DOUBTFUL)

@@ -6,10 +6,12 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewer.engine import FieldValue
+from autoreview.verify.drift import FieldValue
+from reviewer.display.plots import ARROW, BOTTOM, TOP, Plot
 from reviewer.models import Access, Call, Decision, Item, Tally
-from reviewer.plots import ARROW, BOTTOM, TOP, Plot
-from reviewer.services import importing, scoring, tallies
+from reviewer.services.dashboard import tallies
+from reviewer.services.intake import importing
+from reviewer.services.scoring import scorer
 from reviewer.templatetags.supervising import percent
 from tests.reviewer.factories import make_call, store
 from tests.reviewer.supervising.helpers import DOUBTFUL, GOOD, arrive, review
@@ -89,7 +91,7 @@ def test_a_field_added_to_an_old_call_is_counted(model, boss):
     age(3)
     tallies.tallies_refresh()
     importing.calls_amend([(item.call.external_id, {"reference_number": FieldValue(value=DOUBTFUL)})])
-    scoring.score_all()
+    scorer.score_all()
     assert boss.get("/dashboard/").context["figures"].queue.size == 2
 
 

@@ -2,8 +2,11 @@
 
 import random
 
+from reviewer.jobs import chores
 from reviewer.models import Installation, Item, ModelVersion
-from reviewer.services import approval, importing, scoring, training, watching
+from reviewer.services.intake import importing
+from reviewer.services.promise import approval
+from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import make_call, store
 from tests.reviewer.supervising.helpers import review
 
@@ -21,10 +24,10 @@ def test_when_the_calls_drift_approval_stops_until_later_calls_certify_a_model(f
             truth[id] = meant if rng.random() < misheard else heard
             calls.append(make_call(id, {"group_number": live}, said=f"It is {' '.join(heard)}"))
         store(*calls)
-        scoring.score_all()
+        scorer.score_all()
         for item in Item.objects.queued().select_related("call"):
             review([item], reviewer, truth[item.call.external_id])
-        watching.watch()
+        chores.monitor()
         return Item.objects.filter(call__external_id__in=truth, status="auto_approved").count() / number
 
     def retrain():

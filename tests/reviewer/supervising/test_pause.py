@@ -1,13 +1,16 @@
-from reviewer import engine
+from autoreview.schema.forms import Form
+from reviewer.jobs import chores
 from reviewer.models import Alert, Pause
-from reviewer.services import approval, fields, training, watching
+from reviewer.services.intake import fields
+from reviewer.services.promise import approval
+from reviewer.services.scoring import training
 from tests.reviewer.factories import FORM
 from tests.reviewer.supervising.helpers import GOOD, activate_model, arrive, review, statuses
 
 
 def audit(number, user, gold=None, **more):
     review(arrive(number, audit=True, **more), user, gold)
-    watching.watch()
+    chores.monitor()
 
 
 def test_an_audit_waits_for_its_reviewer(model):
@@ -29,7 +32,7 @@ def test_when_audits_go_bad_approval_stops_and_admins_are_told(
     admin_user.save()
     audit(50, reviewer)
     audit(6, reviewer, "XY1234")
-    watching.watch()
+    chores.monitor()
 
     (item,) = arrive()
     assert (item.status, item.call.fairness) == ("needs_review", "no_approvals")
@@ -51,7 +54,7 @@ def test_only_a_certificate_from_later_calls_lifts_the_pause(form, model, review
     assert approval.current_pause()
 
     activate_model()
-    watching.watch()
+    chores.monitor()
     assert statuses(arrive()) == ["auto_approved"]
     assert Alert.objects.get().resolved_at
 
@@ -61,14 +64,14 @@ def test_only_a_certificate_from_later_calls_lifts_the_pause(form, model, review
 
 def test_corrections_of_auto_approved_values_are_no_fair_evidence(model, reviewer):
     review(arrive(10), reviewer, "XY1234")
-    watching.watch()
+    chores.monitor()
     assert not Pause.objects.exists()
 
 
 def test_shadow_mode_is_audited_too(model, reviewer):
     approval.switch_set("all", "", "shadow")
     review(arrive(6), reviewer, "XY1234")
-    watching.watch()
+    chores.monitor()
     assert approval.current_pause()
 
 
@@ -80,7 +83,7 @@ def test_a_payer_that_is_switched_to_review_does_not_pause_the_others(model, rev
 
 def test_a_critical_field_is_held_to_its_own_target(model, reviewer):
     critical = FORM.fields["group_number"].model_copy(update={"critical": True, "precision": 0.999})
-    form = engine.Form(fields={**FORM.fields, "group_number": critical})
+    form = Form(fields={**FORM.fields, "group_number": critical})
     fields.fields_load(form, replace=True)
     activate_model(form=form)
     audit(6, reviewer, "XY1234")

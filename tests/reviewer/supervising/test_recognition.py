@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from reviewer import engine
+from autoreview.model import Model
+from autoreview.schema.calls import Turn
 from reviewer.models import Access, Call, Item, Role
-from reviewer.services import scoring
+from reviewer.services.scoring import scorer
 from tests.reviewer.factories import make_call, store
 
 GOLD = {"group_number": {"value": "AD0156", "gold": "AD0156"}}
@@ -13,8 +14,8 @@ GOLD = {"group_number": {"value": "AD0156", "gold": "AD0156"}}
 def misheard(id, name="Humira", **more):
     call = make_call(id, GOLD, said="8 D 0156", **more)
     call.turns += [
-        engine.Turn(speaker="bot", text="Thank you. Which drug is it for?"),
-        engine.Turn(speaker="human", text="for you mirror", reference=f"for {name}"),
+        Turn(speaker="bot", text="Thank you. Which drug is it for?"),
+        Turn(speaker="human", text="for you mirror", reference=f"for {name}"),
     ]
     return call
 
@@ -71,7 +72,7 @@ def test_only_supervisors_see_it_and_only_their_clients(page, client, reviewer, 
 
 
 def test_the_word_model_shades_flagged_and_audited_fields_alike(form, client, reviewer, monkeypatch):
-    class Doubter(engine.Model):
+    class Doubter(Model):
         def check(self, calls, form, llm=None):
             verdicts = super().check(calls, form)
             return [
@@ -81,10 +82,10 @@ def test_the_word_model_shades_flagged_and_audited_fields_alike(form, client, re
         def shade(self, calls, verdicts):
             return [replace(verdict, doubts={1: (0.9, 0, 0.4, 0, 0, 0)}) for verdict in verdicts]
 
-    monkeypatch.setattr(scoring, "_model", lambda version: Doubter(form))
+    monkeypatch.setattr(scorer, "_model", lambda version: Doubter(form))
     store(make_call("flagged"), make_call("audited"), make_call("approved"))
     Call.objects.filter(external_id="audited").update(audit=True)
-    scoring.score_all()
+    scorer.score_all()
     assert [bool(item.evidence.verdict.doubts) for item in Item.objects.order_by("pk")] == [True, True, False]
     client.force_login(reviewer)
     shown = client.get("/review/").text

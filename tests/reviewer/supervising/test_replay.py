@@ -3,8 +3,9 @@ from datetime import timedelta
 from django.utils import timezone
 
 from reviewer.models import Decision, Item
-from reviewer.services import audits, demo
-from reviewer.services.figures import Figures
+from reviewer.services import demo
+from reviewer.services.dashboard.figures import Figures
+from reviewer.services.promise import audits
 from tests.reviewer.factories import make_call
 from tests.reviewer.supervising.helpers import DOUBTFUL, GOOD, arrive
 

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from reviewer.models import Decision, Item
-from reviewer.services import scoring
+from reviewer.services.scoring import scorer
 from tests.reviewer.supervising.helpers import DOUBTFUL, activate_model, arrive, review
 
 URL = "/approval/send-back/"
@@ -35,7 +35,7 @@ def test_no_later_model_approves_them_again(model, boss, since):
     items = arrive()
     boss.post(URL, since)
     activate_model()
-    scoring.score_all()
+    scorer.score_all()
     assert waiting() == items
 
 

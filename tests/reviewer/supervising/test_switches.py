@@ -1,7 +1,7 @@
 import pytest
 
 from reviewer.models import Switch
-from reviewer.services import approval
+from reviewer.services.promise import approval
 from tests.reviewer.supervising.helpers import GOOD, arrive, statuses
 
 URL = "/approval/switch/"

@@ -1,0 +1,69 @@
+"""The forms for bringing calls in and taking results out. The commands check their options with them too."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from autoreview.schema.calls import MAX_CALL_BYTES
+from reviewer.models import Status
+from reviewer.runtime.limits import UPLOAD_TOO_LARGE
+
+STATUSES = [(value, label) for value, label in Status.choices if value != Status.UNDEFINED]
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines")])
+    status = forms.MultipleChoiceField(choices=STATUSES, required=False, widget=forms.CheckboxSelectMultiple)
+    field = forms.CharField(required=False, widget=forms.TextInput({"list": "field-names"}))
+    payer = forms.CharField(required=False)
+    client = forms.CharField(required=False)
+    since = forms.DateTimeField(
+        label="Decided since",
+        required=False,
+        input_formats=["%Y-%m-%d"],
+        widget=forms.DateInput({"type": "date"}),
+    )
+    before = forms.DateTimeField(
+        label="Decided before",
+        required=False,
+        input_formats=["%Y-%m-%d"],
+        widget=forms.DateInput({"type": "date"}),
+    )
+    no_history = forms.BooleanField(
+        label="Leave out values that were imported already reviewed", required=False
+    )
+
+
+class FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        files = [forms.FileField.clean(self, file) for file in data or [None]]
+        if sum(file.size for file in files) > MAX_CALL_BYTES:
+            raise forms.ValidationError(UPLOAD_TOO_LARGE)
+        return files
+
+
+class UploadForm(forms.Form):
+    uploads = FilesField(
+        label="Files",
+        allow_empty_file=True,
+        help_text="Choose transcripts and their spreadsheets of values together, and they are joined by id.",
+    )
+    bot = forms.CharField(
+        label="The bot's speaker label",
+        required=False,
+        max_length=100,
+        help_text="Such as spk_0 or A. Left empty, the bot is whoever asks for the fields.",
+    )
+    gold = forms.BooleanField(label="The spreadsheets hold gold values, not live ones", required=False)
+    name_ids = forms.BooleanField(label="Use each transcript's file name as its id", required=False)
+    fair = forms.BooleanField(
+        label="A fair sample: not picked for looking right or wrong, so it may certify a model",
+        required=False,
+    )

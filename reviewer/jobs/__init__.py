@@ -1,0 +1,1 @@
+"""What runs in the background: the queues' tasks, and the clock's chores."""

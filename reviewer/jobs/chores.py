@@ -1,0 +1,51 @@
+"""What the clock repeats. The sweeps enqueue whatever Postgres says is unfinished."""
+
+from collections.abc import Callable
+
+from reviewer.models import ModelVersion, RecordingCopy
+from reviewer.services import retrying
+from reviewer.services.accounts import users
+from reviewer.services.dashboard import tallies
+from reviewer.services.delivery import webhooks
+from reviewer.services.enqueuing import Job, enqueue, is_waiting
+from reviewer.services.promise import audits
+from reviewer.services.retention import expiry
+from reviewer.services.scoring import auto_retrain, claims, training
+from reviewer.services.supervision import alerts
+
+
+def sweep_scoring() -> None:
+    """Also fails the retrains, and frees the calls, of workers that died."""
+    training.retrains_fail_dead()
+    claims.claims_free_abandoned()
+    if not is_waiting(Job.SCORE):
+        claims.scoring_request(claims.calls_due()[: claims.BATCH_SIZE * claims.MAX_JOBS].count())
+    if not is_waiting(Job.RETRAIN):
+        for version in ModelVersion.objects.filter(state=ModelVersion.State.QUEUED):
+            enqueue(Job.RETRAIN, version.pk)
+
+
+def sweep_deliveries() -> None:
+    """Also starts the retries that have come due."""
+    if not is_waiting(Job.DELIVER) and webhooks.webhooks_due().exists():
+        enqueue(Job.DELIVER)
+    if not is_waiting(Job.COPY_RECORDINGS) and retrying.due(RecordingCopy.objects.all()).exists():
+        enqueue(Job.COPY_RECORDINGS)
+
+
+def monitor() -> None:
+    """Check the promise, tell the admins what they should hear, and retrain if that is due."""
+    audits.audits_check()
+    alerts.alerts_update()
+    alerts.alerts_email()
+    auto_retrain.retrain_if_due()
+
+
+CHORES: tuple[Callable[[], object], ...] = (
+    sweep_scoring,
+    sweep_deliveries,
+    monitor,
+    tallies.tallies_refresh,
+    expiry.retention_apply,
+    users.logins_prune,
+)

@@ -1,0 +1,1 @@
+"""Who may come in: people's logins, and other systems' tokens."""

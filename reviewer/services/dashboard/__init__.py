@@ -1,0 +1,1 @@
+"""The daily counts, and the figures made from them."""

@@ -1,0 +1,1 @@
+"""Results on their way out: the feed, webhooks and exports."""

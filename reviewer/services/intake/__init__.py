@@ -1,0 +1,1 @@
+"""Calls, recordings and field definitions on their way in."""

@@ -1,0 +1,151 @@
+"""Stores what the readers yield. The command, the API and the upload page all come through here."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from django.db import transaction
+from django.template.defaultfilters import pluralize
+
+from autoreview.formats.records import Entry, Notice, Problem, Record, Remark
+from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.calls import FieldValue
+from reviewer.models import Call, User
+from reviewer.services.access import import_log
+from reviewer.services.intake import importing
+from reviewer.services.intake.amending import STORED_WITH
+
+BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
+PART_CHARS = 30  # what a turn or an alternative weighs without any text
+# What a call may conflict with, by what an earlier entry of the same request did to it.
+EARLIER = {
+    importing.Result.CREATED: "the call comes earlier in this request with",
+    importing.Result.UPDATED: "the call is stored, or comes earlier in this request, with",
+}
+
+
+@dataclass(frozen=True)
+class Stored:
+    entry: Entry
+    outcome: importing.Outcome
+
+    @property
+    def fields(self) -> list[tuple[str, FieldValue]]:
+        """For templates, where `fields.items` would find a field named "items"."""
+        return list(self.entry.call.fields.items())
+
+    @property
+    def problem(self) -> Problem | None:
+        if not self.outcome.problem:
+            return None
+        return Problem(self.entry.source, self.entry.line, f"call {self.outcome.id}: {self.outcome.problem}")
+
+
+def records_store(
+    records: Iterable[Record], *, fair: bool = False, dry_run: bool = False, user: User | None = None
+) -> Iterator[Stored | Remark]:
+    """Store the calls batch by batch, each in its own transaction; remarks pass through."""
+    batch: list[Entry] = []
+    size = 0
+    for record in records:
+        if not isinstance(record, Entry):
+            yield record
+            continue
+        batch.append(record)
+        size += record.size + PART_CHARS * (record.call.parts + 3 * len(record.call.fields))
+        if len(batch) == importing.BATCH_SIZE or size > BATCH_CHARS:
+            yield from _store_batch(batch, fair, dry_run, user)
+            batch, size = [], 0
+    yield from _store_batch(batch, fair, dry_run, user)
+
+
+def _store_batch(
+    entries: Sequence[Entry], fair: bool, dry_run: bool, user: User | None
+) -> Iterator[Stored | Notice]:
+    with transaction.atomic():
+        stored = _store(entries, fair)
+        import_log((one.outcome for one in stored), user=user)
+        transaction.set_rollback(dry_run)
+    for one in stored:
+        yield one
+        if one.outcome.misfits:
+            yield from (Notice(one.entry.source, one.entry.line, text) for text in one.outcome.warnings)
+
+
+@transaction.atomic
+def entries_store_all(entries: Sequence[Entry]) -> list[Stored]:
+    """All or nothing: if any has a problem, none is stored."""
+    stored = _store(entries, fair=False)
+    transaction.set_rollback(any(one.problem for one in stored))
+    return list(_name_repeats(stored))
+
+
+def _name_repeats(stored: Iterable[Stored]) -> Iterator[Stored]:
+    """A refused request is rolled back, so its conflicts must not speak of its own calls as stored."""
+    wordings: dict[str, str] = {}
+    for one in stored:
+        outcome = one.outcome
+        if outcome.result in EARLIER:
+            wordings.setdefault(outcome.id, EARLIER[outcome.result])
+        elif outcome.problem and outcome.id in wordings:
+            outcome = replace(outcome, problem=outcome.problem.replace(STORED_WITH, wordings[outcome.id]))
+        yield Stored(one.entry, outcome)
+
+
+def _store(entries: Sequence[Entry], fair: bool) -> list[Stored]:
+    outcomes = []
+    for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
+        calls = [entry.call for entry in run]
+        if values_only:
+            outcomes += importing.calls_amend([(call.id, call.fields) for call in calls])
+        else:
+            outcomes += importing.calls_import(calls, fair=fair)
+    return [Stored(entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True)]
+
+
+@dataclass
+class Summary:
+    """Counts for the end of an import."""
+
+    results: Counter[str] = field(default_factory=Counter)
+    undefined: Counter[str] = field(default_factory=Counter)
+    problems: int = 0
+    details_unused: bool = False
+
+    def count(self, step: Stored | Remark) -> Remark | None:
+        """Returns what the user should be told of this step."""
+        remark = step.problem if isinstance(step, Stored) else step
+        self.problems += isinstance(remark, Problem)
+        if isinstance(step, Stored) and step.outcome.call and remark is None:
+            self.results[step.outcome.result] += 1
+            self.undefined.update(step.outcome.undefined)
+            self.details_unused |= step.entry.values_only and _adds_details(
+                step.entry.call, step.outcome.call
+            )
+        return remark
+
+    def warnings(self) -> list[str]:
+        lines = [
+            f"No definition for {name}: kept in {count:,} call{pluralize(count)}, but not reviewed."
+            for name, count in self.undefined.most_common(50)
+        ]
+        if self.details_unused:
+            lines.append(
+                "Only values can be added to a stored call. "
+                "To set its payer, client or times from a spreadsheet, import both files together."
+            )
+        return lines
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count:,} {result}" for result, count in self.results.items()) or "none stored"
+
+
+def _adds_details(sent: EngineCall, stored: Call) -> bool:
+    times = [
+        (sent.started_at, stored.started_at),
+        (sent.due_at, stored.due_at),
+        (sent.priority, stored.priority),
+    ]
+    tags = [(value, stored.metadata.get(name)) for name, value in sent.metadata.items()]
+    return any(new and new != old for new, old in times + tags)

@@ -1,0 +1,89 @@
+"""The installation's field definitions."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from autoreview.schema.calls import MAX_FIELDS
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Form
+from reviewer.models import OPEN, Call, Field, Installation, Item, Status
+from reviewer.models.bulk import update_rows
+from reviewer.services.dashboard.tallies import tallies_expire
+from reviewer.services.intake.amending import item_define
+from reviewer.services.scoring.scorer import calls_rescan
+
+
+class Differs(InputError):
+    """A fields file contradicts the stored definitions."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    added: list[str]
+    changed: list[str]
+    kept: list[str]  # defined here, but not in the file
+
+    def __str__(self) -> str:
+        parts = [
+            f"{verb} {', '.join(names)}"
+            for verb, names in [("added", self.added), ("changed", self.changed), ("also kept", self.kept)]
+            if names
+        ]
+        return f"Fields: {'; '.join(parts) or 'unchanged'}."
+
+
+@transaction.atomic
+def fields_load(form: Form, *, replace: bool = False) -> Loaded:
+    """Add a file's definitions. None is ever dropped, and stored ones change only with `replace`.
+
+    Raises `Differs`, having changed nothing, if the file contradicts them and `replace` is not set.
+    """
+    Installation.load()
+    installation = Installation.objects.select_for_update().get()
+    stored = installation.form().fields
+    differences = {
+        name: _differences(stored[name], definition)
+        for name, definition in form.fields.items()
+        if name in stored and stored[name] != definition
+    }
+    relocated = "locale" in form.model_fields_set and form.locale != installation.locale
+    if relocated and stored:
+        differences["locale"] = f"{installation.locale} here, {form.locale} in the file"
+    if differences and not replace:
+        listed = "; ".join(f"{name} ({difference})" for name, difference in differences.items())
+        raise Differs(f"The fields file differs from the stored definitions in: {listed}.")
+
+    added = [name for name in form.fields if name not in stored]
+    if len(stored) + len(added) > MAX_FIELDS:
+        raise InputError(f"At most {MAX_FIELDS:,} fields can be defined, with the stored ones.")
+    for name, definition in form.fields.items():
+        if name in added or name in differences:
+            Field.objects.update_or_create(name=name, defaults=Field.columns(definition))
+    if relocated:
+        installation.locale = form.locale
+        installation.save(update_fields=["locale"])
+    if added or differences:
+        fields_changed()
+    return Loaded(added, list(differences), [name for name in stored if name not in form.fields])
+
+
+@transaction.atomic
+def fields_changed() -> None:
+    """Call after any change to the definitions or the locale, to bring the stored items in line."""
+    form = Installation.load().form()
+    orphans = Item.objects.filter(status__in=OPEN).exclude(field__in=form.fields)
+    newcomers = Item.objects.filter(status=Status.UNDEFINED, field__in=form.fields)
+    orphans.update(status=Status.UNDEFINED, leased_to=None, leased_until=None, escalated_at=None)
+    while call_pks := list(newcomers.values_list("call_id", flat=True)[:2000]):
+        Call.objects.filter(pk__in=call_pks).only("pk").lock()
+        items = list(newcomers.filter(call_id__in=call_pks))
+        for item in items:
+            item_define(item, form)
+        update_rows(items, ["status", "value", "imported_gold", "source", "decided_at", "historical"])
+    calls_rescan()
+    tallies_expire()
+
+
+def _differences(stored: FieldDefinition, loaded: FieldDefinition) -> str:
+    return ", ".join(key for key, value in stored if getattr(loaded, key) != value)

@@ -1,0 +1,237 @@
+"""Storing calls, in batches. The same call again changes nothing."""
+
+import hashlib
+import json
+import random
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from django.db import connection, transaction
+
+from autoreview.schema.calls import MAX_ID_CHARS, FieldValue
+from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.forms import Form
+from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
+from reviewer.models.bulk import insert_rows
+from reviewer.services.intake import recordings
+from reviewer.services.intake.amending import STORED_WITH, Conflict, Merger, golds_normalize, item_new
+from reviewer.services.promise import approval
+from reviewer.services.scoring import claims
+
+BATCH_SIZE = 500
+CALL_ID_LOCKS = 1  # first key of the advisory locks
+CALL_ID_KEYS = 4096  # few enough for Postgres's lock table, however many calls come at once
+LOTTERY = random.SystemRandom()
+
+
+class Result(StrEnum):
+    CREATED = "created"
+    UPDATED = "updated"  # gold values or missing fields were added
+    UNCHANGED = "unchanged"
+    CONFLICT = "conflict"  # other content under a known id
+    ERASED = "erased"
+    UNKNOWN = "unknown"  # values for a call that is not stored
+    INVALID = "invalid"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    id: str
+    result: Result
+    call: Call | None = None  # the stored row, unless refused
+    problem: str = ""  # why it was refused; never quotes a value
+    undefined: tuple[str, ...] = ()  # its fields that have no definition
+    misfits: tuple[str, ...] = ()  # its fields whose gold value does not fit their definition
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"call {self.id}: fields.{name}: the gold value does not fit the field, and is kept as given"
+            for name in self.misfits
+        ]
+
+
+@transaction.atomic
+def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Outcome]:
+    """Store up to about `BATCH_SIZE` calls in one transaction, and have them scored after it.
+
+    Gives one outcome for each call, in order. A refused call stores nothing and spoils no other.
+    `fair` declares them a fair sample, so a person will see each field that has no gold value.
+    """
+    installation = Installation.load()
+    form, approving = installation.form(), approval.is_approving()
+    refusals = [_refuse_unstorable(call.id, call.fields, call) for call in calls]
+    stored, erased = _look_up(call.id for call, refusal in zip(calls, refusals, strict=True) if not refusal)
+    outcomes: list[Outcome] = []
+    arrivals: dict[str, _Arrival] = {}
+    merger = Merger(form)
+    for call, refusal in zip(calls, refusals, strict=True):
+        if refusal or call.id in erased:
+            outcomes.append(refusal or _erased(call.id))
+            continue
+        if call.id in arrivals:  # twice in one batch: store the first, then compare
+            _store(list(arrivals.values()), form)
+            arrivals.clear()
+        arrival = _Arrival.of(call, form)
+        if call.id in stored:
+            outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
+            continue
+        if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
+            _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
+        arrivals[call.id], stored[call.id] = arrival, arrival.row
+        undefined = _undefined(call.fields, form)
+        outcomes.append(
+            Outcome(call.id, Result.CREATED, arrival.row, undefined=undefined, misfits=arrival.misfits)
+        )
+    _store(list(arrivals.values()), form)
+    merger.write()
+    _request_scoring(outcomes)
+    return outcomes
+
+
+@transaction.atomic
+def calls_amend(amendments: Sequence[tuple[str, Mapping[str, FieldValue]]]) -> list[Outcome]:
+    """Add gold values or missing fields to stored calls, given as (call id, fields). One outcome each."""
+    form = Installation.load().form()
+    refusals = [_refuse_unstorable(id, fields) for id, fields in amendments]
+    stored, erased = _look_up(
+        id for (id, _), refusal in zip(amendments, refusals, strict=True) if not refusal
+    )
+    outcomes, merger = [], Merger(form)
+    for (id, fields), refusal in zip(amendments, refusals, strict=True):
+        if refusal or id in erased:
+            outcomes.append(refusal or _erased(id))
+        elif id in stored:
+            outcomes.append(_merge(stored[id], *golds_normalize(fields, form), merger))
+        else:
+            outcomes.append(Outcome(id, Result.UNKNOWN, problem="no call has this id"))
+    merger.write()
+    _request_scoring(outcomes)
+    return outcomes
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    row: Call
+    turns: str
+    fields: Mapping[str, FieldValue]
+    misfits: tuple[str, ...]
+
+    @classmethod
+    def of(cls, call: EngineCall, form: Form) -> "_Arrival":
+        turns = Transcript.encode(call.turns)
+        times = [time and time.timestamp() for time in (call.started_at, call.due_at)]
+        head = json.dumps([call.metadata, call.priority, times], sort_keys=True)
+        offset = call.started_at.utcoffset() if call.started_at else None
+        row = Call(
+            external_id=call.id,
+            content_hash=hashlib.sha256((head + turns).encode()).hexdigest(),
+            started_at=call.started_at,
+            utc_offset_s=int(offset.total_seconds()) if offset else 0,
+            due_at=call.due_at,
+            priority=call.priority,
+            metadata=call.metadata,
+            payer=call.tag("payer"),
+            client=call.tag("client"),
+            audio_url=call.audio if call.audio and "://" in call.audio else "",
+            bare=not call.fields,
+        )
+        return cls(row, turns, *golds_normalize(call.fields, form))
+
+
+def _draw(arrival: _Arrival, *, fair: bool, approving: bool, audit_rate: float) -> None:
+    """Decide, before any score exists, whether the call may certify a model and must meet a person."""
+    row = arrival.row
+    if fair:
+        row.fairness, row.audit = Fairness.IMPORTED, True
+    elif any(field.reviewed for field in arrival.fields.values()):
+        return  # nobody has said how these calls came to be reviewed
+    elif LOTTERY.random() < audit_rate:
+        row.fairness, row.audit = Fairness.LOTTERY, True
+    elif not approving:
+        row.fairness = Fairness.NO_APPROVALS
+
+
+def _store(arrivals: Sequence[_Arrival], form: Form) -> None:
+    for arrival in arrivals:
+        to_score = any(name in form.fields and not field.reviewed for name, field in arrival.fields.items())
+        arrival.row.scan = Scan.NEW if to_score or arrival.row.bare else Scan.DONE
+    insert_rows([arrival.row for arrival in arrivals])
+    insert_rows([Transcript(call_id=arrival.row.pk, content=arrival.turns) for arrival in arrivals])
+    items: list[Item] = [
+        item_new(arrival.row, name, field, form)
+        for arrival in arrivals
+        for name, field in arrival.fields.items()
+    ]
+    insert_rows(items)
+    recordings.copies_request(arrival.row for arrival in arrivals)
+
+
+def _compare(row: Call, arrival: _Arrival, merger: Merger, fair: bool) -> Outcome:
+    if row.content_hash != arrival.row.content_hash:
+        problem = f"{STORED_WITH} other turns, times, priority or metadata"
+        return Outcome(row.external_id, Result.CONFLICT, problem=problem)
+    outcome = _merge(row, arrival.fields, arrival.misfits, merger)
+    late: dict[str, object] = {}
+    if fair and not row.fairness:
+        late |= {"fairness": Fairness.IMPORTED, "audit": True}
+    if arrival.row.audio_url not in ("", row.audio_url) and not row.recording:
+        late["audio_url"] = arrival.row.audio_url
+    if outcome.problem or not late:
+        return outcome
+    Call.objects.filter(pk=row.pk).update(**late)
+    vars(row).update(late)
+    recordings.copies_request([row] if "audio_url" in late else [])
+    return replace(outcome, result=Result.UPDATED)
+
+
+def _merge(row: Call, fields: Mapping[str, FieldValue], misfits: tuple[str, ...], merger: Merger) -> Outcome:
+    try:
+        changed = merger.merge(row, fields)
+    except Conflict as conflict:
+        return Outcome(row.external_id, Result.CONFLICT, problem=str(conflict))
+    result = Result.UPDATED if changed else Result.UNCHANGED
+    return Outcome(row.external_id, result, row, undefined=_undefined(fields, merger.form), misfits=misfits)
+
+
+def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:
+    """Lock these ids against other importers; find which are stored and which were erased."""
+    wanted = set(ids)
+    keys = sorted({zlib.crc32(id.encode()) % CALL_ID_KEYS for id in wanted})
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_advisory_xact_lock(%s, key) FROM unnest(%s::int[]) key", [CALL_ID_LOCKS, keys]
+        )
+    stored = Call.objects.filter(external_id__in=wanted).prefetch_related("items").lock()
+    return {row.external_id: row for row in stored}, ErasedCall.among(wanted)
+
+
+def _refuse_unstorable(
+    id: str, fields: Mapping[str, FieldValue], call: EngineCall | None = None
+) -> Outcome | None:
+    """Postgres would refuse the whole batch over one such call."""
+    places = {"id": id, "a field's name": "".join(fields)}
+    places |= {f"fields.{name}": f"{field.value}{field.gold}" for name, field in fields.items()}
+    if call:
+        places["audio"] = call.audio or ""
+        for name in ("payer", "client"):
+            if len(call.tag(name)) > MAX_ID_CHARS:
+                problem = f"metadata.{name}: longer than {MAX_ID_CHARS} characters"
+                return Outcome(id, Result.INVALID, problem=problem)
+    place = next((place for place, text in places.items() if "\0" in text), None)
+    return Outcome(id, Result.INVALID, problem=f"{place}: holds a NUL character") if place else None
+
+
+def _erased(id: str) -> Outcome:
+    return Outcome(id, Result.ERASED, problem="a call with this id was erased, and may not be stored again")
+
+
+def _undefined(fields: Iterable[str], form: Form) -> tuple[str, ...]:
+    return tuple(name for name in fields if name not in form.fields)
+
+
+def _request_scoring(outcomes: Sequence[Outcome]) -> None:
+    changed = (outcome.call for outcome in outcomes if outcome.result in (Result.CREATED, Result.UPDATED))
+    claims.scoring_request(sum(1 for row in changed if row and row.scan))

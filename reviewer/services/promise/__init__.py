@@ -1,0 +1,1 @@
+"""What keeps approval within its certificate: switches, audits and the pause."""

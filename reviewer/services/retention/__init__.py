@@ -1,0 +1,1 @@
+"""Keeping and forgetting: backups, erasure and the retention period."""

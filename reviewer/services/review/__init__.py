@@ -1,0 +1,1 @@
+"""The reviewers' queue, and what they can do to a value."""

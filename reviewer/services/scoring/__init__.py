@@ -1,0 +1,1 @@
+"""The models: training them, running the active one, and retiring them."""

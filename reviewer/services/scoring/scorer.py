@@ -1,0 +1,272 @@
+"""Running the active model over the calls that await it. Postgres, not the queue, knows which those are."""
+
+import gc
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache, lru_cache
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce, NullIf
+
+from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.calls import FieldValue
+from autoreview.schema.forms import Form
+from autoreview.schema.verdicts import Verdict
+from reviewer import engine
+from reviewer.models import (
+    OPEN,
+    Call,
+    Fairness,
+    Installation,
+    Item,
+    ModelFile,
+    ModelVersion,
+    Reason,
+    Scan,
+    Source,
+    Status,
+    StoredVerdict,
+)
+from reviewer.models.bulk import insert_rows, update_rows
+from reviewer.services.decisions import Change, items_change
+from reviewer.services.promise import approval
+from reviewer.services.scoring import claims, language
+
+CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
+LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not reached by then go to review
+MAX_ATTEMPTS = 5  # a crash counts against the calls that were being scored, whatever its cause
+# The only fields that a model may approve. One whose lease has run out may still be on a reviewer's screen.
+UNJUDGED = {"certified": False, "touched": False, "leased_to_id": None}
+SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
+
+logger = logging.getLogger(__name__)
+Found = TypeVar("Found")
+Opener = Callable[[Call], EngineCall]
+Verdicts = dict[tuple[str, str], Verdict]  # by call id and field
+
+
+@transaction.atomic
+def calls_rescan() -> int:
+    """Have every call with an open field scored again. Scores being computed right now are discarded."""
+    items = Item.objects.filter(call=OuterRef("pk"))
+    waiting = Call.objects.filter(Exists(items.filter(status__in=OPEN)))
+    fieldless = Call.objects.filter(~Exists(items), bare=True)
+    count = 0
+    for calls in (waiting, fieldless):
+        locked = calls.select_for_update(no_key=True).order_by("pk").values("pk")
+        count += Call.objects.filter(pk__in=locked).update(
+            scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
+        )
+    if approval.is_approving():
+        # These were fair because a person would see all their fields, which no longer holds. They leave the
+        # sample together, before any score is known; kept, their approved fields would count as errors.
+        exposed = Exists(items.filter(status__in=OPEN, **UNJUDGED))
+        claims.calls_unscored().filter(exposed, fairness=Fairness.NO_APPROVALS).update(fairness="")
+    claims.scoring_request(count)
+    return count
+
+
+def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int:
+    """Score the next batch of calls; returns how many there were. `allow` is told how long that may take."""
+    version = _active_version()
+    model = _model(version)  # first, so that dying while it loads counts against no call
+    with claims.batch_claimed() as claim, _collection_deferred():
+        if calls := claim.calls:
+            allow(claims.TERM)
+            llm = None
+            if model and model.cascade and model.cascade.stage.names:
+                claim.extend(CASCADE_CLAIM)
+                allow(CASCADE_CLAIM)
+                llm = language.llm_for_scoring(LLM_PATIENCE)
+            form = Installation.load().form()
+            _store(claim, _judge(calls, model, form, llm), version, form)
+    return len(calls)
+
+
+def score_all() -> None:
+    """Do the workers' job in this process."""
+    while score_batch():
+        pass
+
+
+@contextmanager
+def _collection_deferred() -> Iterator[None]:
+    """Searching a batch's objects for cycles took a quarter of its time, and its end frees them all."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _judge(
+    calls: Sequence[Call], model: "engine.Model | None", form: Form, llm: "engine.Client | None"
+) -> Verdicts:
+    _add_asked_fields([call for call in calls if call.bare], form)
+    calls = _not_given_up(calls)
+    items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
+    fields: dict[int, dict[str, FieldValue]] = {call.pk: {} for call in calls}
+    for call_pk, name, live_value in items.values_list("call_id", "field", "live_value"):
+        fields[call_pk][name] = FieldValue(value=live_value)
+    readable = [call for call in calls if fields[call.pk]]
+    opened = cache(lambda call: call.for_engine(fields[call.pk]))
+    verdicts = _check(readable, opened, model, form, llm)
+    language.outages_record(verdicts.values())
+    return verdicts | _shaded(readable, opened, verdicts, model)
+
+
+def _active_version() -> int | None:
+    return ModelVersion.objects.filter(active=True).values_list("pk", flat=True).first()
+
+
+@lru_cache(maxsize=1)
+def _model(version: int | None) -> "engine.Model | None":
+    """The worker keeps its model loaded. One that cannot be opened approves nothing."""
+    if version is None:
+        return None
+    content = ModelFile.objects.values_list("content", flat=True).get(pk=version)
+    try:
+        return engine.open_model(content)
+    except ValueError:
+        logger.exception("Model %s cannot be opened, so every field goes to review", version)
+        return None
+
+
+def _check(
+    calls: Sequence[Call],
+    opened: Opener,
+    model: "engine.Model | None",
+    form: Form,
+    llm: "engine.Client | None" = None,
+) -> Verdicts:
+    """Where there is no model, or it fails on a call, an untrained one still makes suggestions."""
+    checker = model or engine.untrained_model(form)
+    found = _despite_crashes(lambda batch: checker.check([*map(opened, batch)], form, llm), calls)
+    verdicts = {(verdict.call, verdict.field): verdict for verdict in found}
+    checked = {verdict.call for verdict in found}
+    failed = [call for call in calls if call.external_id not in checked]
+    return verdicts | _check(failed, opened, None, form) if model and failed else verdicts
+
+
+def _shaded(
+    calls: Sequence[Call], opened: Opener, verdicts: Verdicts, model: "engine.Model | None"
+) -> Verdicts:
+    """Doubts about words, for every field that may meet a person: shading must not betray an audit."""
+    answered = [verdict for verdict in verdicts.values() if verdict.attempts]
+    if not (model and answered):
+        return {}
+    all_may = approval.switches().exists() or approval.current_pause()
+    audits = {call.external_id for call in calls if call.audit}
+    bound = [v for v in answered if all_may or v.decision == "flag" or v.call in audits]
+
+    def shade(batch: Sequence[Call]) -> list[Verdict]:
+        given = {call.external_id: call for call in batch}
+        ours = [verdict for verdict in bound if verdict.call in given]
+        return model.shade([opened(given[name]) for name in {verdict.call for verdict in ours}], ours)
+
+    return {(verdict.call, verdict.field): verdict for verdict in _despite_crashes(shade, calls)}
+
+
+def _despite_crashes(read: Callable[[Sequence[Call]], list[Found]], calls: Sequence[Call]) -> list[Found]:
+    """If `read` raises, it gets the calls one by one, and those that make it raise are left out."""
+    try:
+        return read(calls) if calls else []
+    except Exception:
+        if len(calls) == 1:
+            logger.exception("Scoring failed on call %s, which goes to review", calls[0].pk)
+            return []
+    return [found for call in calls for found in _despite_crashes(read, [call])]
+
+
+def _not_given_up(calls: Sequence[Call]) -> list[Call]:
+    return [call for call in calls if call.attempts <= MAX_ATTEMPTS]
+
+
+def _add_asked_fields(calls: Sequence[Call], form: Form) -> None:
+    """A call that cannot be searched gets every field, or no person would ever see it."""
+
+    def find(batch: Sequence[Call]) -> list[tuple[int, list[str]]]:
+        return [(call.pk, engine.asked_fields(call.for_engine({}), form)) for call in batch]
+
+    if not calls:
+        return
+    asked = {call.pk: list(form.fields) for call in calls} | dict(
+        _despite_crashes(find, _not_given_up(calls))
+    )
+    with transaction.atomic():
+        locked = Call.objects.filter(pk__in=asked).lock()
+        present = set(Item.objects.filter(call__in=locked).values_list("call_id", "field"))
+        missing = [
+            (call, name) for call in locked for name in asked[call.pk] if (call.pk, name) not in present
+        ]
+        insert_rows([Item.of(call, name, live_given=False) for call, name in missing])
+
+
+@transaction.atomic
+def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: Form) -> None:
+    calls = claim.still_held()
+    locked = {call.pk: call for call in calls.only("external_id", "audit").lock()}
+    if version != _active_version():
+        calls.update(attempts=0, scoring_until=None)
+        return
+    # Locked too, or a reviewer could be handed one between this reading and its approval.
+    items = list(Item.objects.filter(call_id__in=locked).select_for_update(no_key=True).order_by("pk"))
+    overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
+    open_items = [item for item in items if item.status in OPEN]
+    may_approve = approval.approval_rule()
+    approved, unasked, evidence = [], [], []
+    for item in open_items:
+        call = locked[item.call_id]
+        verdict = verdicts.get((call.external_id, item.field))
+        may_skip_review = _is_unjudged(item) and not call.audit
+        if verdict:
+            verdict = may_approve.restrict(item, verdict)
+            _note(item, verdict, version)
+            evidence.append(StoredVerdict(item=item, content=StoredVerdict.encode(verdict)))
+            may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
+        if verdict and may_skip_review and item.model_approved and may_approve(item):
+            approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
+        elif verdict and _needs_no_answer(item, verdict, form):
+            unasked.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
+        else:
+            item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
+
+    update_rows(open_items, SCORED_FIELDS)
+    StoredVerdict.objects.filter(pk__in=[row.pk for row in evidence]).delete()
+    insert_rows(evidence)
+    items_change(approved, source=Source.MODEL)
+    items_change(unasked, source=Source.RULE)
+    judged = {row.item.call_id for row in evidence}
+    crashed = {item.call_id for item in open_items if item.field in form.fields} - judged
+    done = {"scan": Scan.DONE, "attempts": 0, "scoring_until": None}
+    if calls.filter(pk__in=crashed).update(**done, crashed=True):
+        logger.warning("These calls could not be scored, and go to review: %s", sorted(crashed))
+    calls.update(**done, crashed=False)
+
+
+def _is_unjudged(item: Item) -> bool:
+    return all(getattr(item, name) == value for name, value in UNJUDGED.items())
+
+
+def _note(item: Item, verdict: Verdict, version: int | None) -> None:
+    item.suggestion = verdict.suggestions[0].value.replace("\0", "") if verdict.suggestions else None
+    item.asked = bool(verdict.questions)
+    if not item.certified:  # the first certified judgement stands
+        item.model_id, item.certified = version, verdict.certified
+        item.model_approved = verdict.decision == "approve" and item.live_value is not None
+        item.probability = verdict.probability
+
+
+def _is_overruled(item: Item) -> bool:
+    return item.status == Status.CORRECTED or (
+        item.status == Status.NOT_GIVEN and item.live_value is not None
+    )
+
+
+def _needs_no_answer(item: Item, verdict: Verdict, form: Form) -> bool:
+    absent = item.live_value is None and not verdict.questions
+    return form.fields[item.field].optional and absent and not item.touched

@@ -1,0 +1,157 @@
+"""Finds what the admins should hear about, and tells them once for each occurrence."""
+
+import logging
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.core.mail import send_mass_mail
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from reviewer import engine
+from reviewer.models import Alert, Call, Installation, Item, ModelVersion, Outage, Role, Scan, User
+from reviewer.services.promise import approval
+from reviewer.services.retention import expiry, loose_recordings
+from reviewer.services.scoring import retirement
+
+Kind = Alert.Kind
+Finding = tuple[str, str, str]  # kind, subject and message
+
+RECENT_CALLS = 100
+EARLIER_CALLS = 1000
+ENOUGH_VALUES = 20
+LINGER = timedelta(hours=1)  # a rate that hovers at its limit must not send an email at each crossing
+
+logger = logging.getLogger(__name__)
+
+
+def banners() -> QuerySet[Alert]:
+    return Alert.objects.filter(resolved_at=None, dismissed_at=None).order_by("raised_at")
+
+
+def alert_dismiss(pk: int) -> None:
+    """Hide a banner. A pause's stays until the pause is lifted."""
+    Alert.objects.filter(pk=pk, dismissed_at=None).exclude(kind=Kind.PAUSE).update(
+        dismissed_at=timezone.now()
+    )
+
+
+def alerts_update() -> None:
+    """Open an alert for each new finding, and close those whose cause has gone."""
+    found = [
+        Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
+            0
+        ]
+        for kind, subject, text in [*_pause(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
+    ]
+    now = timezone.now()
+    lingering = Q(kind__in=[Kind.TRIGGER, Kind.FLAG_RATE], raised_at__gt=now - LINGER)
+    gone = Alert.objects.filter(resolved_at=None).exclude(pk__in=[alert.pk for alert in found])
+    gone.exclude(lingering).update(resolved_at=now)
+
+
+@transaction.atomic
+def alerts_email() -> None:
+    """Email the open alerts to the admins. If the mail server fails, the next run tries again."""
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True).exclude(email="")
+    due = Alert.objects.filter(resolved_at=None, emailed_at=None).select_for_update(skip_locked=True)
+    link = f"\n\n{settings.PUBLIC_URL}{reverse('approval')}" if settings.PUBLIC_URL else ""
+    addresses = list(admins.values_list("email", flat=True))
+    for alert in due if addresses else ():
+        try:
+            send_mass_mail([(f"Auto Review: {alert}", alert.message + link, None, addresses)])
+        except (OSError, ValueError) as error:
+            logger.warning("Alert %s was not emailed: %s", alert.pk, type(error).__name__)
+            return
+        alert.emailed_at = timezone.now()
+        alert.save(update_fields=["emailed_at"])
+
+
+def _pause() -> Iterator[Finding]:
+    if pause := approval.current_pause():
+        advice = "Every field goes to review until a retrain earns a certificate on later calls."
+        yield Kind.PAUSE, str(pause.pk), f"{pause} {advice}"
+
+
+def _failed_retrain() -> Iterator[Finding]:
+    last = ModelVersion.objects.filter(finished_at__isnull=False).order_by("-pk").first()
+    if last and last.state == ModelVersion.State.FAILED:
+        yield Kind.RETRAIN, str(last.pk), f"{last}: {last.error}"
+
+
+def _outages() -> Iterator[Finding]:
+    recent = Outage.objects.filter(last_at__gt=timezone.now() - LINGER)
+    for reason in recent.values_list("reason", flat=True).distinct():
+        yield Kind.OUTAGE, reason, f"{reason.rstrip('.')}. The fields that needed it went to review."
+
+
+def _remains() -> Iterator[Finding]:
+    """Health data that should be gone, and is not."""
+    if latest := retirement.models_to_retire().order_by("-pk").values_list("pk", flat=True).first():
+        message = f"Model {latest} learned from calls since erased, and holds their values until a retrain."
+        yield Kind.RETIRE, str(latest), message
+    if notice := loose_recordings.undeleted_notice():
+        yield Kind.UNDELETED, "", notice
+    if (days := Installation.load().retention_days) and expiry.calls_overdue(days).exists():
+        message = "They are kept until their values are settled and their webhook deliveries have arrived."
+        yield Kind.RETENTION, "", message
+
+
+def _shifts() -> Iterator[Finding]:
+    """Compare the latest calls with those before them."""
+    latest = Call.objects.filter(scan=Scan.DONE).order_by("-pk").values_list("pk", flat=True)
+    pks = list(latest[: RECENT_CALLS + EARLIER_CALLS])
+    now, before = _Window(pks[:RECENT_CALLS]), _Window(pks[RECENT_CALLS:])
+    form = Installation.load().form()
+    labels = {name: form.label(name) for name in form.fields}
+    for name in (name for name, definition in form.fields.items() if definition.triggers):
+        advice = "Compare its triggers with the bot's current wording."
+        filled = now.share("filled_and_asked", "filled", name)
+        if filled.total >= ENOUGH_VALUES and filled.rate < 0.5:
+            message = f"The bot gave {labels[name]} in {filled.total} recent calls"
+            message += f", but a trigger matched in {filled.hits}."
+            yield Kind.TRIGGER, name, f"{message} {advice}"
+        elif engine.shift(before.asked(name), now.asked(name)) < 0:
+            rates = f"{now.asked(name).rate:.0%} of recent calls, down from {before.asked(name).rate:.0%}"
+            yield Kind.TRIGGER, name, f"A trigger of {labels[name]} matched in {rates}. {advice}"
+    for name in ["", *now.fields]:
+        earlier, recent = (window.share("flagged", "judged", name) for window in (before, now))
+        if engine.shift(earlier, recent) > 0:
+            values = f"recent {labels.get(name, name)} values" if name else "recent values"
+            message = f"The model flagged {recent.rate:.0%} of {values}, up from {earlier.rate:.0%}."
+            yield Kind.FLAG_RATE, name, f"{message} The bot, the recogniser or the payers may have changed."
+            if not name:
+                return
+
+
+class _Window:
+    """What scoring made of some calls, counted by field."""
+
+    def __init__(self, call_pks: list[int]) -> None:
+        items = Item.objects.defined().filter(call_id__in=call_pks, asked__isnull=False)
+        filled = Q(live_value__isnull=False)
+        rows = items.values("field").annotate(
+            matched=Count("pk", filter=Q(asked=True)),
+            filled=Count("pk", filter=filled),
+            filled_and_asked=Count("pk", filter=filled & Q(asked=True)),
+            judged=Count("pk", filter=Q(certified=True)),
+            flagged=Count("pk", filter=Q(certified=True, model_approved=False)),
+        )
+        self.fields: dict[str, dict[str, Any]] = {row["field"]: dict(row) for row in rows}
+        # A call that came without fields and matched no trigger has no items, yet it was scored.
+        scored = Q(bare=True) | Q(pk__in=items.values("call_id"))
+        self.calls = Call.objects.filter(scored, pk__in=call_pks).count()
+
+    def count(self, column: str, field: str) -> int:
+        """An empty `field` stands for all of them."""
+        return sum(row[column] for name, row in self.fields.items() if field in ("", name))
+
+    def share(self, hits: str, total: str, field: str) -> engine.Share:
+        return engine.Share(self.count(hits, field), self.count(total, field))
+
+    def asked(self, field: str) -> engine.Share:
+        return engine.Share(self.count("matched", field), self.calls)

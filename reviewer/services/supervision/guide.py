@@ -1,0 +1,110 @@
+"""The first set-up: drafts of the missing fields, what their triggers match, and the way to a certificate."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.calls import FieldValue
+from autoreview.schema.certificates import CONFIDENCE
+from autoreview.schema.forms import FieldDefinition, Form
+from reviewer import engine
+from reviewer.models import Call, Installation, Item, ModelVersion, Status
+from reviewer.services.promise import approval
+
+SAMPLE_CALLS = 100
+EXAMPLES = 2
+MOST_COUNTED = 100_000
+
+
+@dataclass(frozen=True)
+class Example:
+    question: str
+    answer: str
+    value: str | None
+
+
+@dataclass(frozen=True)
+class Preview:
+    calls: int  # those that hold the field; all of them, if the bot sends no values for it
+    matched: int
+    examples: list[Example]
+
+    @property
+    def is_good(self) -> bool:
+        return self.matched >= 0.8 * self.calls
+
+
+@dataclass(frozen=True)
+class Outlook:
+    done: int  # fair reviews so far
+    remaining: int | None  # None: more reviews are not known to help
+    estimated: bool  # by a trained model; otherwise `remaining` is the least that could do
+
+    @property
+    def goal(self) -> int:
+        return self.done + (self.remaining or 0)
+
+
+def sample_calls() -> list[EngineCall]:
+    """The latest calls, and some with each field that has no definition, with their live values."""
+    latest = Call.objects.order_by("-pk").values_list("pk", flat=True)[:SAMPLE_CALLS]
+    undefined = Item.objects.filter(status=Status.UNDEFINED).order_by("field").distinct("field")
+    pks = {*latest, *undefined.values_list("call_id", flat=True)[:SAMPLE_CALLS]}
+    rows = Call.objects.filter(pk__in=pks).select_related("transcript").prefetch_related("items")
+    return [
+        row.for_engine({i.field: FieldValue(value=i.live_value) for i in row.items.all() if i.live_given})
+        for row in rows.order_by("pk")
+    ]
+
+
+def drafts(calls: Sequence[EngineCall], form: Form) -> dict[str, FieldDefinition]:
+    """Definitions for what the calls hold and `form` lacks."""
+    taken = {trigger for definition in form.fields.values() for trigger in definition.triggers}
+    sent = {name for call in calls for name in call.fields}
+    if sent and sent <= form.fields.keys():
+        return {}
+    return {
+        name: definition
+        for name, definition in engine.draft_fields(calls, form.locale).items()
+        if name not in form.fields and (sent or not taken.intersection(definition.triggers))
+    }
+
+
+def previews(calls: Sequence[EngineCall], form: Form) -> dict[str, Preview]:
+    """What each field's triggers find, by the engine's own search."""
+    questions = [engine.first_questions(call, form) for call in calls]
+    found = {}
+    for name in form.fields:
+        pairs = list(zip(calls, questions, strict=True))
+        holding = [pair for pair in pairs if name in pair[0].fields] or pairs
+        turns = [(call, by_field[name]) for call, by_field in holding if name in by_field]
+        wordings = {call.turns[turn].best: (call, turn) for call, turn in turns}
+        examples = [_example(call, turn, name) for call, turn in list(wordings.values())[:EXAMPLES]]
+        found[name] = Preview(len(holding), len(turns), examples)
+    return found
+
+
+def _example(call: EngineCall, question: int, name: str) -> Example:
+    answer = next((turn.best for turn in call.turns[question + 1 :] if turn.speaker == "human"), "")
+    return Example(
+        call.turns[question].best, answer, call.fields[name].value if name in call.fields else None
+    )
+
+
+def outlook() -> Outlook | None:
+    """None once the active model is certified."""
+    version = ModelVersion.current()
+    if version and version.certified:
+        return None
+    fair = Item.objects.labelled().exclude(call__fairness="")
+    if pause := approval.last_pause():
+        fair = fair.filter(call__arrived_at__gt=pause.created_at)
+    done = fair[:MOST_COUNTED].count()
+    if not version or not (certificate := version.certificate):
+        flawless = math.log(1 - CONFIDENCE) / math.log(Installation.load().precision)
+        return Outlook(done, max(0, math.ceil(flawless) - done), estimated=False)
+    if certificate.reviews_needed is None:
+        return Outlook(done, None, estimated=True)
+    since = fair.filter(decided_at__gt=version.started_at)[:MOST_COUNTED].count()
+    return Outlook(done, max(0, certificate.reviews_needed - since), estimated=True)
