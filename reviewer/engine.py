@@ -6,10 +6,15 @@ The model and the extras are imported on first use: they would add half a second
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from autoreview.extras.language_models.cascade.extras import Extras
+from autoreview.extras.language_models.cascade.extras import Extra, Extras
 from autoreview.extras.recognition.utterances import Utterance, word_details
+from autoreview.formats.files import read_stream
+from autoreview.formats.joining import Source, read_sources
 from autoreview.schema.calls import Call, Turn, Word
+from autoreview.schema.drafting import draft_fields
 from autoreview.schema.forms import Form
+from autoreview.schema.values import normalize, same
+from autoreview.spoken.derived import begins_with, with_name
 from autoreview.verify import drift
 from autoreview.verify.drift import Share
 
@@ -21,8 +26,17 @@ if TYPE_CHECKING:
 
 # Operations that the engine has in just this form, and the types of their arguments.
 __all__ = [
-    *("read_sources", "read_stream", "draft_fields", "normalize", "same", "begins_with", "with_name"),
-    *("Extra", "Extras", "Share", "Source"),
+    "Extra",
+    "Extras",
+    "Share",
+    "Source",
+    "begins_with",
+    "draft_fields",
+    "normalize",
+    "read_sources",
+    "read_stream",
+    "same",
+    "with_name",
 ]
 
 # Models

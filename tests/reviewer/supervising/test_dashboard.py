@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreview.verify.drift import FieldValue
+from autoreview.schema.calls import FieldValue
 from reviewer.display.plots import ARROW, BOTTOM, TOP, Plot
 from reviewer.models import Access, Call, Decision, Item, Tally
 from reviewer.services.dashboard import tallies
