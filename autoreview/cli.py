@@ -60,6 +60,7 @@ def train(
 ) -> None:
     """Learn from reviewed calls and certify a threshold. The calls must be a fair sample of your traffic."""
     from autoreview import training
+    from autoreview.extras.evaluation.baseline import fit_baselines
 
     console = Console(stderr=True)
     with _reporting() as source, console.status("Starting") as status:
@@ -72,6 +73,7 @@ def train(
             precision=precision,
             progress=lambda stage, _: status.update(stage),
             extras=Extras.named(extras or (), lambda: _llm(out.with_name(f"{out.name}.replies"))),
+            baselines=fit_baselines,
         )
         model.save(out)
         status.stop()

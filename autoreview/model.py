@@ -6,37 +6,59 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol, Self
 
 from autoreview import model_file
 from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
-from autoreview.extras.cold_start import ranking
-from autoreview.extras.recognition.lexicon import Lexicon
-from autoreview.extras.recognition.shading import shade
-from autoreview.extras.recognition.words import WordModel
 from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
+from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.spoken.audible import from_audible, identity
+from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.reasons import FACTS, evidence_for
 from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
 from autoreview.verify.verifier import Verifier
-
-if TYPE_CHECKING:
-    from autoreview.extras.language_models.cascade.cascade import Cascade
-    from autoreview.extras.language_models.llm.client import Client
 
 SUGGESTIONS = 3
 BATCH_CALLS = 200
 BATCH_CHARS = 500_000  # of answers, so that a batch of long calls takes no more memory than a usual one
 _FIELD_CHARS = 100  # what a field weighs without any
+
+
+class SecondStage(Protocol):
+    """A slower judge of the fields where the verifier is unsure. `from_json` reads what `to_json` wrote."""
+
+    @property
+    def is_used(self) -> bool:
+        """Whether training found it of any help."""
+
+    @property
+    def pip_extra(self) -> str | None:
+        """The optional dependencies that it needs to run."""
+
+    def rescore(
+        self, scores: list[Score], calls: Sequence[Call], finder: AnswerFinder, llm: Any
+    ) -> list[Score]: ...
+
+    def summary(self) -> list[str]: ...
+
+    def to_json(self) -> Any: ...
+
+
+class WordDoubts(Protocol):
+    """Shades likely misheard words, and decides nothing. Made by `from_lessons` or `from_json`."""
+
+    def shade(self, calls: Iterable[Call], verdicts: Sequence[Verdict]) -> list[Verdict]: ...
+
+    def to_json(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -47,10 +69,10 @@ class Model:
     certificate: Certificate | None = None
     label_count: int = 0
     pseudo_label_count: int = 0
-    cascade: "Cascade | None" = None
+    cascade: SecondStage | None = None
     baselines: dict[str, str] = field(default_factory=dict)  # for `evaluate`, like the next
     trained_on: frozenset[str] = frozenset()  # see `fingerprint`
-    words: WordModel = field(default_factory=WordModel)  # only shades; it decides nothing
+    words: WordDoubts | None = None
     policy: int = POLICY  # the one that earned the certificate
 
     @property
@@ -60,12 +82,10 @@ class Model:
 
     @classmethod
     def untrained(cls, form: Form) -> Self:
-        """Gives suggestions, ranked as simulated calls advise, and flags everything."""
-        return cls(form, verifier=ranking.shipped())
+        """Gives suggestions, ranked by the decoder's own odds, and flags everything."""
+        return cls(form)
 
-    def check(
-        self, calls: Sequence[Call], form: Form | None = None, llm: "Client | None" = None
-    ) -> list[Verdict]:
+    def check(self, calls: Sequence[Call], form: Form | None = None, llm: Any = None) -> list[Verdict]:
         """A verdict for each defined field of each call. Gold values and references are never looked at.
 
         `form` holds today's definitions. A field that no longer reads as it did in training is flagged.
@@ -74,23 +94,21 @@ class Model:
         return list(self.check_each(calls, form, llm))
 
     def check_each(
-        self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
+        self, calls: Iterable[Call], form: Form | None = None, llm: Any = None
     ) -> Iterator[Verdict]:
         """As `check`, in constant memory."""
         return self.verdicts(self.scores(calls, form, llm), form)
 
     def shade(self, calls: Iterable[Call], verdicts: Sequence[Verdict]) -> list[Verdict]:
         """These verdicts on `calls`, with the chance that each word of their answers was misheard."""
-        return shade(self.words, calls, verdicts)
+        return self.words.shade(calls, verdicts) if self.words else list(verdicts)
 
     def verdicts(self, scores: Iterable[Score], form: Form | None = None) -> Iterator[Verdict]:
         thresholds = self._thresholds(form or self.form)
         for entry in scores:
             yield self._verdict(entry, thresholds)
 
-    def scores(
-        self, calls: Iterable[Call], form: Form | None = None, llm: "Client | None" = None
-    ) -> Iterator[Score]:
+    def scores(self, calls: Iterable[Call], form: Form | None = None, llm: Any = None) -> Iterator[Score]:
         finder, cascade = finder_for(form or self.form), None if self.outdated else self.cascade
         for batch in _batches(calls, finder, keep_calls=bool(cascade)):
             scores = score(
@@ -166,7 +184,7 @@ class Model:
         return json.dumps(
             {
                 "format_version": model_file.FORMAT_VERSION,
-                "extra": "neural" if self.cascade and self.cascade.components.adapters else None,  # for ./run
+                "extra": self.cascade and self.cascade.pip_extra,  # for ./run
                 "form": self.form.model_dump(mode="json"),
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
                 "policy": self.policy,
@@ -175,9 +193,9 @@ class Model:
                 "channel": self.corrector.channel.to_json(),
                 "history": self.corrector.history.to_json(),
                 "lexicon": self.corrector.lexicon.to_json(),
-                "words": self.words.to_json(),
+                "words": self.words and self.words.to_json(),
                 "verifier": self.verifier.to_json(),
-                "cascade": self.cascade and self.cascade.model_dump(mode="json"),
+                "cascade": self.cascade and self.cascade.to_json(),
                 "baselines": self.baselines,
                 "trained_on": sorted(self.trained_on),
             },
@@ -204,10 +222,10 @@ class Model:
             saved.certificate,
             saved.label_count,
             saved.pseudo_label_count,
-            _cascade(saved.cascade),
+            _optional_part(Slot.SECOND_STAGE, saved.cascade),
             saved.baselines,
             saved.trained_on,
-            WordModel.from_json(saved.words),
+            _optional_part(Slot.WORD_MODEL, saved.words),
             saved.policy,
         )
 
@@ -230,12 +248,9 @@ def _batches(
         yield batch
 
 
-def _cascade(saved: Any) -> "Cascade | None":
-    if saved is None:
-        return None
-    from autoreview.extras.language_models.cascade.cascade import Cascade
-
-    return Cascade.model_validate(saved)
+def _optional_part(slot: Slot, saved: Any) -> Any:
+    """A saved part that nothing can read is an error: the certificate may rest on it."""
+    return None if saved is None else provider(slot).from_json(saved)
 
 
 def fingerprint(fields: Sequence[FieldEvidence]) -> str:

@@ -10,9 +10,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from autoreview.extras.cold_start import ranking, rules, tagger, volunteered
+from autoreview.extras.cold_start import rules, tagger, volunteered
 from autoreview.extras.cold_start.spans import LABELS, Entity, parse_markup
-from autoreview.extras.cold_start.training import train_ranker, train_tagger
+from autoreview.extras.cold_start.training import train_tagger
 from autoreview.link.answers import asked_fields
 from autoreview.model import Model
 from autoreview.schema.calls import Call
@@ -115,18 +115,17 @@ def without_values(call: Call) -> Call:
     return call.model_copy(update={"fields": fields})
 
 
-def report_suggestions(ranker: ranking.Ranker, folder: Path) -> None:
+def report_suggestions(folder: Path) -> None:
     form, calls = form_in(folder), load(folder, "train")
     unasked = [c.model_copy(update={"turns": [t for t in c.turns if t.speaker != "bot"]}) for c in calls]
     assert not any(asked_fields(call, form) for call in unasked)
     print(f"{folder.name} train: {sum(len(call.fields) for call in calls):,} fields, no reviews")
-    ranked = Model(form, verifier=ranker)
+    model = Model.untrained(form)
     for name, given in (("live values", list), ("null values", lambda some: list(map(without_values, some)))):
-        print(f"  asked, {name}, decoder's odds    ", top_ranks(Model(form), given(calls)))
-        print(f"  asked, {name}, simulated ranking ", top_ranks(ranked, given(calls)))
+        print(f"  asked, {name}                    ", top_ranks(model, given(calls)))
         with patch.dict(volunteered.LABEL_OF, clear=True):
-            print(f"  unasked, {name}, readers alone   ", top_ranks(ranked, given(unasked)))
-        print(f"  unasked, {name}, with the tagger ", top_ranks(ranked, given(unasked)))
+            print(f"  unasked, {name}, readers alone   ", top_ranks(model, given(unasked)))
+        print(f"  unasked, {name}, with the tagger ", top_ranks(model, given(unasked)))
 
 
 def predict(path: Path, fetch: Callable[[], tagger.Tagger]) -> None:
@@ -151,10 +150,9 @@ def main() -> None:
     fetch = tagger.shipped if given.shipped else train_tagger
     if given.predict:
         return predict(given.predict, fetch)
-    model, ranker = fetch(), ranking.shipped() if given.shipped else train_ranker()
+    model = fetch()
     if given.save:
         tagger.SHIPPED.write_text(model.dumps() + "\n")
-        ranking.SHIPPED.write_text(ranker.dumps() + "\n")
     parts = [given.only] if given.only else PARTS
     if "talk" in parts:
         report_talk(model)
@@ -162,7 +160,7 @@ def main() -> None:
         report_earnings(model, given.data / "earnings21")
     if "suggestions" in parts:
         for folder in (BENEFITS, given.data / "evi"):
-            report_suggestions(ranker, folder)
+            report_suggestions(folder)
 
 
 if __name__ == "__main__":

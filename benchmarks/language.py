@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from autoreview.extras.evaluation.baseline import fit_baselines
 from autoreview.extras.evaluation.methods import compare
 from autoreview.extras.evaluation.metrics import measure
 from autoreview.extras.evaluation.tables import show, tables_of
@@ -31,7 +32,9 @@ def main() -> None:
     extras = Extras.named(options.extras, Client.from_environment)
     calls = load(options.corpus, "train")[: options.train_calls]
     clock, cpu = time.perf_counter(), time.process_time()
-    model = train(calls, form_in(options.corpus), precision=options.precision, extras=extras)
+    model = train(
+        calls, form_in(options.corpus), precision=options.precision, extras=extras, baselines=fit_baselines
+    )
     print(
         f"Trained on {len(calls):,} calls in {time.perf_counter() - clock:,.0f} s, with "
         f"{time.process_time() - cpu:,.0f} s of CPU, at load {os.getloadavg()[0]:.1f}."

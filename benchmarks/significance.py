@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from autoreview.extras.language_models.neural.settings import Tuning, is_installed
-from autoreview.extras.recognition.comparison import compare
 from autoreview.extras.recognition.judges import lora_judge
 from autoreview.extras.recognition.meaning import Effect
 from autoreview.extras.recognition.significance import (
@@ -21,6 +20,7 @@ from autoreview.extras.recognition.significance import (
     train_judge,
 )
 from autoreview.schema.errors import InputError
+from autoreview.transcript.comparison import compare
 from benchmarks._recognition import Row, auc, bootstrap, held_out, options, read_rows
 
 if TYPE_CHECKING:

@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 import autoreview
-from autoreview.extras.recognition.lessons import lessons_of, word_model
-from autoreview.extras.recognition.utterances import Utterance
-from autoreview.extras.recognition.word_features import Lesson
 from autoreview.extras.recognition.words import WordModel
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import load_form
+from autoreview.training.lessons import lessons_of
+from autoreview.transcript.utterances import Lesson, Utterance
 from benchmarks._recognition import Row, auc, blocks, bootstrap, held_out, options, read_rows
 
 SPEAKER = {"dstc2": "caller", "earnings21": "call"}
@@ -73,7 +72,9 @@ def report_sample() -> None:
         [(call.id, lesson) for call in calls for lesson in lessons_of(call, gather(call, finder))]
         for calls in (map(Call.model_validate, read_rows(SAMPLE / f"{s}.jsonl.gz")) for s in ("train", "dev"))
     )
-    scored = predictions(word_model([lesson for _, lesson in known]), [lesson.utterance for _, lesson in new])
+    scored = predictions(
+        WordModel.from_lessons([lesson for _, lesson in known]), [lesson.utterance for _, lesson in new]
+    )
     wrong = [label for _, lesson in new for label in lesson.wrong]
     show("benefits (synthetic)", [scored], wrong, [call for call, lesson in new for _ in lesson.wrong])
 

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import autoreview
-from autoreview.extras.language_models.cascade.cases import cases_of
+from autoreview.extras.language_models.cases import cases_of
 from autoreview.extras.language_models.llm import prompts
 from autoreview.formats import read_calls
 from autoreview.link.answers import finder_for

@@ -1,3 +1,3 @@
-from autoreview.extras.recognition.comparison import compare
+from autoreview.transcript.comparison import compare
 
 __all__ = ["compare"]

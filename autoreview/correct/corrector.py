@@ -11,8 +11,8 @@ from autoreview.correct.history import FieldHistory, History
 from autoreview.correct.labels import register_of
 from autoreview.correct.names import decode_names
 from autoreview.correct.wholes import decode_whole
-from autoreview.extras.recognition.lexicon import Lexicon
 from autoreview.link.evidence import FieldEvidence
+from autoreview.transcript.lexicon import Lexicon
 
 
 class Batch:

@@ -8,8 +8,6 @@ from rapidfuzz.distance import Indel
 
 from autoreview.budget import UNREAD, Budget
 from autoreview.caches import make_room
-from autoreview.extras.recognition.lexicon import Cue, cues
-from autoreview.extras.recognition.utterances import confidences
 from autoreview.link import dialogue
 from autoreview.link.answers import Answer, AnswerFinder, Attempt
 from autoreview.link.selection import MAX_ALTERNATIVES, READING_WORK, closest, read_tagged, within_budget
@@ -21,6 +19,8 @@ from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import FRAME
+from autoreview.transcript.lexicon import Cue, cues
+from autoreview.transcript.utterances import confidences
 
 MAX_ATTEMPTS = 6
 

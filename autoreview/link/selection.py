@@ -7,6 +7,7 @@ from rapidfuzz.distance import Indel
 from autoreview.budget import FIELD_WORK, MATCHED, Budget, Exhausted
 from autoreview.link.answers import Answer, Attempt
 from autoreview.schema.calls import Turn
+from autoreview.schema.plugins import Slot, provider
 from autoreview.spoken import read
 from autoreview.spoken.readings import Asking, Reading
 
@@ -70,6 +71,5 @@ def closest(
 
 
 def read_tagged(text: str, asking: Asking, whole: Reading) -> Reading | None:
-    from autoreview.extras.cold_start.volunteered import tagged_reading  # most runs never need its word lists
-
-    return tagged_reading(text, asking, whole)
+    tagged_reading = provider(Slot.TAGGED_READING)
+    return tagged_reading(text, asking, whole) if tagged_reading else None

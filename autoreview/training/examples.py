@@ -1,23 +1,25 @@
 """Calls reduced to what training needs, and the choice of those that certify."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import accumulate
+from typing import Any
 
-from autoreview.extras.language_models.cascade.cases import Case, cases_of
-from autoreview.extras.recognition.lessons import lessons_of
-from autoreview.extras.recognition.word_features import Lesson
-from autoreview.link.answers import finder_for
+from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema import values
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 from autoreview.spoken.audible import to_audible
+from autoreview.training.lessons import lessons_of
+from autoreview.transcript.utterances import Lesson
 
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 _UNSETTLED_COST = 20
+
+CaseReader = Callable[[Call, Sequence[FieldEvidence], AnswerFinder], list[Any]]
 
 
 @dataclass(eq=False)
@@ -31,7 +33,7 @@ class Example:
     gold: dict[str, str | None]  # settled fields only
     certifies: bool = False
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
-    cases: list[Case] = field(default_factory=list)  # one a field, where language models will read them
+    cases: list[Any] = field(default_factory=list)  # one a field, where a second stage will read them
 
     def is_right(self, evidence: FieldEvidence) -> bool:
         gold = self.gold.get(evidence.name)
@@ -42,7 +44,7 @@ class Example:
 
 
 def read_examples(
-    calls: Iterable[Call], form: Form, fair: Container[str] | None, with_cases: bool
+    calls: Iterable[Call], form: Form, fair: Container[str] | None, read_cases: CaseReader | None
 ) -> list[Example]:
     finder = finder_for(form)
     examples: dict[str, Example] = {}  # a call given twice is still one trial
@@ -54,8 +56,8 @@ def read_examples(
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
-            if with_cases:
-                examples[call.id].cases = cases_of(call, examples[call.id].fields, finder)
+            if read_cases:
+                examples[call.id].cases = read_cases(call, examples[call.id].fields, finder)
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())

@@ -11,13 +11,13 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import FieldHistory, History, Record
 from autoreview.correct.labels import pseudo_labels
-from autoreview.extras.recognition.lessons import lexicon_of
-from autoreview.extras.recognition.lexicon import Lexicon
 from autoreview.link.evidence import FieldEvidence
 from autoreview.model import BATCH_CALLS
 from autoreview.spoken import derived
 from autoreview.spoken.audible import identity
 from autoreview.training.examples import Example, by_time, latest_of
+from autoreview.training.lessons import lexicon_of
+from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.certify import VETOED, Trials
 from autoreview.verify.scoring import Decoded, Score, decode, score
 from autoreview.verify.verifier import Verifier

@@ -1,1 +1,1 @@
-"""Starting without labels: a simulator of spoken values, and the tagger and ranking that it trains."""
+"""Starting without labels: a simulator of spoken values, and the tagger that it trains."""

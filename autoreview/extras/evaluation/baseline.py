@@ -9,13 +9,15 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.history import FieldHistory, shape_of
-from autoreview.extras.language_models.cascade.cases import Case
 from autoreview.extras.language_models.cascade.components import Name, Output
+from autoreview.extras.language_models.cascade.rows import Row
+from autoreview.extras.language_models.cases import Case
 from autoreview.link.evidence import FieldEvidence
 from autoreview.schema import values
 from autoreview.schema.forms import Kind
 from autoreview.spoken import derived
 from autoreview.spoken.audible import identity
+from autoreview.training.folds import HeldOut
 
 PLAIN = "xgboost"
 VARIANTS: dict[str, tuple[Name, ...]] = {
@@ -38,10 +40,16 @@ class Sample:
     outputs: Mapping[Name, Output] = field(default_factory=dict)
 
 
-def fit_baselines(samples: Sequence[Sample], right: Sequence[bool]) -> dict[str, str]:
-    """The trees, in base64, of each variant that the samples have outputs for."""
+def fit_baselines(held_out: HeldOut, scopes: list[FieldHistory], stage_rows: Sequence[Row]) -> dict[str, str]:
+    """The trees, in base64, of each variant that the settled fields have outputs for."""
     import xgboost
 
+    settled = [(i, x, s.evidence) for i, (x, s) in enumerate(held_out) if s.evidence.name in x.gold]
+    samples = [
+        Sample(e, scopes[i], *((stage_rows[i].case, stage_rows[i].outputs) if stage_rows else ()))
+        for i, _, e in settled
+    ]
+    right = [example.is_right(evidence) for _, example, evidence in settled]
     fitted = {}
     for variant, names in VARIANTS.items():
         kept = [i for i, s in enumerate(samples) if s.evidence.live and all(n in s.outputs for n in names)]

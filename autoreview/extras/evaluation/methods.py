@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from autoreview.extras.evaluation.baseline import VARIANTS, Sample, baseline_chances, best_reading
 from autoreview.extras.language_models.cascade.cascade import Cascade
-from autoreview.extras.language_models.cascade.cases import MAX_ALTERNATIVES, Case, cases_of
 from autoreview.extras.language_models.cascade.components import Name, Outage, Output, signal
 from autoreview.extras.language_models.cascade.stage import is_unsure, rescored
+from autoreview.extras.language_models.cases import MAX_ALTERNATIVES, Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.llm.direct import is_for_hosted_tuning
 from autoreview.link.answers import finder_for
@@ -57,6 +57,8 @@ class Comparison:
 def compare(model: Model, calls: Iterable[Call], llm: Client | None = None) -> Comparison:
     """Calls that trained the model are left out. Raises `InputError` if no gold value remains."""
     unseen, notes = _unseen(model, calls)
+    if not model.baselines:
+        notes.append("The paper's XGBoost is left out: only a model made by `autoreview train` holds it.")
     run = _Run(model, unseen, llm)
     methods = [*run.ours(), *run.simple(), *run.baselines(), *run.language_models(), *run.by_alternatives()]
     notes += [f"{name} failed on {count:,} fields. {why}" for (name, why), count in run.outages.items()]
@@ -75,8 +77,13 @@ def compare(model: Model, calls: Iterable[Call], llm: Client | None = None) -> C
     )
 
 
+def _cascade_of(model: Model) -> Cascade | None:
+    return model.cascade if isinstance(model.cascade, Cascade) else None
+
+
 def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]:
-    finder, is_hosted = finder_for(model.form), bool(model.cascade and model.cascade.components.hosted_model)
+    cascade = _cascade_of(model)
+    finder, is_hosted = finder_for(model.form), bool(cascade and cascade.components.hosted_model)
     reviewed = {
         call.id: call
         for call in calls
@@ -121,8 +128,9 @@ class _Run:
         self.cases: list[Case] = []
         self.outputs: dict[Name, list[Output]] = {}
         self.final = self.scores
-        if model.cascade:
-            self._consult(model.cascade)
+        self.cascade = _cascade_of(model)
+        if self.cascade:
+            self._consult(self.cascade)
 
     def _consult(self, cascade: Cascade) -> None:
         finder = finder_for(self.model.form)
@@ -140,14 +148,14 @@ class _Run:
         return result
 
     def _ask(self, method: str, name: Name, cases: list[Case]) -> list[Output]:
-        assert self.model.cascade
-        components = self.model.cascade.components
+        assert self.cascade
+        components = self.cascade.components
         outputs = self._timed(method, lambda: components.run(name, cases, self.llm))
         self.outages.update((method, output.reason) for output in outputs if isinstance(output, Outage))
         return outputs
 
     def ours(self) -> list[Method]:
-        cascade = self.model.cascade
+        cascade = self.cascade
         if not cascade:
             return [self._certified(OURS, self.scores, FAST)]
         methods = [self._certified(OURS, self.final, FAST, OURS), self._certified(FAST, self.scores, FAST)]

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.extras.recognition.comparison import Change, keys
 from autoreview.extras.recognition.meaning import LIGHT, Effect, is_substantial
+from autoreview.transcript.comparison import Change, keys
 
 MOST_CONFUSIONS = 20
 MOST_PHRASES = 500

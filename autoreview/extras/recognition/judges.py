@@ -11,12 +11,12 @@ from scipy.special import expit
 from autoreview.extras.language_models.llm.client import Client, Failure, Question, Shape
 from autoreview.extras.language_models.llm.settings import NOT_CONFIGURED
 from autoreview.extras.language_models.neural.settings import Tuning, is_installed
-from autoreview.extras.recognition.comparison import compare
 from autoreview.extras.recognition.meaning import Effect
 from autoreview.extras.recognition.methods import Method
 from autoreview.extras.recognition.significance import Judge, Labelled, train_judge, weak_labels
 from autoreview.schema.calls import Text
 from autoreview.schema.errors import InputError, describe
+from autoreview.transcript.comparison import compare
 
 if TYPE_CHECKING:
     from autoreview.extras.recognition.embeddings import Embedder

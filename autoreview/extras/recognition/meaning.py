@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import groupby
 
 from autoreview.caches import text_cache
-from autoreview.extras.recognition.comparison import Comparison, Units, keys
-from autoreview.extras.recognition.units import Unit
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.words import MONTH_NAMES, word_set
+from autoreview.transcript.comparison import Comparison, Units, keys
+from autoreview.transcript.units import Unit
 
 _NEGATIONS = word_set("no not never none nothing without neither nor nope nah nobody")
 _YES = word_set("yes yeah yep yup yea ya")

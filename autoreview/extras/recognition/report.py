@@ -7,16 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from autoreview.extras.recognition.comparison import compare
 from autoreview.extras.recognition.confusions import Confusion, costliest, phrases
 from autoreview.extras.recognition.meaning import Effect
-from autoreview.extras.recognition.references import transcribed
 from autoreview.extras.recognition.significance import SIGNIFICANT, Judge
-from autoreview.extras.recognition.utterances import question_before
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
+from autoreview.training.references import transcribed
+from autoreview.transcript.comparison import compare
+from autoreview.transcript.utterances import question_before
 from autoreview.verify.drift import Share, interval
 
 _DRAWS = 1_000

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
 
-from autoreview.extras.recognition.comparison import keys
+from autoreview.extras.logistic import chances, fit_logistic
 from autoreview.extras.recognition.meaning import Effect
+from autoreview.transcript.comparison import keys
 
 if TYPE_CHECKING:
     from autoreview.extras.recognition.embeddings import Embedder
@@ -73,7 +72,7 @@ def train_judge(
             effects, labels = zip(*stage, strict=True)
             weights = _refit(weights, _rows(effects, embedder), np.array(labels), worth)
     name = f"word alignment and sentence embeddings ({embedder.name})" if embedder else "word alignment alone"
-    return Judge(name, lambda effects: expit(_rows(effects, embedder) @ weights).tolist())
+    return Judge(name, lambda effects: chances(_rows(effects, embedder) @ weights).tolist())
 
 
 def weak_labels(effects: Sequence[Effect], embedder: "Embedder | None") -> Labelled:
@@ -116,12 +115,5 @@ def _rows(effects: Sequence[Effect], embedder: "Embedder | None") -> np.ndarray:
 
 def _refit(start: np.ndarray, rows: np.ndarray, labels: np.ndarray, worth: float) -> np.ndarray:
     """Logistic regression that shrinks toward `start`. No sign of damage may come to count as harmless."""
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, moved = rows @ weights, weights - start
-        misfit = worth * np.mean(np.logaddexp(0, odds) - labels * odds)
-        slope = worth * rows.T @ (expit(odds) - labels) / len(rows)
-        return misfit + _STIFFNESS * moved @ moved / 2, slope + _STIFFNESS * moved
-
     bounds = [(None, None), *[(0, None)] * (len(start) - 1)]
-    return np.asarray(minimize(loss, start, jac=True, bounds=bounds).x)
+    return fit_logistic(rows, labels, bounds, ridge=_STIFFNESS, start=start, row_weight=worth / len(rows))

@@ -11,22 +11,15 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.extras.recognition.lexicon import Lexicon, cues, word_key
 from autoreview.extras.recognition.phrasebook import Phrasebook
-from autoreview.extras.recognition.utterances import Utterance
+from autoreview.transcript.lexicon import Lexicon, cues, word_key
+from autoreview.transcript.utterances import Lesson, Utterance
 
 Rows = NDArray[np.float32]
 
 # A row starts with the columns that need confidences, and goes on with those that need alternatives.
 CONFIDENCE_COLUMNS = slice(0, 7)
 ALTERNATIVE_COLUMNS = slice(7, 32)
-
-
-@dataclass(frozen=True, slots=True)
-class Lesson:
-    utterance: Utterance
-    wrong: Sequence[bool]  # for each word
-    reference: str
 
 
 @dataclass

@@ -4,26 +4,30 @@ Boosted trees weigh a word's confidence, rivals, record, neighbours and question
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from autoreview.extras.recognition.utterances import MAX_WORDS, Utterance
 from autoreview.extras.recognition.word_features import (
     ALTERNATIVE_COLUMNS,
     CONFIDENCE_COLUMNS,
-    Lesson,
     Memory,
     Rows,
     describe,
 )
+from autoreview.schema.calls import Call
+from autoreview.schema.verdicts import Verdict
+from autoreview.transcript.utterances import MAX_WORDS, Lesson, Utterance
 
 if TYPE_CHECKING:
     from xgboost import Booster
 
+RECENT_LESSONS = 2_000  # the trees learn from no more, which bounds a retrain's time and a model's size
+_BLOCKS = 5
+_MOST_TURNS = 12  # of one field that are shaded, the last ones
 _FEATURES_VERSION = 1  # trees saved under other features are set aside
 _FEWEST_ERRORS = 50
 _MOST_ROUNDS = 400
@@ -46,6 +50,13 @@ class WordModel:
 
     memory: Memory = field(default_factory=Memory)
     booster: "Booster | None" = None
+
+    @classmethod
+    def from_lessons(cls, lessons: Sequence[Lesson]) -> Self:
+        """`lessons` come in order of time, so that a block holds whole calls but for its edges."""
+        recent = lessons[-RECENT_LESSONS:]
+        size = len(recent) // _BLOCKS + 1
+        return cls.fit([recent[start : start + size] for start in range(0, len(recent), size)])
 
     @classmethod
     def fit(cls, blocks: Sequence[Sequence[Lesson]]) -> Self:
@@ -78,6 +89,21 @@ class WordModel:
         return [
             list(islice(chances, len(utterance.words))) if is_judged else utterance.plain_doubts()
             for utterance, is_judged in zip(utterances, judged, strict=True)
+        ]
+
+    def shade(self, calls: Iterable[Call], verdicts: Sequence[Verdict]) -> list[Verdict]:
+        """The verdicts with `doubts` filled in. It costs more than a check: pass only those for review."""
+        if self.booster is None:
+            return list(verdicts)
+        turns = {call.id: call.turns for call in calls}
+        shown = [[index for attempt in v.attempts for index in attempt][-_MOST_TURNS:] for v in verdicts]
+        pairs = list(zip(verdicts, shown, strict=True))
+        doubts = iter(
+            self.doubts([Utterance.of(turns[v.call], i, v.field) for v, indexes in pairs for i in indexes])
+        )
+        return [
+            replace(verdict, doubts={index: tuple(round(p, 2) for p in next(doubts)) for index in indexes})
+            for verdict, indexes in pairs
         ]
 
     def to_json(self) -> Any:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any, Self
 
 from pydantic import BaseModel
 
-from autoreview.extras.language_models.cascade.cases import Case, cases_of
 from autoreview.extras.language_models.cascade.components import TITLES, Components, Name, signal
 from autoreview.extras.language_models.cascade.stage import Signals, Stage, is_unsure, rescored
+from autoreview.extras.language_models.cases import Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
 from autoreview.link.answers import AnswerFinder
 from autoreview.schema.calls import Call
@@ -30,6 +31,21 @@ class Cascade(BaseModel, frozen=True):
     findings: tuple[Finding, ...]
     notes: tuple[str, ...] = ()
 
+    @property
+    def is_used(self) -> bool:
+        return bool(self.stage.names)
+
+    @property
+    def pip_extra(self) -> str | None:
+        return "neural" if self.components.adapters else None
+
+    def to_json(self) -> Any:
+        return self.model_dump(mode="json")
+
+    @classmethod
+    def from_json(cls, saved: Any) -> Self:
+        return cls.model_validate(saved)
+
     def summary(self) -> list[str]:
         """Sentences for the person who asked for the training. They hold nothing from any call."""
         found = [f"{TITLES[f.name]} is {'used' if f.used else 'not used'}: {f.note}." for f in self.findings]
@@ -39,7 +55,7 @@ class Cascade(BaseModel, frozen=True):
         self, scores: list[Score], calls: Sequence[Call], finder: AnswerFinder, llm: Client | None
     ) -> list[Score]:
         """`calls` holds the call of each score."""
-        if not self.stage.names:
+        if not self.is_used:
             return scores
         pairs = [pair for pair in zip(scores, calls, strict=True) if is_unsure(pair[0], self.sure)]
         by_call = (list(own) for _, own in groupby(pairs, key=lambda pair: id(pair[1])))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from autoreview.extras.language_models.cascade.cases import Case
+from autoreview.extras.language_models.cases import Case
 from autoreview.extras.language_models.llm import direct
 from autoreview.extras.language_models.llm.client import Client, Failure
 from autoreview.extras.language_models.neural import prompts

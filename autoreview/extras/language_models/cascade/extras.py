@@ -1,6 +1,6 @@
 """What `--with` asks for."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Container
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Self
@@ -11,6 +11,9 @@ from autoreview.schema.errors import InputError
 
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client
+    from autoreview.training.examples import CaseReader
+    from autoreview.training.extensions import FittedStage
+    from autoreview.training.folds import Block, HeldOut, Progress
 
 
 class Extra(StrEnum):
@@ -20,6 +23,8 @@ class Extra(StrEnum):
 
 @dataclass(frozen=True)
 class Extras:
+    """A `StageTrainer`. Its parts are imported on use, so that naming them slows no command."""
+
     llm: "Client | None" = None
     lora: Tuning | None = None
 
@@ -33,3 +38,24 @@ class Extras:
             raise InputError(NOT_INSTALLED)
         lora = Tuning.from_environment() if Extra.LORA in names else None
         return cls(llm, lora) if names else None
+
+    @property
+    def read_cases(self) -> "CaseReader":
+        from autoreview.extras.language_models.cases import cases_of
+
+        return cases_of
+
+    def fit(
+        self,
+        blocks: "list[Block]",
+        held_out: "list[HeldOut]",
+        window: Container[str],
+        sure: float,
+        progress: "Progress",
+        for_baselines: bool,
+    ) -> "FittedStage":
+        from autoreview.extras.language_models.cascade.fitting import fit_cascade
+        from autoreview.extras.language_models.cascade.rows import rows_of
+
+        rows = rows_of(blocks, held_out)
+        return fit_cascade(rows, window, sure, self.llm, self.lora, progress, for_baselines)

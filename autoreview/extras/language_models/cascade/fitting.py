@@ -5,20 +5,19 @@ set is the one that is kept, so the model serves with adapters like those that w
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from autoreview.extras.language_models.cascade.cascade import Cascade, Finding
 from autoreview.extras.language_models.cascade.components import TITLES, Components, Name, Outage, signal
-from autoreview.extras.language_models.cascade.extras import Extras
 from autoreview.extras.language_models.cascade.rows import Row
 from autoreview.extras.language_models.cascade.stage import Stage, Unsure, is_unsure, outage, rescored
+from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.llm.direct import is_for_hosted_tuning
-from autoreview.verify.scoring import Score
-
-Progress = Callable[[str, float], None]
+from autoreview.extras.language_models.neural.settings import Tuning
+from autoreview.training.extensions import FittedStage
+from autoreview.training.folds import Progress
 
 CHOOSING_SHARE = 0.2  # of the reviewed calls
 FEWEST_FIELDS = 30
@@ -27,30 +26,29 @@ LEAST_GAIN = 0.03  # of the log loss; less is not worth a slower check and one m
 _Z = 1.645  # a gain must be this many standard errors: one-sided, 5%
 
 
-@dataclass(frozen=True)
-class Fitted:
-    cascade: Cascade
-    scores: list[list[Score]]  # for each of a row's scores, those of all rows under the cascade
-    spent: set[str]  # calls that chose components or tuned a hosted one, and so cannot certify
-
-
 def fit_cascade(
-    rows: list[Row], window: Container[str], sure: float, extras: Extras, progress: Progress
-) -> Fitted:
+    rows: list[Row],
+    window: Container[str],
+    sure: float,
+    llm: Client | None,
+    lora: Tuning | None,
+    progress: Progress,
+    for_baselines: bool,
+) -> FittedStage:
     """`rows` come in order of time, and `window` holds the ids of the calls that may certify."""
-    hosted = extras.llm.settings.tuned_model if extras.llm else None
+    hosted = llm.settings.tuned_model if llm else None
     spent = {row.call for row in rows if hosted and is_for_hosted_tuning(row.call)}
     unsure = [row for row in rows if row.call not in spent and any(is_unsure(s, sure) for s in row.scores)]
-    components, notes = _tune(rows, set(unsure), extras, progress) if extras.lora else (Components(), [])
-    if extras.llm:
-        components = components.model_copy(
-            update={"llm_model": extras.llm.settings.model, "hosted_model": hosted}
-        )
+    components, notes = (
+        _tune(rows, set(unsure), llm, lora, progress, for_baselines) if lora else (Components(), [])
+    )
+    if llm:
+        components = components.model_copy(update={"llm_model": llm.settings.model, "hosted_model": hosted})
         for name in components.names:
             if name not in components.adapters:
                 progress(f"Asking: {TITLES[name]}", 0.9)
-                _run(components, name, unsure, extras)
-        notes.append(extras.llm.usage.summary())
+                _run(components, name, unsure, llm)
+        notes.append(llm.usage.summary())
     progress("Choosing components", 0.98)
     choosing = _choosing([row for row in rows if row.call not in spent], window)
     lessons = _Lessons(unsure, sure)
@@ -62,24 +60,29 @@ def fit_cascade(
     scores = [[row.scores[mode] for row in rows] for mode in range(len(rows[0].scores))]
     if stage.names:
         scores = [rescored(s, *lessons.held_out(stage.names, mode)[1:]) for mode, s in enumerate(scores)]
-    return Fitted(cascade, scores, spent | choosing)
+    return FittedStage(cascade, scores, spent | choosing, rows)
 
 
 def _tune(
-    rows: list[Row], unsure: set[Row], extras: Extras, progress: Progress
+    rows: list[Row],
+    unsure: set[Row],
+    llm: Client | None,
+    lora: Tuning,
+    progress: Progress,
+    for_baselines: bool,
 ) -> tuple[Components, list[str]]:
     from autoreview.extras.language_models.cascade.tuning import Teacher
     from autoreview.extras.language_models.neural.lora import tuner_for
 
-    assert extras.lora
-    base = extras.lora.base_model
+    base = lora.base_model
     progress("Loading the base model", 0)
     revision = tuner_for(base, None).revision
-    teacher = Teacher(tuner_for(base, revision), extras.lora.examples, extras.llm)
+    teacher = Teacher(tuner_for(base, revision), lora.examples, llm)
     calls = list(dict.fromkeys(row.call for row in rows))
     early = set(calls[: len(calls) // 2])
     halves = [[row for row in rows if (row.call in early) is side] for side in (True, False)]
-    wanted = unsure | set(rows[-4 * extras.lora.examples :])  # the paper's baselines learn from sure ones too
+    # The paper's baselines learn from sure fields too.
+    wanted = unsure | set(rows[-4 * lora.examples :]) if for_baselines else unsure
     for fold, (own, other) in enumerate([halves, halves[::-1]]):
 
         def report(stage: str, done: float, fold: int = fold) -> None:
@@ -89,16 +92,16 @@ def _tune(
         for index, name in enumerate(components.names):
             report(f"Running: {TITLES[name]}", 1 + index / 6)
             among = wanted if name in ("aec", "aed") else unsure
-            _run(components, name, [row for row in other if row in among], extras)
+            _run(components, name, [row for row in other if row in among], llm)
     labels = (
         f"The LLM was asked for {teacher.asked:,} pseudo-labels, and {teacher.kept:,} read back as the gold "
         "value; the others are aligned ones."
     )
-    return components, [labels] if extras.llm else []
+    return components, [labels] if llm else []
 
 
-def _run(components: Components, name: Name, rows: list[Row], extras: Extras) -> None:
-    for row, output in zip(rows, components.run(name, [row.case for row in rows], extras.llm), strict=True):
+def _run(components: Components, name: Name, rows: list[Row], llm: Client | None) -> None:
+    for row, output in zip(rows, components.run(name, [row.case for row in rows], llm), strict=True):
         row.outputs[name] = output
 
 

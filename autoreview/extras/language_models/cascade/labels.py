@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.labels import rewrite
-from autoreview.extras.language_models.cascade.cases import MAX_ALTERNATIVES, MAX_CHARS, Case
+from autoreview.extras.language_models.cases import MAX_ALTERNATIVES, MAX_CHARS, Case
 from autoreview.extras.language_models.llm import prompts
 from autoreview.extras.language_models.llm.client import Client, Failure
 from autoreview.spoken.audible import from_audible

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from autoreview.extras.language_models.cascade.cases import Case
 from autoreview.extras.language_models.cascade.components import Name, Output
+from autoreview.extras.language_models.cases import Case
+from autoreview.training.folds import Block, HeldOut
 from autoreview.verify.scoring import Score
 
 
@@ -20,3 +21,18 @@ class Row:
     @property
     def call(self) -> str:
         return self.case.evidence.call
+
+
+def rows_of(blocks: list[Block], held_out: list[HeldOut]) -> list[Row]:
+    fields = [(i, x, case) for i, block in enumerate(blocks) for x in block.examples for case in x.cases]
+    return [
+        Row(
+            case,
+            [s for _, s in pairs],
+            i,
+            case.evidence.name in x.gold,
+            x.is_right(case.evidence),
+            x.audible_gold(case.evidence),
+        )
+        for (i, x, case), *pairs in zip(fields, *held_out, strict=True)
+    ]

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from autoreview.extras.language_models.cascade.cases import Case
 from autoreview.extras.language_models.cascade.components import Name, Outage
+from autoreview.extras.language_models.cases import Case
+from autoreview.extras.logistic import chances, fit_logistic
 from autoreview.schema.verdicts import OUTAGE
 from autoreview.spoken.audible import identity
 from autoreview.verify.scoring import Score
@@ -39,25 +40,17 @@ class Stage(BaseModel, frozen=True):
     @classmethod
     def fit(cls, names: Sequence[Name], fields: Sequence[Unsure], right: Sequence[bool]) -> Self:
         """No field may have an outage among `names`."""
-        from scipy.optimize import minimize
-
-        rows, labels = _rows(names, fields), np.array(right, float)
-
-        def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            odds = rows[:, 0] + rows @ weights
-            total = (np.logaddexp(0, odds) - labels * odds).sum() + _RIDGE / 2 * weights @ weights
-            return total, rows.T @ (_chance(odds) - labels) + _RIDGE * weights
-
+        rows = _rows(names, fields)
         bounds = [(-0.5, None), (None, None), (None, None), *[(0, None)] * len(names)]
-        best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds)
-        return cls(names=tuple(names), weights=tuple(best.x.tolist()))
+        weights = fit_logistic(rows, np.array(right, float), bounds, ridge=_RIDGE, offset=rows[:, 0])
+        return cls(names=tuple(names), weights=tuple(weights.tolist()))
 
     def judge(self, fields: Sequence[Unsure]) -> list[float | Outage]:
         """The probability of each live value, or the outage that sends it to review."""
         outages = [outage(signals, self.names) for _, _, signals in fields]
         rows = _rows(self.names, [field for field, found in zip(fields, outages, strict=True) if not found])
-        chances = iter(_chance(rows[:, 0] + rows @ np.array(self.weights)).tolist())
-        return [found or next(chances) for found in outages]
+        judged = iter(chances(rows[:, 0] + rows @ np.array(self.weights)).tolist())
+        return [found or next(judged) for found in outages]
 
 
 def _rows(names: Sequence[Name], fields: Sequence[Unsure]) -> NDArray[np.float64]:
@@ -71,10 +64,6 @@ def _rows(names: Sequence[Name], fields: Sequence[Unsure]) -> NDArray[np.float64
         for entry, case, signals in fields
     ]
     return np.array(rows, float).reshape(-1, 3 + len(names))
-
-
-def _chance(odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 / (1 + np.exp(-odds))
 
 
 def rescored(

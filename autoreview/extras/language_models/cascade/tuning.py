@@ -12,7 +12,7 @@ from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.neural import prompts
 from autoreview.extras.language_models.neural.lora import Tuner
 
-SpokenCharacter = TypeVar("SpokenCharacter")
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -63,7 +63,7 @@ class Teacher:
         return [(prompt, "yes" if answers[prompt] else "no") for prompt in chosen], shift
 
 
-def _balanced(answers: dict[SpokenCharacter, bool], most: int) -> list[SpokenCharacter]:
+def _balanced(answers: dict[Item, bool], most: int) -> list[Item]:
     """The latest items, with the rarer answer making up as much as half of them."""
     sides = ([item for item in reversed(answers) if answers[item] is side] for side in (True, False))
     rare, common = sorted(sides, key=len)

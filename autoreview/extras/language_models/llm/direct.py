@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
-from autoreview.extras.language_models.cascade.cases import Case, cases_of
+from autoreview.extras.language_models.cases import Case, cases_of
 from autoreview.extras.language_models.llm import prompts
 from autoreview.extras.language_models.llm.client import Client, Failure
 from autoreview.link.answers import finder_for

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from autoreview.extras.language_models.cascade.cases import Case
+from autoreview.extras.language_models.cases import Case
 from autoreview.extras.language_models.llm.client import Question, Shape
 
 _SETTING = (

@@ -2,7 +2,7 @@
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from autoreview.extras.language_models.cascade.cases import Case
+from autoreview.extras.language_models.cases import Case
 
 
 def correction(case: Case) -> str:

@@ -1,13 +1,9 @@
-"""What the tagger and the simulated ranking do for suggestions."""
+"""What the tagger does for suggestions."""
 
 import pytest
 
-from autoreview.extras.cold_start import ranking, volunteered
-from autoreview.extras.cold_start.calls import simulate
-from autoreview.extras.cold_start.training import train_ranker
+from autoreview.extras.cold_start import volunteered
 from autoreview.link.evidence import UNTIED
-from autoreview.model import Model
-from autoreview.schema.values import same
 from tests.autoreview.speech import answer, call_of, first_suggestion, form_of, veto_of
 
 SMALL_TALK = "Good morning, claims department. / We close at 5 and open at 9. / It takes 30 days. / Room 12."
@@ -37,23 +33,3 @@ def test_a_volunteered_value_is_never_approved():
 def test_an_asked_field_does_not_use_the_tagger(monkeypatch):
     monkeypatch.setattr(volunteered, "_entities", lambda text: pytest.fail("tagged"))
     assert first_suggestion(answer("name", "Joanna Pike"), form_of("name")) == "Joanna Pike"
-
-
-def test_the_ranking_does_better_than_the_decoder_on_other_simulated_calls():
-    form = form_of("code")
-    calls = list(simulate(form, 300, seed=7, noise_rate=0.15))
-
-    def right(model):
-        return sum(
-            same(verdict.suggestions[0].value, call.fields["value"].gold, form.fields["value"], form.locale)
-            for verdict, call in zip(model.check(calls), calls, strict=True)
-            if verdict.suggestions
-        )
-
-    assert right(Model.untrained(form)) > right(Model(form))
-
-
-def test_more_evidence_never_lowers_a_rank():
-    for ranker in (ranking.shipped(), ranking.Ranker.loads(train_ranker(20).dumps())):
-        assert set(ranker.weights) == {*ranking.EVIDENCE, ranking.BIAS}
-        assert ranker.weights["is_live"] > 0 >= ranker.weights["rival_support"]

@@ -6,6 +6,7 @@ import pytest
 import safetensors.torch
 import torch
 
+from autoreview.extras.evaluation.baseline import fit_baselines
 from autoreview.extras.evaluation.methods import compare
 from autoreview.extras.language_models.cascade import tuning
 from autoreview.extras.language_models.cascade.components import NO_BASE, Adapter, Components
@@ -64,7 +65,9 @@ def test_training_with_everything_scores_no_adapter_on_its_own_calls(monkeypatch
     monkeypatch.setattr(tuning.Teacher, "tune", spy_tune)
     monkeypatch.setattr(Components, "run", spy_run)
     with fake_llm(oracle(calls)) as server:
-        text = train(calls, FORM, extras=Extras(server.client(), Tuning(examples=8))).dumps()
+        text = train(
+            calls, FORM, extras=Extras(server.client(), Tuning(examples=8)), baselines=fit_baselines
+        ).dumps()
         model = Model.loads(text)
         methods = {
             method.name: method for method in compare(model, sample("dev")[:1], server.client()).methods

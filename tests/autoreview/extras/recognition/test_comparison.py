@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreview.extras.recognition.comparison import compare
+from autoreview.transcript.comparison import compare
 
 WORDS = st.sampled_from(
     ["fifteen", "50", "no", "isn't", "AD", "b", "um", "double", "oh", "$2.50", "İ", "-", "one"]

@@ -1,9 +1,9 @@
 import pytest
 
-from autoreview.extras.recognition.references import transcribed
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.schema.forms import parse_form
+from autoreview.training.references import transcribed
 from tests.autoreview.speech import answer, call_of, form_of
 
 

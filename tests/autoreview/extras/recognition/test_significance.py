@@ -1,11 +1,11 @@
 import pytest
 
 from autoreview.extras.language_models.neural.settings import Tuning
-from autoreview.extras.recognition.comparison import compare
 from autoreview.extras.recognition.judges import llm_judge, lora_judge
 from autoreview.extras.recognition.meaning import Effect
 from autoreview.extras.recognition.significance import SIGNIFICANT, Judge, train_judge, weak_labels
 from autoreview.schema.errors import InputError
+from autoreview.transcript.comparison import compare
 from tests.fake_llm import Raw, fake_llm
 
 LONG = "so I have looked through the whole plan document for this member and"

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from autoreview.extras.recognition.lessons import lessons_of, word_model
-from autoreview.extras.recognition.utterances import Utterance
 from autoreview.extras.recognition.words import WordModel
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.model import Model
 from autoreview.schema.calls import Turn
 from autoreview.training import cross_fit, train
+from autoreview.training.lessons import lessons_of
+from autoreview.transcript.utterances import Utterance
 from tests.autoreview.speech import answer, form_of
 
 FORM = form_of("code")
@@ -48,7 +48,7 @@ def test_it_learns_from_references_alone():
     for call in calls(120):
         call.turns[1].reference, call.fields = call.turns[1].best.replace("K", "J"), {}
         lessons += lessons_of(call, gather(call, finder_for(FORM))) * 3
-    learned = WordModel.from_json(json.loads(json.dumps(word_model(lessons).to_json())))
+    learned = WordModel.from_json(json.loads(json.dumps(WordModel.from_lessons(lessons).to_json())))
     k, b = learned.doubts(
         [Utterance(["It's", c, "1", "2", "3", "4"], [0.9] * 6, topic="value") for c in "KB"]
     )

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.caches import text_cache
-from autoreview.extras.recognition.units import Unit, units, word_places
 from autoreview.spoken.words import HESITATIONS
+from autoreview.transcript.units import Unit, units, word_places
 
 _HESITATION = re.compile(r"u+[hm]+|e+r+m*|h*m{2,}|hm|a+h+|o+h+")
 

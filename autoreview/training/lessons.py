@@ -1,18 +1,13 @@
-"""Teaching the word-error model from reviewed calls."""
+"""Which words of reviewed calls were misheard: what the lexicon and the word-error model learn from."""
 
 from collections.abc import Iterable, Sequence
 
-from autoreview.extras.recognition.comparison import compare
-from autoreview.extras.recognition.lexicon import Lexicon, cues
-from autoreview.extras.recognition.references import transcribed
-from autoreview.extras.recognition.utterances import MAX_WORDS, Utterance
-from autoreview.extras.recognition.word_features import Lesson
-from autoreview.extras.recognition.words import WordModel
 from autoreview.link.evidence import FieldEvidence
 from autoreview.schema.calls import Call
-
-RECENT_LESSONS = 2_000  # the trees learn from no more, which bounds a retrain's time and a model's size
-_BLOCKS = 5
+from autoreview.training.references import transcribed
+from autoreview.transcript.comparison import compare
+from autoreview.transcript.lexicon import Lexicon, cues
+from autoreview.transcript.utterances import MAX_WORDS, Lesson, Utterance
 
 
 def lessons_of(call: Call, fields: Sequence[FieldEvidence]) -> list[Lesson]:
@@ -35,10 +30,3 @@ def lexicon_of(lessons: Iterable[Lesson]) -> Lexicon:
     for lesson in lessons:
         lexicon.add(cues(lesson.utterance.words, lesson.utterance.confidences), lesson.wrong)
     return lexicon
-
-
-def word_model(lessons: Sequence[Lesson]) -> WordModel:
-    """`lessons` come in order of time, so that a block holds whole calls but for its edges."""
-    recent = lessons[-RECENT_LESSONS:]
-    size = len(recent) // _BLOCKS + 1
-    return WordModel.fit([recent[start : start + size] for start in range(0, len(recent), size)])

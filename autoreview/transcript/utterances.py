@@ -8,9 +8,9 @@ from typing import Self
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.caches import make_room
-from autoreview.extras.recognition.comparison import keys
-from autoreview.extras.recognition.units import units, word_places
 from autoreview.schema.calls import Turn, Word
+from autoreview.transcript.comparison import keys
+from autoreview.transcript.units import units, word_places
 
 MAX_RIVALS = 10
 MAX_WORDS = 200  # the model leaves a longer turn to the recogniser's own doubts
@@ -58,6 +58,13 @@ class Utterance:
         rows = self.agreement() or [[True] * len(self.words)]
         dissent = [1 - sum(column) / len(rows) for column in zip(*rows, strict=True)]
         return [1 - c if c == c else share for c, share in zip(self.confidences, dissent, strict=True)]
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    utterance: Utterance
+    wrong: Sequence[bool]  # for each word
+    reference: str
 
 
 def question_before(turns: Sequence[Turn], index: int) -> str:
