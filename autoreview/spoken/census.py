@@ -1,16 +1,17 @@
-"""How common a name is, from the 1990 US census lists that the `names` package carries."""
+"""How common a name is, from the 1990 US census lists in `data/`."""
 
+import gzip
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
-import names
 from jellyfish import metaphone
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.caches import text_cache
 
+_DATA = Path(__file__).with_name("data")
 _RAREST = 2e-6  # the lists round smaller shares to zero
 _SEARCHED = 5_000  # the commonest names, among which near misses are sought
 
@@ -18,11 +19,11 @@ _SEARCHED = 5_000  # the commonest names, among which near misses are sought
 @cache
 def shares(first: bool) -> dict[str, float]:
     """Upper-case first names or surnames, commonest first, with their share of people."""
-    files = ("first:male", "first:female") if first else ("last",)
+    files = ("male_first_names", "female_first_names") if first else ("surnames",)
     found: dict[str, float] = {}
     for file in files:
-        cells = Path(names.FILES[file]).read_text().split()
-        for name, percent in zip(cells[::4], cells[1::4], strict=True):
+        cells = gzip.decompress((_DATA / f"{file}.txt.gz").read_bytes()).decode().split()
+        for name, percent in zip(cells[::2], cells[1::2], strict=True):
             found[name] = found.get(name, 0.0) + (float(percent) / 100 / len(files) or _RAREST)
     return dict(sorted(found.items(), key=lambda item: -item[1])) if first else found
 

@@ -3,15 +3,13 @@
 import gzip
 import re
 from functools import cache
-from importlib.metadata import distribution
-from pathlib import Path
 from string import ascii_lowercase
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from autoreview.caches import text_cache
-from autoreview.extras.cold_start.grammar import rules
+from autoreview.extras.cold_start.grammar import DATA, rules
 from autoreview.spoken import census
 from autoreview.spoken.tokens import fold
 from autoreview.spoken.words import (
@@ -71,10 +69,9 @@ def key_of(word: str) -> str:
 
 @cache
 def dictionary() -> dict[str, list[tuple[str, str]]]:
-    """Each English word's parts of speech and lemmas, from the table that LemmInflect carries."""
-    path = Path(str(distribution("lemminflect").locate_file("lemminflect/resources/lemma_lu.csv.gz")))
+    """Each English word's parts of speech and lemmas, from LemmInflect's table."""
     found: dict[str, list[tuple[str, str]]] = {}
-    for line in gzip.decompress(path.read_bytes()).decode().splitlines():
+    for line in gzip.decompress((DATA / "lemmas.csv.gz").read_bytes()).decode().splitlines():
         word, part, lemma = line.split(",")
         found.setdefault(word, []).append((part, lemma))
     return found
