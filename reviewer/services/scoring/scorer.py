@@ -78,7 +78,7 @@ def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int
         if calls := claim.calls:
             allow(claims.TERM)
             llm = None
-            if model and model.cascade and model.cascade.stage.names:
+            if model and model.cascade and model.cascade.is_used:
                 claim.extend(CASCADE_CLAIM)
                 allow(CASCADE_CLAIM)
                 llm = language.llm_for_scoring(LLM_PATIENCE)
