@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
+from autoreview.formats.svg import Plot
 from autoreview.schema.certificates import Certificate
-from reviewer.display.plots import Plot
 from reviewer.services.dashboard.figures import Figures
 
 AGES = {"Today": 0, "1 day": 1, "2–3 days": 3, "4–7 days": 7, "8–30 days": 30, "Older": 10**6}

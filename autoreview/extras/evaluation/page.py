@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from autoreview.extras.evaluation.methods import FAST, Comparison, Method
 from autoreview.extras.evaluation.metrics import Floats, Mask, precision_recall
 from autoreview.extras.evaluation.tables import Table
+from autoreview.formats.svg import Plot
 from autoreview.schema.errors import InputError
 
 _COLOURS = (
@@ -23,16 +23,18 @@ _COLOURS = (
     "#000000",
 )  # Okabe-Ito
 _BINS = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
-_LEFT, _TOP, _WIDTH, _HEIGHT = 58, 12, 400, 300
+_SHARES = [f"{fifth / 5:.1f}" for fifth in range(6)]
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 62rem; margin: auto; padding: 1rem }
 h2 { font-size: 1.1rem; margin: 2rem 0 .4rem } p { color: #4a5565; margin: .4rem 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block; overflow-x: auto }
 th, td { padding: .2rem .8rem; text-align: right; border-bottom: 1px solid #dde2e8 }
 .word { text-align: left }
-.plots { display: flex; flex-wrap: wrap; gap: 1.5rem } figure { margin: 0; flex: 1 1 24rem }
-svg { width: 100%; font-size: 12px } polyline { fill: none; stroke-width: 1.8 } line { stroke: #dde2e8 }
-"""
+figure { margin: 0; max-width: 48rem } figure > svg { width: 100%; font-size: 10px }
+path { fill: none; stroke-linecap: round } .gridline { stroke: #dde2e8 } .line { stroke-width: 1.5 }
+.dot { stroke-width: 5 } .ideal { stroke: #8a94a3; stroke-dasharray: 4 4 }
+.legend { display: flex; flex-wrap: wrap; gap: 0 1rem } .legend svg { width: 22px; margin-right: .3rem }
+""" + "".join(f".series-{index} {{ stroke: {colour} }}\n" for index, colour in enumerate(_COLOURS))
 
 Series = tuple[str, Floats, Floats]
 
@@ -58,10 +60,9 @@ def render(comparison: Comparison, tables: Sequence[Table]) -> str:
 <h1>Auto Review evaluation</h1>
 <p>{len(right):,} reviewed values in {comparison.calls:,} calls;
 {right.mean():.1%} of the live values are right.</p>
-{notes}<div class="plots">
-{_plot("Precision and recall", "Recall", "Precision", curves, lowest)}
-{_plot("Calibration", "Predicted probability", "Share that is right", calibration, 0.0, is_calibration=True)}
-</div>
+{notes}
+{_plot("Precision, by recall", curves, lowest)}
+{_plot("Share that is right, by predicted probability", calibration, 0.0, is_calibration=True)}
 {"".join(map(_table, tables))}
 </body></html>
 """
@@ -77,47 +78,14 @@ def _calibration(chances: Floats, right: Mask) -> tuple[Floats, Floats]:
     return np.array([chances[own].mean() for own in groups]), np.array([right[own].mean() for own in groups])
 
 
-def _plot(
-    title: str, across: str, up: str, series: Sequence[Series], lowest: float, is_calibration: bool = False
-) -> str:
-    def place(x: float, y: float) -> tuple[float, float]:
-        return round(_LEFT + x * _WIDTH, 1), round(_TOP + min((1 - y) / (1 - lowest), 1) * _HEIGHT, 1)
-
-    bottom, parts = _TOP + _HEIGHT, []
-    for share in np.linspace(0, 1, 6):
-        level = lowest + share * (1 - lowest)
-        x, y = place(share, level)
-        parts += [
-            _line((x, _TOP), (x, bottom)),
-            _line((_LEFT, y), (_LEFT + _WIDTH, y)),
-            _text(x, bottom + 16, f"{share:.1f}", "middle"),
-            _text(_LEFT - 6, y + 4, f"{level:.2f}", "end"),
-        ]
-    parts.append(_text(_LEFT + _WIDTH / 2, bottom + 34, across, "middle"))
-    parts.append(
-        f'<g transform="translate(12 {_TOP + _HEIGHT / 2}) rotate(-90)">{_text(0, 0, up, "middle")}</g>'
-    )
+def _plot(title: str, series: Sequence[Series], lowest: float, is_calibration: bool = False) -> str:
+    plot = Plot(title, _SHARES, lowest, 1, "{:.3g}".format)
     if is_calibration:
-        parts.append(_line(place(0, 0), place(1, 1)))
-    for index, ((name, xs, ys), colour) in reversed(list(enumerate(zip(series, cycle(_COLOURS))))):
-        points = list(dict.fromkeys(map(place, xs.tolist(), ys.tolist())))
-        parts.append(f'<polyline stroke="{colour}" points="{" ".join(f"{x},{y}" for x, y in points)}"/>')
-        parts += [f'<circle cx="{x}" cy="{y}" r="3" fill="{colour}"/>' for x, y in points if is_calibration]
-        x, y = _LEFT + index % 2 * _WIDTH / 2, bottom + 58 + index // 2 * 18
-        parts.append(
-            f'<rect x="{x}" y="{y - 7}" width="16" height="5" fill="{colour}"/>{_text(x + 22, y, name)}'
-        )
-    box = f"0 0 {_LEFT + _WIDTH + 14} {bottom + 56 + (len(series) + 1) // 2 * 18}"
-    drawing = f'<svg role="img" aria-label="{title}" viewBox="{box}">{"".join(parts)}</svg>'
-    return f"<figure><h2>{title}</h2>{drawing}</figure>"
-
-
-def _line(start: tuple[float, float], end: tuple[float, float]) -> str:
-    return f'<line x1="{start[0]}" y1="{start[1]}" x2="{end[0]}" y2="{end[1]}"/>'
-
-
-def _text(x: float, y: float, words: str, anchor: str = "start") -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(words)}</text>'
+        plot.curve("Perfect calibration", [(0, 0), (1, 1)], "ideal")
+    for index, (name, xs, ys) in enumerate(series):
+        points = list(zip(xs.tolist(), ys.tolist(), strict=True))
+        plot.curve(name, points, f"series-{index % len(_COLOURS)}", dots=is_calibration)
+    return f"<figure><h2>{title}</h2>{plot.html}</figure>"
 
 
 def _table(table: Table) -> str:

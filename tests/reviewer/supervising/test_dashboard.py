@@ -6,8 +6,8 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autoreview.formats.svg import ARROW, BOTTOM, TOP, Plot
 from autoreview.schema.calls import FieldValue
-from reviewer.display.plots import ARROW, BOTTOM, TOP, Plot
 from reviewer.models import Access, Call, Decision, Item, Tally
 from reviewer.services.dashboard import tallies
 from reviewer.services.intake import importing

@@ -95,7 +95,7 @@ def test_tables_and_a_self_contained_report(files, tmp_path):
     _, dev, model = files
     assert "McNemar" in run("evaluate", dev, "--model", model, "--report", tmp_path / "report.html").stdout
     html = (tmp_path / "report.html").read_text()
-    assert html.count("<svg") == 2
+    assert html.count('role="img"') == 2
     assert not any(outside in html for outside in ("http", "src=", "href=", "<script"))
     assert sample("dev")[0].fields["group_number"].gold not in html
 

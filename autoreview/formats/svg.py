@@ -1,8 +1,9 @@
-"""Lays out a plot as coordinates, which `supervising/plot.html` draws as SVG. Colours come from CSS."""
+"""Draws plots as SVG, for the evaluation report and the app's pages. Colours come from the page's CSS."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from operator import itemgetter
 
 WIDTH, HEIGHT = 560, 210
@@ -59,6 +60,16 @@ class Plot:
         self.legend.append((f"line {css}", name))
         self._tabulate(name, values)
 
+    def curve(self, name: str, points: Sequence[tuple[float, float]], css: str, dots: bool = False) -> None:
+        """A line that ignores the slots: x runs from 0 at the first to 1 at the last."""
+        last = len(self.slots) - 1
+        places = list(dict.fromkeys(f"{self._x(x * last)} {self._y(y)}" for x, y in points))
+        if places:
+            self.marks.append(Mark("M" + "L".join(places), f"line {css}", name))
+        if dots:
+            self.marks += [Mark(f"M{place}h0", f"dot {css}", name) for place in places]
+        self.legend.append((f"line {css}", name))
+
     def estimates(self, name: str, values: Values, intervals: Sequence[tuple[float, float]]) -> None:
         """Dots with whiskers. A whisker that runs off the scale ends in an arrow."""
         ranges = []
@@ -88,8 +99,27 @@ class Plot:
         return not any(mark.tip for mark in self.marks)
 
     @property
-    def frame(self) -> dict[str, int]:
-        return {"width": WIDTH, "height": HEIGHT, "left": LEFT, "right": RIGHT, "bottom": BOTTOM}
+    def html(self) -> str:
+        """The drawing and its legend. All text in it is escaped."""
+        parts = []
+        for y, label in self.y_ticks:
+            parts.append(_path(Mark(f"M{LEFT} {y}H{RIGHT}", "gridline")))
+            parts.append(f'<text x="{LEFT - 8}" y="{y}" dy="4" text-anchor="end">{escape(label)}</text>')
+        for x, label in self.x_ticks:
+            parts.append(f'<text x="{x}" y="{BOTTOM + 19}" text-anchor="middle">{escape(label)}</text>')
+        parts += map(_path, self.marks)
+        if self.is_empty:
+            parts.append('<text class="nothing" x="53%" y="43%" text-anchor="middle">Nothing to show</text>')
+        label = f"Plot: {escape(self.title)}." + (" Its figures follow in a table." if self.columns else "")
+        keys = "".join(
+            f'<span><svg viewBox="0 0 22 8" aria-hidden="true">{_path(Mark("M1 4h20", css))}</svg>'
+            f"{escape(name)}</span>"
+            for css, name in self.legend
+        )
+        drawing = (
+            f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
+        )
+        return drawing + (f'<p class="legend">{keys}</p>' if keys else "")
 
     @property
     def y_ticks(self) -> list[tuple[float, str]]:
@@ -118,12 +148,17 @@ class Plot:
     def _tip(self, slot: int, value: float) -> str:
         return f"{self.slots[slot]}: {self.write(value)}"
 
-    def _x(self, slot: int) -> float:
+    def _x(self, slot: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (slot + 0.5) / len(self.slots), 1)
 
     def _y(self, value: float) -> float:
         height = (max(value, self.low) - self.low) / (self.high - self.low)
         return round(BOTTOM - (BOTTOM - TOP) * height, 1)
+
+
+def _path(mark: Mark) -> str:
+    tip = f"<title>{escape(mark.tip)}</title>" if mark.tip else ""
+    return f'<path class="{escape(mark.css)}" d="{mark.path}">{tip}</path>'
 
 
 def _round_step(least: float) -> float:
