@@ -1,19 +1,20 @@
-"""Every run gets a throw-away data folder, whose Postgres and Valkey start when a test first needs them."""
+"""Each process gets a throw-away data folder, whose Postgres and Valkey start when a test first needs them.
+
+Django is imported only inside fixtures, since the engine's tests run without it.
+"""
 
 import os
 import shutil
 import socket
 import tempfile
+from contextlib import nullcontext
+from pathlib import Path
 
-import django
 import pytest
-import redis
-from django.conf import settings
 
-from reviewer.runtime import servers
 from tests.loopback import loopback_only
 
-if settings.configured:
+if "DJANGO_SETTINGS_MODULE" in os.environ:
     raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not see a real installation.")
 
 for name in list(os.environ):
@@ -33,31 +34,46 @@ os.environ |= {
     "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
 }
 # Under /tmp, since root's Postgres runs as another user, who may not reach $TMPDIR.
-os.environ["AUTOREVIEW_HOME"] = tempfile.mkdtemp(prefix="autoreview-test-", dir="/tmp")
-os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
-django.setup()
-settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
-settings.DATABASES["default"]["CONN_MAX_AGE"] = 0  # the live server's threads must let go of the database
-settings.DATABASES["default"]["OPTIONS"] = {"options": "-c autoreview.empty_logs=on"}  # between tests
-HOME = settings.HOME
+FOLDER = os.environ["AUTOREVIEW_HOME"] = tempfile.mkdtemp(prefix="autoreview-test-", dir="/tmp")
+SLOW_FOLDERS = [Path(__file__).parent / name for name in ("browser", "reviewer/running")]
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "downloads: fetches a pretrained model, so it may leave loopback")
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """A worker must start Django itself, on a folder of its own."""
+    os.environ.pop("DJANGO_SETTINGS_MODULE", None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("downloads") or any(map(item.path.is_relative_to, SLOW_FOLDERS)):
+            item.add_marker("slow")
 
 
 def pytest_unconfigure():
     CLOSED_PORT.close()
-    shutil.rmtree(HOME.path, ignore_errors=True)
+    shutil.rmtree(FOLDER, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings():
     """pytest-django asks for this just before it creates the test database."""
-    with servers.running(HOME):
-        with servers.Postgres(HOME).connect() as connection:
+    from django.conf import settings
+
+    from reviewer.runtime import servers
+
+    with servers.running(settings.HOME):
+        with servers.Postgres(settings.HOME).connect() as connection:
             connection.execute("ALTER SYSTEM SET fsync = off")
             connection.execute("SELECT pg_reload_conf()")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _block_database(django_db_blocker):
+    """pytest-django does this itself only if Django starts before the tests are collected."""
+    with django_db_blocker.block() if django_db_blocker else nullcontext():
         yield
 
 
@@ -76,6 +92,9 @@ def _empty_queues(request):
     """A test that uses the database starts with no jobs waiting."""
     uses_database = {"db", "transactional_db", "live_server"} & set(request.fixturenames)
     if uses_database or request.node.get_closest_marker("django_db"):
+        import redis
+        from django.conf import settings
+
         request.getfixturevalue("django_db_setup")
         with redis.Redis.from_url(settings.REDIS_URL) as connection:
             connection.flushall()

@@ -1,5 +1,8 @@
 import pytest
 
+from tests.reviewer import django_setup  # noqa: F401
+
+# isort: split
 from reviewer.models import Installation, Role, User
 from reviewer.services.intake import fields
 from tests.reviewer.buckets import s3  # noqa: F401
