@@ -8,8 +8,9 @@ import django
 from django.core.management import execute_from_command_line, get_commands
 from django.db import OperationalError, connections
 
-from reviewer.runtime import preflight, separation, servers
-from reviewer.runtime.home import Home, SetupError
+from reviewer.runtime import separation, servers
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import Home
 
 NEED_NO_SERVERS = {"check", "collectstatic", "diffsettings", "findstatic", "sendtestemail"}
 MANAGE_THE_SCHEMA = {
@@ -40,7 +41,6 @@ def _run(argv: list[str]) -> None:
     wants_help = bool({"-h", "--help"} & set(argv))
     if not wants_help:
         separation.choose_home(command)
-    preflight.check_variables(Home.from_environment())
     django.setup()
     if wants_help or command not in get_commands() or command in NEED_NO_SERVERS:
         execute_from_command_line(argv)

@@ -1,6 +1,5 @@
-"""Django's settings, read from the environment. Importing this starts nothing and writes nothing."""
+"""Django's settings, made from `runtime.environment`. Importing this starts nothing and writes nothing."""
 
-import os
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -12,21 +11,23 @@ import django_stubs_ext
 from django.utils.functional import lazy
 
 from reviewer.runtime import storage
-from reviewer.runtime.home import Home, whole_number
+from reviewer.runtime.environment import Preferences
+from reviewer.runtime.home import Home
 
 django_stubs_ext.monkeypatch()  # lets annotations such as ModelAdmin[User] be evaluated
 
 HOME = Home.from_environment()
 DEMO = HOME.is_demo
+_addresses, _preferences = HOME.addresses, Preferences()
 # Where people reach the app. It decides the accepted host name, the TLS rules and the links in email.
-PUBLIC_URL = ("" if DEMO else os.environ.get("AUTOREVIEW_URL", "")).rstrip("/")
+PUBLIC_URL = _addresses.public_url
 
 # A checkout has templates/ and static/ beside this package; the wheel has them inside it.
 _PACKAGE = Path(__file__).parent
 _PAGES = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 DEBUG = False
-SECRET_KEY = os.environ.get("AUTOREVIEW_SECRET_KEY") or lazy(cache(HOME.secret_key), str)()
+SECRET_KEY = _preferences.secret_key or lazy(cache(HOME.secret_key), str)()
 
 INSTALLED_APPS = [
     "reviewer",
@@ -76,16 +77,15 @@ TEMPLATES = [
         },
     }
 ]
-TIME_ZONE = os.environ.get("AUTOREVIEW_TIME_ZONE") or "UTC"
+TIME_ZONE = _preferences.time_zone
 USE_I18N = False
 FORMAT_MODULE_PATH = "reviewer.locale"
 
 # Storage
 
-_database_url = HOME.external_url("DATABASE_URL")
 _database = (
-    dj_database_url.parse(_database_url)
-    if _database_url
+    dj_database_url.parse(_addresses.database_url)
+    if _addresses.database_url
     else {
         "ENGINE": "django.db.backends.postgresql",
         "HOST": str(HOME.sockets),
@@ -97,8 +97,8 @@ _database = (
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = HOME.external_url("REDIS_URL") or f"unix://{HOME.sockets}/valkey.sock"
-TRAIN_TIMEOUT_S = whole_number("AUTOREVIEW_TRAIN_TIMEOUT_S", 4 * 3600, 1, 30 * 24 * 3600)
+REDIS_URL = _addresses.redis_url or f"unix://{HOME.sockets}/valkey.sock"
+TRAIN_TIMEOUT_S = _preferences.train_timeout_s
 RQ_QUEUES: dict[str, dict[str, Any]] = {
     "score": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
     "train": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": TRAIN_TIMEOUT_S},
@@ -132,7 +132,7 @@ LOGIN_REDIRECT_URL = "/review/"
 LOGOUT_REDIRECT_URL = "/login/"
 
 # A stored session lasts this long from its last write, which `runtime.idle` makes while a person is active.
-SESSION_COOKIE_AGE = 60 * whole_number("AUTOREVIEW_IDLE_MINUTES", 15, 3, 24 * 60)
+SESSION_COOKIE_AGE = 60 * _preferences.idle_minutes
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
@@ -162,7 +162,7 @@ if DEMO:  # cookies ignore ports, so the demo would log people out of an install
 
 # Email: none is sent until a server is named, as smtp://USER:PASSWORD@HOST:587 or smtps://…
 
-_smtp = urlsplit("" if DEMO else os.environ.get("AUTOREVIEW_SMTP_URL", ""))
+_smtp = urlsplit(_addresses.smtp_url)
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if _smtp.hostname else 'dummy'}.EmailBackend"
 EMAIL_HOST = _smtp.hostname or ""
 EMAIL_USE_SSL = _smtp.scheme == "smtps"
@@ -171,7 +171,7 @@ EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587)
 EMAIL_HOST_USER = unquote(_smtp.username or "")
 EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = os.environ.get("AUTOREVIEW_EMAIL_FROM") or f"autoreview@{_host or 'localhost'}"
+DEFAULT_FROM_EMAIL = _preferences.email_from or f"autoreview@{_host or 'localhost'}"
 
 LOGGING_CONFIG = "reviewer.runtime.logs.configure"
 LOGGING = {

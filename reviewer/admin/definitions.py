@@ -16,7 +16,6 @@ from reviewer.admin.site import BaseAdmin
 from reviewer.forms.inputs import PercentField, precision_field
 from reviewer.models import Field, Installation, User
 from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
-from reviewer.services.access import change_log
 from reviewer.services.intake import fields
 from reviewer.services.promise import approval
 from reviewer.services.retention import expiry
@@ -87,11 +86,12 @@ class FieldAdmin(BaseAdmin):
             file = form.cleaned_data["file"]
             try:
                 definitions = parse_form(file.read(MAX_FIELDS_FILE_BYTES + 1), file.name)
-                loaded = fields.fields_load(definitions, replace=form.cleaned_data["replace"])
+                loaded = fields.fields_load(
+                    definitions, replace=form.cleaned_data["replace"], user=cast(User, request.user)
+                )
             except InputError as error:
                 form.add_error("file", str(error))
             else:
-                change_log(str(loaded), cast(User, request.user))
                 messages.success(request, str(loaded))
                 _warn_of_suspensions(request)
                 return redirect("admin:reviewer_field_changelist")

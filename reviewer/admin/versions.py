@@ -51,6 +51,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         tone = "success" if version.active else BADGES.get(State(version.state), "")
         label = "Active" if version.active else version.get_state_display()
         badges = [(tone, label), *[("warning", "Holds erased calls")] * getattr(version, "is_due", False)]
+        badges += [("warning", "Outdated")] * (version.state == State.READY and version.outdated)
         return format_html_join(" ", '<span class="badge {}">{}</span>', badges)
 
     @admin.display(description="Target")

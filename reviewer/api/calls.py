@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, ValidationError
 
-from autoreview.formats.records import OPTION_HELP
-from autoreview.schema.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, FieldValue
+from autoreview.formats.records import OPTION_HELP, Entry
+from autoreview.schema.calls import MAX_ID_CHARS, MAX_VALUE_CHARS, Call, FieldValue
 from autoreview.schema.errors import InputError, describe
 from reviewer.api import bodies, results
 from reviewer.api.auth import INGEST, Bearer, Request
 from reviewer.api.bodies import GoldReceipt, Receipt, Receipts, Refusal, errors, takes
 from reviewer.models import Access, Token
-from reviewer.services.access import access_log, import_log, via_token
+from reviewer.services.access import access_log, via_token
 from reviewer.services.intake import batches, importing, recordings
 from reviewer.services.retention import erasure
 
@@ -51,9 +51,8 @@ def send_calls(
     A request is stored whole or not at all. The same call again changes nothing.
     """
     entries, warnings = bodies.read_entries(request, id, bot)
-    outcomes = [stored.outcome for stored in batches.entries_store_all(entries)]
+    outcomes = [stored.outcome for stored in batches.entries_store_all(entries, via=via_token(request.auth))]
     bodies.refuse_faulty(outcomes)
-    import_log(outcomes, via=via_token(request.auth))
     warnings += [text for outcome in outcomes for text in outcome.warnings][: bodies.MAX_REMARKS]
     created = any(outcome.result == importing.Result.CREATED for outcome in outcomes)
     return Status(201 if created else 200, {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings})
@@ -70,9 +69,10 @@ def send_gold_values(request: Request, id: str) -> Any:
         gold = Gold.model_validate_json(bodies.read_body(request, bodies.MAX_GOLD_BYTES)).gold
     except ValidationError as error:
         raise Refusal(422, describe(error)) from None
-    outcomes = importing.calls_amend([(id, {name: FieldValue(gold=value) for name, value in gold.items()})])
+    fields = {name: FieldValue(gold=value) for name, value in gold.items()}
+    entry = Entry("", None, Call.model_construct(id=id, turns=[], fields=fields), values_only=True)
+    outcomes = [stored.outcome for stored in batches.entries_store([entry], via=via_token(request.auth))]
     bodies.refuse_faulty(outcomes)
-    import_log(outcomes, via=via_token(request.auth))
     return Receipt.of(outcomes[0]) | {"warnings": outcomes[0].warnings}
 
 

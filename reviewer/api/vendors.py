@@ -9,8 +9,8 @@ from reviewer.api import bodies
 from reviewer.api.auth import INGEST, Request, RetellSignature, VapiSecret, VapiSignature
 from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
 from reviewer.models import Call
-from reviewer.services.access import import_log, via_token
-from reviewer.services.intake import importing
+from reviewer.services.access import via_token
+from reviewer.services.intake import batches, importing
 
 router = Router(tags=["Voice platforms"])
 logger = logging.getLogger(__name__)
@@ -37,8 +37,7 @@ def _receive(request: Request, vendor: str) -> dict[str, Any]:
     entries, warnings = bodies.read_entries(request)
     if any(entry.format != vendor for entry in entries):
         raise Refusal(422, f"this is not a report from {vendor}; send it to /api/calls")
-    outcomes = importing.calls_import([entry.call for entry in entries]) if entries else []
-    import_log(outcomes, via=via_token(request.auth))
+    outcomes = [stored.outcome for stored in batches.entries_store(entries, via=via_token(request.auth))]
     bodies.refuse_faulty([outcome for outcome in outcomes if outcome.result == importing.Result.INVALID])
     for outcome in outcomes:
         if outcome.problem:

@@ -1,6 +1,7 @@
 from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.credentials import Token, VendorKey
-from reviewer.models.installation import Field, Installation
+from reviewer.models.forms import DEFAULT_FORM, Field, FieldGroup, Form, FormRule
+from reviewer.models.installation import Installation
 from reviewer.models.items import OPEN, SETTLED, Item, Reason, Source, Status, StoredVerdict
 from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
@@ -12,6 +13,7 @@ from reviewer.models.users import Role, User
 from reviewer.models.versions import ModelFile, ModelVersion
 
 __all__ = [
+    "DEFAULT_FORM",
     "OPEN",
     "SETTLED",
     "Access",
@@ -26,6 +28,9 @@ __all__ = [
     "Fairness",
     "FeedEntry",
     "Field",
+    "FieldGroup",
+    "Form",
+    "FormRule",
     "Installation",
     "Item",
     "LlmReply",

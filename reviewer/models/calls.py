@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue, Turn
 from autoreview.schema.calls import Call as EngineCall
+from reviewer.models.forms import OF_A_FORM, Form
 from reviewer.models.users import ClientQuerySet
 
 TURNS = TypeAdapter(list[Turn])
@@ -49,6 +50,8 @@ class Call(models.Model):
     """The primary key gives the order of arrival; `external_id` is the id that the sender knows."""
 
     external_id = models.CharField("call id", max_length=MAX_ID_CHARS, unique=True)
+    form = models.ForeignKey(Form, **OF_A_FORM)
+    revision = models.PositiveIntegerField(default=1)  # the sender's; a higher one replaces the call
     content_hash = models.CharField(max_length=64, editable=False)  # of all but its fields and audio
     arrived_at = models.DateTimeField(default=timezone.now, db_index=True)
     started_at = models.DateTimeField(null=True, blank=True)

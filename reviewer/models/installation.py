@@ -1,18 +1,13 @@
-"""What the operator sets: the installation's settings and its field definitions."""
+"""What the operator sets: the installation's settings."""
 
-from typing import Any, get_args
+from typing import get_args
 
-import pydantic
-from django.contrib.postgres.fields import ArrayField
-from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from autoreview.schema.calls import MAX_ID_CHARS
-from autoreview.schema.errors import describe
-from autoreview.schema.forms import DEFAULT_PRECISION, FieldDefinition, Form, Kind, Locale
+from autoreview.schema.forms import DEFAULT_PRECISION, Form, Locale
+from reviewer.models.forms import DEFAULT_FORM, PRECISION_RANGE, Field
 
-PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
 SHORTEST_RETENTION_DAYS = 7  # anything less is likelier a slip than a policy
 LONGEST_RETENTION_DAYS = 36_500
 
@@ -80,52 +75,7 @@ class Installation(models.Model):
         cls.load()
         return cls.objects.select_for_update().get()
 
-    def form(self) -> Form:
-        """The current field definitions, as the engine takes them."""
-        fields = {field.name: field.definition for field in Field.objects.all()}
+    def form(self, name: str = DEFAULT_FORM) -> Form:
+        """A form's current definitions, as the engine takes them."""
+        fields = {field.name: field.definition for field in Field.objects.filter(form=name)}
         return Form.model_validate({"locale": self.locale, "fields": fields})
-
-
-def _phrases(help_text: str) -> Any:
-    return ArrayField(models.CharField(max_length=200), default=list, blank=True, help_text=help_text)
-
-
-class Field(models.Model):
-    """A field's definition. After saving or deleting one, call `services.intake.fields.fields_changed`."""
-
-    name = models.CharField(max_length=MAX_ID_CHARS, unique=True, help_text="As the bot sends it.")
-    kind = models.CharField(max_length=20, choices=[(kind, kind) for kind in get_args(Kind)])
-    label = models.TextField(blank=True)
-    help = models.TextField(blank=True, help_text="Shown to reviewers beside the value.")
-    triggers = _phrases("Phrases in the bot's question.")
-    qualifiers = _phrases("Words that tell this field from its siblings, such as “in network”.")
-    choices = _phrases("The allowed values of a choice field.")
-    pattern = models.TextField(blank=True, help_text="A regular expression that the whole value must match.")
-    critical = models.BooleanField(default=False, help_text="Certified alone, and checked twice.")
-    precision = models.FloatField(
-        null=True, blank=True, validators=PRECISION_RANGE, help_text="A critical field's own target."
-    )
-    optional = models.BooleanField(
-        default=False, help_text="When null and never asked, it is settled as not given, without review."
-    )
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    @property
-    def definition(self) -> FieldDefinition:
-        return FieldDefinition(**{name: getattr(self, name) for name in FieldDefinition.model_fields})
-
-    @staticmethod
-    def columns(definition: FieldDefinition) -> dict[str, Any]:
-        """The inverse of `definition`."""
-        return definition.model_dump(mode="json") | {"pattern": definition.pattern or ""}
-
-    def clean(self) -> None:
-        try:
-            self.definition  # noqa: B018
-        except pydantic.ValidationError as error:
-            raise ValidationError(describe(error)) from None

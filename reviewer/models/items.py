@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from autoreview.schema.calls import MAX_ID_CHARS
 from autoreview.schema.verdicts import Verdict
 from reviewer.models.calls import Call
+from reviewer.models.forms import OF_A_FORM, Form
 from reviewer.models.users import ClientQuerySet, User
 from reviewer.models.versions import ModelVersion
 
@@ -90,12 +91,16 @@ class Item(models.Model):
     """Settle, change or reopen one only through `services.decisions.items_change`."""
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="items", db_index=False)
-    field = models.CharField(max_length=MAX_ID_CHARS)
+    field = models.CharField(max_length=MAX_ID_CHARS)  # as in calls and results: `claims.0.paid`
+    definition = models.CharField(max_length=MAX_ID_CHARS)  # the name of its `Field`, if any: `claims.paid`
+    row = models.PositiveIntegerField(null=True, blank=True)  # in its group, from 0
     live_value = models.TextField(null=True, blank=True)  # noqa: DJ001
     live_given = models.BooleanField(default=True)  # false: the sender may still supply it
+    expected = models.TextField(null=True, blank=True)  # noqa: DJ001  # what another source says
     imported_gold = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: none; empty: not given
 
     # Copied from the call, so that the queue and the figures need no join.
+    form = models.ForeignKey(Form, **OF_A_FORM)
     arrived_at = models.DateTimeField(default=timezone.now)
     payer = models.TextField(blank=True)
     client = models.TextField(blank=True)
@@ -112,14 +117,15 @@ class Item(models.Model):
     historical = models.BooleanField(default=False)  # arrived settled and is unchanged, so not delivered
     version = models.IntegerField(default=0)  # counts its decisions; a submit names the one it saw
 
-    # What a model made of it. Once `certified`, a rescan changes only `suggestion`, so that audits and
-    # shadow mode measure the decision that was really taken.
+    # What a model made of it. Once `certified`, a rescan changes only `suggestion` and `proposal`, so
+    # that audits and shadow mode measure the decision that was really taken.
     model = models.ForeignKey(ModelVersion, models.PROTECT, "+", null=True, blank=True, db_index=False)
     certified = models.BooleanField(default=False)
     model_approved = models.BooleanField(default=False)  # even if an audit or a switch sent it to review
     probability = models.FloatField(null=True, blank=True)
     asked = models.BooleanField(null=True, blank=True)  # whether a trigger matched; null until scored
     suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
+    proposal = models.TextField(null=True, blank=True)  # noqa: DJ001  # its best answer; null: none was given
 
     # The queue.
     touched = models.BooleanField(default=False)  # from here on only a person may settle it
@@ -157,11 +163,10 @@ class Item(models.Model):
 
     @classmethod
     def of(cls, call: Call, field: str, **columns: object) -> "Item":
-        """A new, unsaved item of `call`."""
-        shared = {
-            name: getattr(call, name) for name in ("arrived_at", "payer", "client", "priority", "due_at")
-        }
-        return cls(call=call, field=field, **shared, **columns)
+        """A new, unsaved item of `call`. One of a group needs its `definition` and `row` too."""
+        copied = ("form_id", "arrived_at", "payer", "client", "priority", "due_at")
+        shared = {name: getattr(call, name) for name in copied}
+        return cls(call=call, field=field, **{"definition": field, **shared, **columns})
 
     @property
     def is_settled(self) -> bool:

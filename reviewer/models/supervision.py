@@ -81,6 +81,7 @@ class Alert(models.Model):
         RETRAIN = "retrain", "A retrain failed"
         OUTAGE = "outage", "A language model could not judge some fields"
         RETIRE = "retire", "A retrain is due"
+        OUTDATED = "outdated", "The model is outdated"
         RETENTION = "retention", "Calls are past the retention period"
         UNDELETED = "undeleted", "Recordings await deletion"
 

@@ -4,9 +4,14 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from autoreview.schema.certificates import Certificate
-from reviewer.models.installation import PRECISION_RANGE
+from autoreview.schema.certificates import POLICY, Certificate
+from reviewer.models.forms import PRECISION_RANGE
 from reviewer.models.users import User
+
+
+def current_policy() -> int:
+    """A function, so that a new policy needs no migration."""
+    return POLICY
 
 
 class ModelVersion(models.Model):
@@ -38,6 +43,7 @@ class ModelVersion(models.Model):
     label_count = models.IntegerField("labels", default=0)
     pseudo_label_count = models.IntegerField("pseudo-labels", default=0)
     certified = models.BooleanField(default=False)
+    policy = models.IntegerField(default=current_policy)  # the engine's, when it was trained
     certificate_json = models.JSONField(null=True, blank=True)
     form_json = models.JSONField(null=True, blank=True)  # the field definitions that it is frozen with
     findings = ArrayField(
@@ -66,6 +72,11 @@ class ModelVersion(models.Model):
     @property
     def certificate(self) -> Certificate | None:
         return Certificate.model_validate(self.certificate_json) if self.certificate_json else None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether its certificate speaks for other code than this. It then only suggests."""
+        return self.policy != POLICY
 
     @property
     def is_running(self) -> bool:

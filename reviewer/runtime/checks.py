@@ -12,8 +12,6 @@ from django.core import checks
 from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 
-from reviewer.runtime import storage
-
 
 def check_openmp(**options: Any) -> list[checks.CheckMessage]:
     """XGBoost's macOS wheel needs libomp, which `./run` provides and pip cannot.
@@ -35,7 +33,7 @@ def check_openmp(**options: Any) -> list[checks.CheckMessage]:
 
 def check_bucket(**options: Any) -> list[checks.CheckMessage]:
     """Do with a trial object all that is done with a recording."""
-    if not storage.bucket_url(settings.HOME):
+    if not settings.HOME.addresses.bucket_url:
         return []
     try:
         public = _try_out(storages["default"])

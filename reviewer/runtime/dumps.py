@@ -16,7 +16,7 @@ from django.db import connection
 from psycopg.conninfo import make_conninfo
 
 from reviewer.runtime import servers
-from reviewer.runtime.home import SetupError
+from reviewer.runtime.environment import SetupError
 
 OPTIONS = (
     *("--no-password", "--encoding=UTF8", "--no-owner", "--no-privileges", "--no-comments"),

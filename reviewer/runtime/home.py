@@ -12,21 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from reviewer.runtime.environment import Addresses, Folders, SetupError
+
 OUR_ENTRIES = re.compile(
     r"postgres(-draft)?|recordings|sockets|secret-key|holds-the-demo"
     r"|(postgres|valkey-server)\.(lock|log)|(control|users|demo)\.lock"
 )
-
-
-class SetupError(Exception):
-    """The app cannot start as configured. The message says what to change."""
-
-
-def whole_number(variable: str, default: int, least: int, most: int) -> int:
-    text = os.environ.get(variable, "").strip() or str(default)
-    if not (re.fullmatch(r"[0-9]{1,18}", text) and least <= int(text) <= most):
-        raise SetupError(f"{variable} must be a whole number from {least:,} to {most:,}.")
-    return int(text)
 
 
 def is_root() -> bool:
@@ -38,14 +29,14 @@ def default_folder(name: str = "autoreview") -> Path:
         return Path("/var/lib") / name
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support" / name
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / name
+    return (Folders().user_data or Path.home() / ".local/share") / name
 
 
 def cache_folder() -> Path:
     """Downloaded programs, shared by all of a user's data folders."""
     if is_root():
         return Path("/var/cache/autoreview")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "autoreview"
+    return (Folders().user_cache or Path.home() / ".cache") / "autoreview"
 
 
 @dataclass(frozen=True)
@@ -54,7 +45,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> Self:
-        return cls(Path(os.environ.get("AUTOREVIEW_HOME") or default_folder()).expanduser().resolve())
+        return cls((Folders().home or default_folder()).expanduser().resolve())
 
     @property
     def postgres(self) -> Path:
@@ -84,9 +75,10 @@ class Home:
             return inside
         return Path("/tmp") / f"autoreview-{hashlib.sha256(bytes(self.path)).hexdigest()[:16]}"
 
-    def external_url(self, variable: str) -> str | None:
-        """`DATABASE_URL` or `REDIS_URL`, if it is to be used. The demo never leaves its own folder."""
-        return None if self.is_demo else os.environ.get(variable) or None
+    @property
+    def addresses(self) -> Addresses:
+        """The demo has none, since it never leaves its own folder."""
+        return Addresses.model_construct() if self.is_demo else Addresses()
 
     def create(self) -> None:
         """Make the folder, private to its owner. Root's lets Postgres pass through, but not look.

@@ -3,12 +3,13 @@
 import errno
 import logging
 import logging.config
-import os
 import sys
 import threading
 import traceback
 import warnings
 from typing import Any
+
+from reviewer.runtime.environment import Preferences
 
 TRUSTED = ("reviewer", "autoreview", "__main__", "rq")  # jobs carry only ids
 WITHHELD = "(withheld)"
@@ -31,7 +32,7 @@ def safe_traceback(error: BaseException | None) -> str:
 def _summary(error: BaseException) -> str:
     """Its type, and the code that Postgres or the system gave it."""
     kind = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
-    if os.environ.get("AUTOREVIEW_LOG_MESSAGES") == "1":
+    if Preferences().log_messages:
         return f"{kind}: {error}"
     code = errno.errorcode.get(error.errno or 0) if isinstance(error, OSError) else None
     code = code or getattr(error, "sqlstate", None)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from reviewer.runtime.home import SetupError, cache_folder
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import cache_folder
 
 
 def installed(name: str, packages: Sequence[str]) -> Path:

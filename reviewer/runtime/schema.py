@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from reviewer.runtime.home import SetupError
+from reviewer.runtime.environment import SetupError
 
 MIGRATION_LOCK = 0x6175746F  # an arbitrary key for Postgres's advisory locks
 

@@ -6,7 +6,8 @@ A marker file makes a data folder the demo's. Such a folder ignores `DATABASE_UR
 import os
 
 from reviewer.runtime import servers
-from reviewer.runtime.home import Home, SetupError, default_folder
+from reviewer.runtime.environment import Folders, SetupError
+from reviewer.runtime.home import Home, default_folder
 
 DEMO_USERS = ("admin", "supervisor", "reviewer")
 FOR_REAL_CALLS = ("serve", "import_calls")
@@ -21,7 +22,7 @@ REAL_ROWS = {
 def choose_home(command: str) -> None:
     """Call before the settings are loaded, since they depend on the outcome."""
     if command == "demo":
-        if not os.environ.get("AUTOREVIEW_HOME"):
+        if not Folders().home:
             os.environ["AUTOREVIEW_HOME"] = str(default_folder("autoreview-demo"))
         _claim_for_demo(Home.from_environment())
     elif command in FOR_REAL_CALLS and (home := Home.from_environment()).is_demo:
@@ -44,7 +45,7 @@ def _claim_for_demo(home: Home) -> None:
 
 
 def _real_content(home: Home) -> str | None:
-    if home.external_url("DATABASE_URL") or not home.postgres.exists():
+    if home.addresses.database_url or not home.postgres.exists():
         return "it may keep its calls in an external database"
     if servers.in_use(home):
         return "it is running"

@@ -26,7 +26,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from reviewer.runtime import programs
-from reviewer.runtime.home import Home, SetupError, is_root
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import Home, is_root
 
 POSTGRES_VERSION = 17
 PACKAGES = (f"postgresql {POSTGRES_VERSION}.*", "valkey-server")
@@ -227,8 +228,9 @@ class Valkey(Server):
 
 
 def _embedded(home: Home) -> list[Server]:
-    servers = {"DATABASE_URL": Postgres(home), "REDIS_URL": Valkey(home)}
-    return [server for variable, server in servers.items() if not home.external_url(variable)]
+    addresses = home.addresses
+    servers = [(Postgres(home), addresses.database_url), (Valkey(home), addresses.redis_url)]
+    return [server for server, external in servers if not external]
 
 
 def in_use(home: Home) -> bool:

@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from reviewer.runtime import servers
-from reviewer.runtime.home import Home, SetupError
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import Home
 
 logger = logging.getLogger(__name__)
 

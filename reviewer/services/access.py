@@ -39,14 +39,6 @@ def change_log(detail: str, user: User | None = None) -> None:
     access_log(Access.Kind.CHANGE, user=user, via="" if user else COMMAND, detail=detail)
 
 
-def import_log(outcomes: Iterable[Any], *, user: User | None = None, via: str = "") -> None:
-    """The calls that an import created or added to, if any."""
-    pks = {outcome.call.pk for outcome in outcomes if outcome.result in ("created", "updated")}
-    if pks:
-        via = via or ("" if user else COMMAND)
-        access_log(Access.Kind.IMPORT, user=user, via=via, call_pks=pks, count=len(pks))
-
-
 def export_log(items: QuerySet[Item], filters: Mapping[str, Any], user: User | None) -> QuerySet[Item]:
     """Returns `items`, held to the calls that were logged: others may come to match before they are read."""
     found = calls_of(items)

@@ -13,11 +13,12 @@ from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
-from reviewer.models import Field, Installation, Item, Mode, Role, Switch, SwitchScope, Tally, User
+from reviewer.forms.approval import SendBackForm, SwitchForm
+from reviewer.models import Installation, Mode, Role, Switch, SwitchScope, User
 from reviewer.services.access import change_log, listed
 from reviewer.services.dashboard.figures import names_seen
 from reviewer.services.decisions import items_send_back
-from reviewer.services.promise import approval, audits
+from reviewer.services.promise import approval
 from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import switch_name
 from reviewer.views.roles import Request, requires
@@ -29,56 +30,6 @@ MEANINGS = {
     Mode.SHADOW: "The model's decisions are recorded and measured, but people review everything.",
     Mode.OFF: "The model only suggests, and people review everything.",
 }
-
-
-class FieldNamingForm(forms.Form):
-    def __init__(self, data: Any, user: User) -> None:
-        super().__init__(data)
-        self.user = user
-
-    def check_field(self, name: str) -> None:
-        """A field whose definition was deleted may still have values."""
-        counted = Tally.objects.visible_to(self.user).filter(by=Tally.By.FIELD, key=name)
-        if not (Field.objects.filter(name=name).exists() or counted.exists()):
-            raise forms.ValidationError(f"No field is named “{name}”. Choose one from the list.")
-
-
-class SwitchForm(FieldNamingForm):
-    scope = forms.ChoiceField(choices=SwitchScope.choices)
-    key = forms.CharField(label="Name", max_length=200, required=False)
-    field = forms.CharField(max_length=200, required=False)  # the key, where it was picked from the list
-    mode = forms.ChoiceField(choices=Mode.choices)
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if data.get("scope") == SwitchScope.FIELD:
-            data["key"] = data.get("field") or data.get("key")
-        if data.get("scope") == SwitchScope.ALL:
-            data["key"] = ""
-        elif not data.get("key"):
-            raise forms.ValidationError("Name the field, payer or client.")
-        elif (
-            data.get("scope") == SwitchScope.FIELD and data.get("mode") != Mode.ON
-        ):  # any switch can be lifted
-            self.check_field(data["key"])
-        return data
-
-
-class SendBackForm(FieldNamingForm):
-    since = forms.DateTimeField(
-        label="Auto-approved since", widget=forms.DateTimeInput({"type": "datetime-local"})
-    )
-    field = forms.CharField(required=False)
-    payer = forms.CharField(required=False)
-    client = forms.CharField(required=False)
-
-    def clean_field(self) -> str:
-        if name := self.cleaned_data["field"]:
-            self.check_field(name)
-        return name
-
-    def items(self) -> QuerySet[Item]:
-        return audits.approved_since(user=self.user, **self.cleaned_data)
 
 
 def _may_switch(user: User, scope: str, key: str) -> bool:

@@ -1,47 +1,25 @@
 """The supervisors' dashboard, and the quality report that it exports."""
 
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from django import forms
 from django.contrib.staticfiles import finders
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_GET
 
 from reviewer.display import dashboard_plots
+from reviewer.forms.periods import PeriodForm
 from reviewer.models import Access, Role
 from reviewer.services.access import access_log, listed
 from reviewer.services.dashboard.figures import Figures, clients_seen
 from reviewer.services.promise import approval
 from reviewer.views.roles import Request, requires
 
-DEFAULT_DAYS = 30
-MAX_DAYS = 3660
 MOST_ROWS = 25  # on the screen; the report has them all
 REPORT_STYLES = ("reviewer/base.css", "reviewer/supervising.css")
-
-
-class PeriodForm(forms.Form):
-    client = forms.CharField(required=False)
-    start = forms.DateField(label="From", required=False)
-    end = forms.DateField(label="To", required=False)
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        end = data["end"] = data.get("end") or timezone.localdate()
-        if not 2000 <= end.year <= 3000:
-            raise forms.ValidationError("The period must end in a year from 2000 to 3000.")
-        start = data["start"] = data.get("start") or end - timedelta(days=DEFAULT_DAYS - 1)
-        if start > end:
-            raise forms.ValidationError("The period ends before it starts.")
-        if (end - start).days > MAX_DAYS:
-            raise forms.ValidationError("A period has at most ten years.")
-        return data
 
 
 def chosen_period(request: Request) -> tuple[PeriodForm, dict[str, Any]]:

@@ -1,47 +1,20 @@
 """The page that takes a new installation's admin from the first calls to the first certificate."""
 
-from typing import Any, get_args
+from typing import Any
 
-import pydantic
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from autoreview.schema.calls import MAX_ID_CHARS
-from autoreview.schema.errors import InputError, describe
-from autoreview.schema.forms import FieldDefinition, Form, Kind
-from reviewer.forms.inputs import LinesField
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Form
+from reviewer.forms.drafts import MAX_DRAFTS, Drafts
 from reviewer.models import Access, Call, Field, Installation, Role
-from reviewer.services.access import access_log, change_log
+from reviewer.services.access import access_log
 from reviewer.services.intake import fields
 from reviewer.services.supervision import guide
 from reviewer.views.roles import Request, requires
-
-MAX_DRAFTS = 150  # at a time; Django refuses a form of more than 1,000 inputs
-
-
-class DraftForm(forms.Form):
-    use = forms.BooleanField(required=False)
-    name = forms.CharField(max_length=MAX_ID_CHARS, strip=False, widget=forms.HiddenInput)
-    kind = forms.ChoiceField(choices=[(kind, kind) for kind in get_args(Kind)])
-    triggers = LinesField(rows=2)
-    choices = LinesField(rows=2)
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if data.get("use") and not self.errors:
-            choices = data["choices"] if data["kind"] == "choice" else ()
-            try:
-                definition = FieldDefinition(kind=data["kind"], triggers=data["triggers"], choices=choices)
-            except pydantic.ValidationError as error:
-                raise forms.ValidationError(describe(error)) from None
-            data["definition"] = definition
-        return data
-
-
-Drafts = forms.formset_factory(DraftForm, extra=0, max_num=MAX_DRAFTS, absolute_max=MAX_DRAFTS)
 
 
 def _draft_forms(drafts: dict[str, FieldDefinition], ticked: bool) -> Any:
@@ -79,10 +52,9 @@ def setup(request: Request) -> HttpResponse:
 
 def _save(request: Request, chosen: dict[str, FieldDefinition]) -> HttpResponse:
     try:
-        loaded = fields.fields_load(Form(fields=chosen))
+        loaded = fields.fields_load(Form(fields=chosen), user=request.user)
     except InputError:
         messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
     else:
-        change_log(str(loaded), request.user)
         messages.success(request, str(loaded))
     return redirect("setup")

@@ -14,7 +14,7 @@ from tests.reviewer.outside import api, serve  # noqa: F401
 def form(db):
     """An installation with the factories' fields, and no audit lottery to make tests random."""
     Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0})
-    fields.fields_load(FORM)
+    fields.fields_define(FORM)
     return FORM
 
 

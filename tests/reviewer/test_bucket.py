@@ -15,7 +15,8 @@ from reviewer.jobs import tasks
 from reviewer.models import Access, Call, RecordingCopy, RecordingHost
 from reviewer.runtime import storage
 from reviewer.runtime.checks import check_bucket
-from reviewer.runtime.home import Home, SetupError
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import Home
 from reviewer.services.intake.recordings import recording_store
 from tests.reviewer.factories import make_call, queue
 from tests.reviewer.outside import WAV, call_json

@@ -1,7 +1,7 @@
 import pytest
 
 from autoreview.schema.forms import parse_form
-from reviewer.models import Field, Installation, Item, Status
+from reviewer.models import Field, Form, Installation, Item, Status
 from reviewer.services.intake import fields
 from tests.reviewer.factories import make_call, queue
 
@@ -45,3 +45,11 @@ def test_deleting_a_definition_takes_its_fields_out_of_the_queue(form):
     Field.objects.filter(name="group_number").delete()
     fields.fields_changed()
     assert Item.objects.get().status == Status.UNDEFINED
+
+
+def test_a_name_is_taken_only_within_its_form(form, admin_client):
+    Form.objects.create(name="claims").fields.create(name="group_number", kind="text")
+    assert Installation.load().form() == form
+    assert Installation.load().form("claims").fields["group_number"].kind == "text"
+    again = admin_client.post("/admin/reviewer/field/add/", {"name": "group_number", "kind": "code"})
+    assert "already exists" in again.text

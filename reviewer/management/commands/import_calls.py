@@ -19,7 +19,6 @@ from autoreview.schema.forms import load_form
 from reviewer import engine
 from reviewer.models import Call, Installation
 from reviewer.runtime import storage
-from reviewer.services.access import change_log
 from reviewer.services.intake import batches, fields, importing, recordings
 
 LOG_EVERY_S = 5
@@ -75,7 +74,6 @@ class Command(BaseCommand):
             raise CommandError(f"{error} Add --replace-fields to overwrite them.") from None
         except InputError as error:
             raise CommandError(error) from None
-        change_log(str(loaded))
         self.stdout.write(str(loaded))
 
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
-from reviewer.runtime import preflight, storage, supervisor
+from reviewer.runtime import preflight, supervisor
 
 
 class Command(BaseCommand):
@@ -24,13 +24,13 @@ class Command(BaseCommand):
             raise CommandError(
                 f"No queue is named {min(unknown)}. Choose from {', '.join(settings.RQ_QUEUES)}."
             )
-        maybe_elsewhere = settings.HOME.external_url("DATABASE_URL")
-        if maybe_elsewhere and "deliver" in queues and not storage.bucket_url(settings.HOME):
+        maybe_elsewhere = settings.HOME.addresses.database_url
+        if maybe_elsewhere and "deliver" in queues and not settings.HOME.addresses.bucket_url:
             raise CommandError(
                 "A deliver worker stores recordings, and the web server may not see this disk. Set "
                 "AUTOREVIEW_S3_URL here and there, or leave deliver to `serve`, which runs one of its own."
             )
-        if maybe_elsewhere and not settings.HOME.external_url("REDIS_URL"):
+        if maybe_elsewhere and not settings.HOME.addresses.redis_url:
             self.stderr.write(
                 "REDIS_URL is not set, so only commands that share this data folder send it jobs."
             )

@@ -11,8 +11,8 @@ from django.template.defaultfilters import pluralize
 from autoreview.formats.records import Entry, Notice, Problem, Record, Remark
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
-from reviewer.models import Call, User
-from reviewer.services.access import import_log
+from reviewer.models import Access, Call, User
+from reviewer.services.access import COMMAND, access_log
 from reviewer.services.intake import importing
 from reviewer.services.intake.amending import STORED_WITH
 
@@ -64,8 +64,7 @@ def _store_batch(
     entries: Sequence[Entry], fair: bool, dry_run: bool, user: User | None
 ) -> Iterator[Stored | Notice]:
     with transaction.atomic():
-        stored = _store(entries, fair)
-        import_log((one.outcome for one in stored), user=user)
+        stored = entries_store(entries, fair=fair, user=user, via="" if user else COMMAND)
         transaction.set_rollback(dry_run)
     for one in stored:
         yield one
@@ -74,9 +73,9 @@ def _store_batch(
 
 
 @transaction.atomic
-def entries_store_all(entries: Sequence[Entry]) -> list[Stored]:
+def entries_store_all(entries: Sequence[Entry], *, via: str) -> list[Stored]:
     """All or nothing: if any has a problem, none is stored."""
-    stored = _store(entries, fair=False)
+    stored = entries_store(entries, via=via)
     transaction.set_rollback(any(one.problem for one in stored))
     return list(_name_repeats(stored))
 
@@ -93,7 +92,11 @@ def _name_repeats(stored: Iterable[Stored]) -> Iterator[Stored]:
         yield Stored(one.entry, outcome)
 
 
-def _store(entries: Sequence[Entry], fair: bool) -> list[Stored]:
+@transaction.atomic(savepoint=False)
+def entries_store(
+    entries: Sequence[Entry], *, via: str, fair: bool = False, user: User | None = None
+) -> list[Stored]:
+    """Store those that have no problem. The access log gets the calls that were created or added to."""
     outcomes = []
     for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
         calls = [entry.call for entry in run]
@@ -101,6 +104,8 @@ def _store(entries: Sequence[Entry], fair: bool) -> list[Stored]:
             outcomes += importing.calls_amend([(call.id, call.fields) for call in calls])
         else:
             outcomes += importing.calls_import(calls, fair=fair)
+    if pks := {outcome.call.pk for outcome in outcomes if outcome.call and outcome.is_change}:
+        access_log(Access.Kind.IMPORT, user=user, via=via, call_pks=pks, count=len(pks))
     return [Stored(entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True)]
 
 

@@ -7,8 +7,10 @@ from django.db import transaction
 from autoreview.schema.calls import MAX_FIELDS
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form
-from reviewer.models import OPEN, Call, Field, Installation, Item, Status
+from reviewer.models import DEFAULT_FORM, OPEN, Call, Field, Installation, Item, Status, User
+from reviewer.models import Form as StoredForm
 from reviewer.models.bulk import update_rows
+from reviewer.services.access import change_log
 from reviewer.services.dashboard.tallies import tallies_expire
 from reviewer.services.intake.amending import item_define
 from reviewer.services.scoring.scorer import calls_rescan
@@ -34,7 +36,15 @@ class Loaded:
 
 
 @transaction.atomic
-def fields_load(form: Form, *, replace: bool = False) -> Loaded:
+def fields_load(form: Form, *, replace: bool = False, user: User | None = None) -> Loaded:
+    """`fields_define`, with its entry in the access log. Without a `user`, a command did it."""
+    loaded = fields_define(form, replace=replace)
+    change_log(str(loaded), user)
+    return loaded
+
+
+@transaction.atomic
+def fields_define(form: Form, *, replace: bool = False) -> Loaded:
     """Add a file's definitions. None is ever dropped, and stored ones change only with `replace`.
 
     Raises `Differs`, having changed nothing, if the file contradicts them and `replace` is not set.
@@ -57,9 +67,10 @@ def fields_load(form: Form, *, replace: bool = False) -> Loaded:
     added = [name for name in form.fields if name not in stored]
     if len(stored) + len(added) > MAX_FIELDS:
         raise InputError(f"At most {MAX_FIELDS:,} fields can be defined, with the stored ones.")
+    row, _ = StoredForm.objects.get_or_create(name=DEFAULT_FORM)
     for name, definition in form.fields.items():
         if name in added or name in differences:
-            Field.objects.update_or_create(name=name, defaults=Field.columns(definition))
+            row.fields.update_or_create(name=name, defaults=Field.columns(definition))
     if relocated:
         installation.locale = form.locale
         installation.save(update_fields=["locale"])

@@ -46,6 +46,10 @@ class Outcome:
     misfits: tuple[str, ...] = ()  # its fields whose gold value does not fit their definition
 
     @property
+    def is_change(self) -> bool:
+        return self.result in (Result.CREATED, Result.UPDATED)
+
+    @property
     def warnings(self) -> list[str]:
         return [
             f"call {self.id}: fields.{name}: the gold value does not fit the field, and is kept as given"
@@ -233,5 +237,5 @@ def _undefined(fields: Iterable[str], form: Form) -> tuple[str, ...]:
 
 
 def _request_scoring(outcomes: Sequence[Outcome]) -> None:
-    changed = (outcome.call for outcome in outcomes if outcome.result in (Result.CREATED, Result.UPDATED))
+    changed = (outcome.call for outcome in outcomes if outcome.is_change)
     claims.scoring_request(sum(1 for row in changed if row and row.scan))

@@ -6,6 +6,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from autoreview.schema.certificates import POLICY
 from autoreview.schema.forms import Form
 from autoreview.schema.verdicts import Verdict
 from reviewer.models import Installation, Item, Mode, ModelVersion, Pause, Switch, SwitchScope, User
@@ -50,7 +51,7 @@ def approval_rule() -> Rule:
 def is_approving() -> bool:
     """False while every field goes to a person, which makes an arriving call a fair one."""
     return (
-        ModelVersion.objects.filter(active=True, certified=True).exists()
+        ModelVersion.objects.filter(active=True, certified=True, policy=POLICY).exists()
         and not switches().filter(scope=SwitchScope.ALL).exists()
         and not current_pause()
     )
@@ -73,11 +74,20 @@ def describe_state() -> State:
         return State("Off", "warning", "Every value goes to review, and the model only suggests.")
     if not version or not (certificate := version.certificate):
         return State("No model", "warning", "Every value goes to review until a model is certified.")
+    if version.outdated:
+        return State("Outdated", "warning", outdated_notice(version))
     if not version.certified:
         return State("Not certified", "warning", certificate.summary())
     if overall == Mode.SHADOW:
         return State("Shadow", "info", f"{version} records its decisions, but every value goes to review.")
     return State("On", "success", f"{version}: {certificate.summary()}")
+
+
+def outdated_notice(version: ModelVersion) -> str:
+    return (
+        f"{version} was trained by a version of Auto Review that read calls differently, so it only "
+        "suggests. The app retrains by itself, and every value goes to review until that is done."
+    )
 
 
 def suspended_fields(version: ModelVersion | None = None) -> list[str]:

@@ -17,7 +17,7 @@ from django.db import transaction
 from django.db.migrations.loader import MigrationLoader
 
 from autoreview.schema.errors import InputError
-from reviewer.models import Access, Call, ErasedCall, Installation, LooseRecording, TallyMark, Webhook
+from reviewer.models import Access, Call, ErasedCall, Form, Installation, LooseRecording, TallyMark, Webhook
 from reviewer.models.bulk import insert_rows
 from reviewer.runtime import dumps, schema
 from reviewer.services.access import change_log
@@ -26,7 +26,7 @@ from reviewer.services.delivery import feed
 from reviewer.services.retention import erasure, loose_recordings
 from reviewer.services.retention.archives import DATABASE, Backup, Manifest, backup_opened
 
-MADE_BY_THE_APP = (Installation, TallyMark, LooseRecording)  # an unused installation may have these rows
+MADE_BY_THE_APP = (Form, Installation, TallyMark, LooseRecording)  # an unused installation has such rows
 LEAVING_S = 2  # a closed connection takes a moment to leave Postgres's list
 
 

@@ -41,7 +41,16 @@ LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not 
 MAX_ATTEMPTS = 5  # a crash counts against the calls that were being scored, whatever its cause
 # The only fields that a model may approve. One whose lease has run out may still be on a reviewer's screen.
 UNJUDGED = {"certified": False, "touched": False, "leased_to_id": None}
-SCORED_FIELDS = ("status", "model", "certified", "model_approved", "probability", "asked", "suggestion")
+SCORED_FIELDS = (
+    "status",
+    "model",
+    "certified",
+    "model_approved",
+    "probability",
+    "asked",
+    "suggestion",
+    "proposal",
+)
 
 logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
@@ -254,6 +263,7 @@ def _is_unjudged(item: Item) -> bool:
 
 def _note(item: Item, verdict: Verdict, version: int | None) -> None:
     item.suggestion = verdict.suggestions[0].value.replace("\0", "") if verdict.suggestions else None
+    item.proposal = item.suggestion
     item.asked = bool(verdict.questions)
     if not item.certified:  # the first certified judgement stands
         item.model_id, item.certified = version, verdict.certified

@@ -203,6 +203,7 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.state, version.stage, version.progress, version.finished_at = State.READY, "", 1, timezone.now()
     version.call_count, version.label_count = len(call_pks), model.label_count
     version.pseudo_label_count = model.pseudo_label_count
+    version.policy = model.policy
     version.certified = bool(certificate and certificate.certified)
     version.certificate_json = certificate.model_dump(mode="json") if certificate else None
     version.findings = model.cascade.summary() if model.cascade else []

@@ -42,11 +42,12 @@ def alert_dismiss(pk: int) -> None:
 
 def alerts_update() -> None:
     """Open an alert for each new finding, and close those whose cause has gone."""
+    findings = [*_pause(), *_outdated(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
     found = [
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
             0
         ]
-        for kind, subject, text in [*_pause(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
+        for kind, subject, text in findings
     ]
     now = timezone.now()
     lingering = Q(kind__in=[Kind.TRIGGER, Kind.FLAG_RATE], raised_at__gt=now - LINGER)
@@ -75,6 +76,11 @@ def _pause() -> Iterator[Finding]:
     if pause := approval.current_pause():
         advice = "Every field goes to review until a retrain earns a certificate on later calls."
         yield Kind.PAUSE, str(pause.pk), f"{pause} {advice}"
+
+
+def _outdated() -> Iterator[Finding]:
+    if (version := ModelVersion.current()) and version.outdated:
+        yield Kind.OUTDATED, str(version.pk), approval.outdated_notice(version)
 
 
 def _failed_retrain() -> Iterator[Finding]:

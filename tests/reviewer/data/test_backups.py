@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from reviewer.models import Access, Call, ErasedCall, Installation, Webhook
 from reviewer.runtime import dumps, schema, servers
-from reviewer.runtime.home import SetupError
+from reviewer.runtime.environment import SetupError
 from reviewer.services.delivery import feed
 from reviewer.services.intake import importing, recordings
 from reviewer.services.retention import backups

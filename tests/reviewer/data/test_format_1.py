@@ -5,10 +5,11 @@ import json
 
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 
 from autoreview.formats import read_calls
 from autoreview.model import Model
-from reviewer.models import Call, Item, ModelVersion
+from reviewer.models import Call, Form, Item, ModelVersion
 from reviewer.runtime import schema
 from reviewer.services.intake import importing
 from reviewer.services.scoring import scorer
@@ -48,6 +49,12 @@ def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, set
     recorded["rows"]["reviewer_access"] += 1
     recorded["rows"]["reviewer_staleday"] = 0
     assert part_of(found["rows"], recorded["rows"]) == recorded["rows"]
+    assert set(Item.objects.values_list("form", "call__form", "call__revision", "row")) == {
+        ("default", "default", 1, None)
+    }
+    assert not Item.objects.exclude(definition=F("field")).exists()
+    assert Form.objects.get().fields.count() == recorded["rows"]["reviewer_field"]
+    assert ModelVersion.current().policy == 1
     assert found["recordings"] == recorded["recordings"] != {}
     for name in ("results", "feed"):
         assert [part_of(*pair) for pair in zip(found[name], recorded[name], strict=True)] == recorded[name]

@@ -6,7 +6,8 @@ import pytest
 
 from reviewer.jobs import worker
 from reviewer.runtime import middleware, supervisor
-from reviewer.runtime.home import Home, SetupError
+from reviewer.runtime.environment import SetupError
+from reviewer.runtime.home import Home
 from reviewer.runtime.logs import SafeFormatter
 from reviewer.services.enqueuing import Job
 

@@ -1,7 +1,11 @@
 import pytest
 
-from reviewer.runtime.home import Home, SetupError
-from reviewer.runtime.preflight import check_variables
+from reviewer.runtime.environment import Preferences, SetupError
+from reviewer.runtime.home import Home
+
+
+def read_all(home):
+    return home.addresses.model_dump() | Preferences().model_dump()
 
 
 @pytest.mark.parametrize(
@@ -25,7 +29,7 @@ from reviewer.runtime.preflight import check_variables
 def test_a_mistaken_variable_is_named_and_not_quoted(monkeypatch, tmp_path, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(SetupError, match=f"^{name}") as caught:
-        check_variables(Home(tmp_path))
+        read_all(Home(tmp_path))
     assert "hunter2" not in str(caught.value)
 
 
@@ -44,7 +48,7 @@ def test_a_mistaken_variable_is_named_and_not_quoted(monkeypatch, tmp_path, name
 )
 def test_the_usual_forms_are_accepted(monkeypatch, tmp_path, name, value):
     monkeypatch.setenv(name, value)
-    assert check_variables(Home(tmp_path)) is None
+    assert value.rstrip("/") in read_all(Home(tmp_path)).values()
 
 
 def test_commands_check_the_variables_first(operator):

@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from reviewer.runtime import idle
-from reviewer.runtime.home import SetupError, whole_number
+from reviewer.runtime.environment import Preferences, SetupError
 from reviewer.services.accounts import users
 
 HTMX = {"HX-Request": "true"}
@@ -75,4 +75,4 @@ def test_only_expired_sessions_are_pruned(admin_client):
 def test_a_bad_limit_is_named(monkeypatch, text):
     monkeypatch.setenv("AUTOREVIEW_IDLE_MINUTES", text)
     with pytest.raises(SetupError, match="AUTOREVIEW_IDLE_MINUTES must be a whole number from 3 to 1,440"):
-        whole_number("AUTOREVIEW_IDLE_MINUTES", 15, 3, 1440)
+        Preferences()
