@@ -35,7 +35,25 @@ os.environ |= {
 }
 # Under /tmp, since root's Postgres runs as another user, who may not reach $TMPDIR.
 FOLDER = os.environ["AUTOREVIEW_HOME"] = tempfile.mkdtemp(prefix="autoreview-test-", dir="/tmp")
-SLOW_FOLDERS = [Path(__file__).parent / name for name in ("browser", "reviewer/running")]
+# Slow as a whole: they drive browsers and servers, train models, or search and simulate at length.
+SLOW = [
+    Path(__file__).parent / name
+    for name in (
+        "autoreview/extras/evaluation",
+        "autoreview/extras/language_models/test_cascade.py",
+        "autoreview/spoken/test_spoken_properties.py",
+        "autoreview/test_cli.py",
+        "autoreview/test_fuzz.py",
+        "autoreview/test_limits.py",
+        "autoreview/training/test_training.py",
+        "autoreview/verify/test_certification.py",
+        "autoreview/verify/test_drift.py",
+        "browser",
+        "reviewer/running",
+        "reviewer/supervising/test_drift.py",
+        "reviewer/test_fuzz.py",
+    )
+]
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -47,7 +65,7 @@ def pytest_xdist_setupnodes():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.get_closest_marker("downloads") or any(map(item.path.is_relative_to, SLOW_FOLDERS)):
+        if item.get_closest_marker("downloads") or any(map(item.path.is_relative_to, SLOW)):
             item.add_marker("slow")
 
 
