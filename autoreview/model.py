@@ -23,6 +23,8 @@ from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.spoken.audible import from_audible, identity
 from autoreview.transcript.lexicon import Lexicon
+from autoreview.verify.features import SOURCES
+from autoreview.verify.features.table import effects_of
 from autoreview.verify.reasons import FACTS, evidence_for
 from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
 from autoreview.verify.verifier import Verifier
@@ -78,7 +80,7 @@ class Model:
     @property
     def outdated(self) -> bool:
         """Whether its certificate speaks for other code than this. It then suggests, and settles nothing."""
-        return self.policy != POLICY
+        return self.policy != POLICY or not self.verifier.can_use(effects_of(SOURCES))
 
     @classmethod
     def untrained(cls, form: Form) -> Self:

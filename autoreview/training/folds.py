@@ -19,6 +19,7 @@ from autoreview.training.examples import Example, by_time, latest_of
 from autoreview.training.lessons import lexicon_of
 from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.certify import VETOED, Trials
+from autoreview.verify.features.table import FeatureTable
 from autoreview.verify.scoring import Decoded, Score, decode, score
 from autoreview.verify.verifier import Verifier
 
@@ -72,7 +73,7 @@ def corrector_of(blocks: Sequence[Block]) -> Corrector:
 class _Lessons:
     """Rows for fitting one verifier."""
 
-    rows: list[np.ndarray] = field(default_factory=list)
+    tables: list[FeatureTable] = field(default_factory=list)
     right: list[bool] = field(default_factory=list)
 
     def add(self, decoded: Decoded, owners: list[Example]) -> None:
@@ -84,10 +85,10 @@ class _Lessons:
                 gold, live = identity(example.audible_gold(evidence)), identity(evidence.live_audible)
                 keys = [identity(candidate.audible) for candidate in candidates]
                 self.right += [example.is_right(evidence) if key == live else key == gold for key in keys]
-        self.rows.append(decoded.rows[np.array(settled, bool)])
+        self.tables.append(decoded.features.where(np.array(settled, bool)))
 
     def fit(self) -> Verifier:
-        return Verifier.fit(np.concatenate(self.rows), self.right) if self.rows else Verifier()
+        return Verifier.fit(FeatureTable.joined(self.tables), self.right) if self.tables else Verifier()
 
 
 def verify_blocks(

@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
-
-import numpy as np
+from itertools import islice
 
 from autoreview.correct.candidates import Candidate
-from autoreview.correct.channel import Floats
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import FieldHistory
 from autoreview.correct.labels import register_of
@@ -15,7 +12,9 @@ from autoreview.link.evidence import FieldEvidence
 from autoreview.schema.values import fits_pattern
 from autoreview.spoken import derived
 from autoreview.spoken.audible import from_audible, identity, to_audible
-from autoreview.verify.features import FEATURES, describe, plain_reading, shortlist
+from autoreview.verify.features import SOURCES
+from autoreview.verify.features.table import FeatureTable, Source
+from autoreview.verify.shortlist import Shortlist, plain_reading
 from autoreview.verify.verifier import Verifier
 from autoreview.verify.vetoes import ELSEWHERE, TAKEN_BACK, veto
 
@@ -44,25 +43,23 @@ class Decoded:
     fields: Sequence[FieldEvidence]
     scopes: list[FieldHistory]
     candidates: list[list[Candidate]]
-    rows: Floats
+    features: FeatureTable
 
 
-def decode(batch: Batch, corrector: Corrector, as_strangers: bool = False) -> Decoded:
+def decode(
+    batch: Batch, corrector: Corrector, as_strangers: bool = False, sources: Sequence[Source] = SOURCES
+) -> Decoded:
     """`as_strangers` treats each field as if its payer had never been seen."""
     scopes = [corrector.scope(evidence, as_strangers) for evidence in batch.fields]
-    candidates = list(map(shortlist, batch.fields, corrector.decode(batch, scopes)))
     misheard = [corrector.lexicon.expected_errors(evidence.words) for evidence in batch.fields]
-    cells = chain.from_iterable(
-        chain.from_iterable(map(describe, batch.fields, candidates, scopes, misheard))
-    )
-    return Decoded(
-        batch.fields, scopes, candidates, np.fromiter(cells, np.float32).reshape(-1, len(FEATURES))
-    )
+    shortlists = list(map(Shortlist, batch.fields, corrector.decode(batch, scopes), scopes, misheard))
+    candidates = [shortlist.candidates for shortlist in shortlists]
+    return Decoded(batch.fields, scopes, candidates, FeatureTable.of(shortlists, sources))
 
 
 def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
     """The fields of one call must be next to each other."""
-    probabilities = iter(verifier.probabilities(decoded.rows).tolist())
+    probabilities = iter(verifier.probabilities(decoded.features).tolist())
     scores = [
         _score(evidence, candidates, list(islice(probabilities, len(candidates))), scope)
         for evidence, candidates, scope in zip(

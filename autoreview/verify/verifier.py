@@ -1,13 +1,13 @@
 """The XGBoost model that turns a candidate's features into the probability that it is right."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from autoreview.correct.channel import Floats
-from autoreview.verify.features import FEATURES, ODDS
+from autoreview.verify.features.table import FeatureTable
 
 if TYPE_CHECKING:
     from xgboost import Booster
@@ -23,33 +23,43 @@ _PARAMETERS = {
     "subsample": 0.8,
     "colsample_bynode": 0.4,
     "max_bin": 64,
-    "monotone_constraints": tuple(FEATURES.values()),
     "nthread": 1,
     "seed": 0,
 }
 
 
 class Verifier:
-    """With no trees, as before there are enough labels, it answers with the decoder's own odds."""
+    """It takes from a table the features that it was grown on, by name, and ignores the rest.
+
+    It answers with the decoder's own odds where it has no trees, as before there are enough labels, and
+    where one of its features is gone: trees that never saw it missing would take an arbitrary branch.
+    """
 
     def __init__(self, booster: "Booster | None" = None) -> None:
         self._booster = booster
+        self.features = tuple((booster.attr("features") or "").split()) if booster else ()
 
     @classmethod
-    def fit(cls, rows: Floats, right: Sequence[bool]) -> Self:
-        if len(rows) < _FEWEST_ROWS:
+    def fit(cls, table: FeatureTable, right: Sequence[bool]) -> Self:
+        if len(table.rows) < _FEWEST_ROWS:
             return cls()
         import xgboost
 
-        data = xgboost.DMatrix(rows, label=np.array(right), base_margin=_start(rows), nthread=1)
-        booster = xgboost.train(_PARAMETERS, data, _ROUNDS)
-        booster.set_attr(features=" ".join(FEATURES))  # so that a later version can tell which it needs
+        data = xgboost.DMatrix(table.rows, label=np.array(right), base_margin=_start(table), nthread=1)
+        effects = tuple(map(int, table.effects.values()))
+        booster = xgboost.train(_PARAMETERS | {"monotone_constraints": effects}, data, _ROUNDS)
+        booster.set_attr(features=" ".join(table.effects))
         return cls(booster)
 
-    def probabilities(self, rows: Floats) -> Floats:
-        if self._booster is None or not len(rows):
-            return 1 / (1 + np.exp(-rows[:, ODDS]))
-        return np.asarray(self._booster.inplace_predict(rows, base_margin=_start(rows)), np.float32)
+    def can_use(self, names: Container[str]) -> bool:
+        """Whether these are all the features that it needs."""
+        return all(name in names for name in self.features)
+
+    def probabilities(self, table: FeatureTable) -> Floats:
+        if self._booster is None or not len(table.rows) or not self.can_use(table.effects):
+            return 1 / (1 + np.exp(-table.column("odds")))
+        rows = table.select(self.features)
+        return np.asarray(self._booster.inplace_predict(rows, base_margin=_start(table)), np.float32)
 
     def to_json(self) -> Any:
         return self._booster and json.loads(self._booster.save_raw("json"))
@@ -61,10 +71,11 @@ class Verifier:
         import xgboost
 
         booster = xgboost.Booster({"nthread": 1}, model_file=bytearray(json.dumps(trees).encode()))
-        if booster.attr("features") != " ".join(FEATURES):
-            raise ValueError("the trees were grown on other features")
-        return cls(booster)
+        verifier = cls(booster)
+        if len(set(verifier.features)) != booster.num_features():
+            raise ValueError("the trees do not name their features")
+        return verifier
 
 
-def _start(rows: Floats) -> Floats:
-    return np.clip(rows[:, ODDS], -5, 5) * np.float32(0.7)
+def _start(table: FeatureTable) -> Floats:
+    return np.clip(table.column("odds"), -5, 5) * np.float32(0.7)

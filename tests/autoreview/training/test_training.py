@@ -14,6 +14,7 @@ from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form
 from autoreview.spoken.census import shares
 from autoreview.training import train
+from autoreview.verify.verifier import Verifier
 from tests.autoreview.speech import call_of
 
 FORM = Form(
@@ -220,6 +221,17 @@ def test_under_another_policy_a_model_suggests_and_settles_nothing(model, policy
     assert [verdict.suggestions for verdict in after] == [verdict.suggestions for verdict in before]
     reasons = {new.held_back for old, new in zip(before, after, strict=True) if old.decision == "approve"}
     assert reasons == {"The model was certified by another version of Auto Review, and needs retraining"}
+
+
+def test_a_model_whose_trees_need_a_feature_that_is_gone_suggests_without_them(model):
+    calls = made_up(20, seed=3)
+    outdated = Model.loads(model.dumps().replace(" mean_support ", " withdrawn "))
+    after, treeless = outdated.check(calls), replace(model, verifier=Verifier()).check(calls)
+    assert outdated.outdated
+    assert {verdict.decision for verdict in after} == {"flag"}
+    assert [verdict.suggestions for verdict in after] == [verdict.suggestions for verdict in treeless]
+    golds = [given.gold for call in calls for given in call.fields.values()]
+    assert [verdict.suggestions[0].value for verdict in after] == golds
 
 
 def test_only_a_file_of_format_1_may_name_no_policy(model):
