@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from autoreview.correct.channel import PADDING, SIZE, SPACE, TARGET_SYMBOLS, Channel, Costs, Floats, Register
 from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.codes import MAX_SOUNDS
-from autoreview.spoken.readings import Sounds
+from autoreview.spoken.sounds import Sound, Sounds
 
 Ints = NDArray[np.intp]
 
@@ -46,7 +46,7 @@ class Hearings:
         self.counts = np.array(counts, np.intp)
         self.starts = np.cumsum(self.counts) - self.counts
         self.lengths = np.array([len(sounds) for sounds in self.sounds], np.intp)
-        rows: dict[str, int] = {}
+        rows: dict[Sound, int] = {}
         flat = [rows.setdefault(sound, len(rows) + 1) for sounds in self.sounds for sound in sounds]
         self.vocabulary = list(rows)
         self.rows = np.zeros((len(self.sounds), max(1, int(self.lengths.max(initial=0)))), np.intp)

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from autoreview.spoken.sounds import ALPHABET, NOTHING, meanings
+from autoreview.spoken.sounds import ALPHABET, NOTHING, Manner, Sound, meanings
 from autoreview.spoken.words import SOUND_ALIKES
 
 Floats = NDArray[np.float32]
@@ -37,14 +37,14 @@ class Costs:
 
 class Channel:
     def __init__(self, heard: Counter[tuple[str, str, str]] | None = None) -> None:
-        """`heard` counts (register, sound, character). A dropped character has the sound `-single`,
+        """`heard` counts (register, a sound's notation, character). A dropped character has `-single`,
         `-double` or `-gap`, by its place; `=single` and so on count those that were heard."""
         self.heard = heard or Counter()
         self._counts: dict[tuple[str, str], Floats] = {}
         for (register, sound, char), count in self.heard.items():
             row = self._counts.setdefault((register, sound), np.zeros(SIZE + 1, np.float32))
             row[_COLUMN[char]] += count
-        self._rows: dict[tuple[str, str], Floats] = {}
+        self._rows: dict[tuple[str, Sound], Floats] = {}
         self._confusions = {register: self._learn_confusions(register) for register in ("code", "name")}
 
     @classmethod
@@ -61,7 +61,7 @@ class Channel:
     def from_json(cls, rows: list[Any]) -> Self:
         return cls(Counter({(register, sound, char): count for register, sound, char, count in rows}))
 
-    def costs(self, register: Register, sounds: Sequence[str]) -> Costs:
+    def costs(self, register: Register, sounds: Sequence[Sound]) -> Costs:
         """Row 0 of the result is for padding; `sounds[i]` is row `i + 1`."""
         if len(self._rows) > 100_000:
             self._rows.clear()
@@ -81,7 +81,7 @@ class Channel:
         """For each character, the chance that hearing it means something else."""
         return dict(zip(ALPHABET, (1 - self._confusions[register].diagonal()).tolist(), strict=False))
 
-    def _meaning(self, register: str, sound: str) -> Floats:
+    def _meaning(self, register: str, sound: Sound) -> Floats:
         """The chance of each character, and last of nothing, given the sound."""
         row = self._rows.get((register, sound))
         if row is None:
@@ -89,14 +89,15 @@ class Channel:
             row = np.zeros(SIZE + 1, np.float32)
             for char, p in meanings(sound).items():
                 row += p * confusions[_COLUMN[char]]
-            if sound[1:] == "!":
+            if sound.is_cued:
                 row *= 0.2
-                row[_COLUMN[sound[0]]] += 0.8
-            elif sound[1:] == "+":
+                row[_COLUMN[sound.char]] += 0.8
+            elif sound.manner is Manner.REPEATED:
                 row *= 0.85
                 row[SIZE] += 0.15
-            if len(sound) > 1 or sound == "O":  # other lone characters are already in the confusions
-                row = self._with_counts(register, sound, row)
+            # Other lone characters are already in the confusions.
+            if sound.manner not in (Manner.BARE, Manner.GAP) or sound.char == "O":
+                row = self._with_counts(register, sound.notation, row)
             self._rows[register, sound] = row
         return row
 

@@ -8,8 +8,7 @@ from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.channel import Channel, Register
 from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.spoken.audible import SPELLED_KINDS
-from autoreview.spoken.readings import Sounds
-from autoreview.spoken.sounds import NOTHING
+from autoreview.spoken.sounds import NOTHING, Sounds
 from autoreview.spoken.tokens import offsets
 
 
@@ -55,7 +54,7 @@ def _events(sounds: Sounds, gold: str, source: list[int]) -> list[tuple[str, str
             meant[index] = char
         if index >= -1:
             events.append((f"{'=' if index >= 0 else '-'}{place}", char))
-    return [*events, *zip(sounds, meant, strict=True)]
+    return [*events, *((sound.notation, char) for sound, char in zip(sounds, meant, strict=True))]
 
 
 def rewrite(heard: Heard, value: str) -> str:

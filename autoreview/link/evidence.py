@@ -17,6 +17,7 @@ from autoreview.spoken import TOO_LONG, derived, read
 from autoreview.spoken.audible import SPELLED_KINDS, identity, to_audible
 from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.sounds import bare
 from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import FRAME
 from autoreview.transcript.lexicon import Cue, cues
@@ -196,7 +197,7 @@ def _note_fragment(evidence: FieldEvidence, earlier: str, later: Reading) -> Non
         evidence.doubt = FRAGMENT
         if evidence.definition.kind != "name":
             whole = earlier[: -len(fragment)] + fragment
-            later.values, later.sounds = {whole: 0.7, fragment: 0.3}, ((tuple(whole), 1.0),)
+            later.values, later.sounds = {whole: 0.7, fragment: 0.3}, ((bare(whole), 1.0),)
 
 
 def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:

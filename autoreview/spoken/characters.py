@@ -7,6 +7,7 @@ from jellyfish import metaphone
 
 from autoreview.caches import text_cache
 from autoreview.spoken.numbers import cardinal, is_pronoun
+from autoreview.spoken.sounds import Manner, Sound, Sounds, bare
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import (
     CUE_WORDS,
@@ -47,7 +48,7 @@ class SpokenCharacter:
 
     start: int
     end: int
-    sounds: list[str]
+    sounds: list[Sound]
     word: str = ""  # also set for a word of the spelling alphabet, which may be a name
 
 
@@ -65,7 +66,7 @@ def items(tokens: Tokens) -> list[SpokenCharacter]:
             and token != "4"
             and _COUNTED.isdisjoint(tokens[index + 1 : index + 2])
         ):
-            found.append(SpokenCharacter(index, index + 1, list(token)))
+            found.append(SpokenCharacter(index, index + 1, list(bare(token))))
             index += 1
         elif token in _WEAK_LINKS or tokens[index : index + 2] in _LINKS:
             index = _cue(tokens, index, found) or _plain(tokens, index, found)
@@ -82,11 +83,11 @@ def _plain(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int:
     if (token in NUMBER_WORDS or token == "a") and (number := cardinal(tokens, index)):
         value, end = number
         if following in _PLURALS and 1 < value < 10:  # "three zeros"
-            found.append(SpokenCharacter(index, end + 1, [_PLURALS[following]] * value))
+            found.append(SpokenCharacter(index, end + 1, list(bare(_PLURALS[following] * value))))
             return end + 1
         spoken = following not in _COUNTED and not is_pronoun(tokens, index)
         found.append(
-            SpokenCharacter(index, end, list(str(value)))
+            SpokenCharacter(index, end, list(bare(str(value))))
             if spoken
             else SpokenCharacter(index, end, [], "one's")
         )
@@ -99,21 +100,21 @@ def _plain(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int:
 
 
 @text_cache(50_000)
-def _token_sounds(token: str) -> tuple[tuple[str, ...], str]:
+def _token_sounds(token: str) -> tuple[Sounds, str]:
     if token[0].isdigit():
-        return tuple(re.sub(r"[^0-9]", "", token)), ""
+        return bare(re.sub(r"[^0-9]", "", token)), ""
     if not (token.isascii() and token[0].isalpha()):
         return (), token.lower()
     if token.isupper():
-        return tuple(f"{letter}~" for letter in token), ""
+        return tuple(Sound(Manner.CHUNKED, letter) for letter in token), ""
     if len(token) == 1:
-        return (token.upper(),), ""
+        return bare(token.upper()), ""
     if token in LETTER_NAMES:
-        return (LETTER_NAMES[token],), token
+        return bare(LETTER_NAMES[token]), token
     if _is_chunk(token):
-        return tuple(f"{letter.upper()}~" for letter in token), ""
+        return tuple(Sound(Manner.CHUNKED, letter.upper()) for letter in token), ""
     if token in NATO:
-        return (f"{token[0].upper()}!",), token
+        return (Sound(Manner.CUED, token[0].upper()),), token
     return (), token
 
 
@@ -130,15 +131,17 @@ def _repeat(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int | N
     if not times or after >= len(tokens) or tokens[after] in _SILENT:
         return None
     if times == 2 and tokens[after] in ("you", "u"):
-        found.append(SpokenCharacter(index, after + 1, ["W"] if tokens[after] == "you" else ["U/W"]))
+        w = Sound(Manner.BARE, "W") if tokens[after] == "you" else Sound(Manner.DISPUTED, "U", cue="W")
+        found.append(SpokenCharacter(index, after + 1, [w]))
         return after + 1
     repeated: list[SpokenCharacter] = []
     end = _plain(tokens, after, repeated)
-    sounds = repeated[0].sounds or ([f"?{repeated[0].word}"] if repeated[0].word in HOMOPHONES else [])
+    word = repeated[0].word
+    sounds = repeated[0].sounds or ([Sound(Manner.AMID, word=word)] if word in HOMOPHONES else [])
     if not sounds:
         return None
     # A counted repeat is no stutter, so it is as sure as a cued letter.
-    first = f"{sounds[0][0]}!" if len(sounds[0]) < 3 and sounds[0][0] != "O" else sounds[0]
+    first = Sound(Manner.CUED, sounds[0].char) if sounds[0].char not in ("", "O") else sounds[0]
     found.append(SpokenCharacter(index, end, [first] * times + sounds[1:]))
     return end
 
@@ -177,7 +180,10 @@ def _cue(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int | None
     familiar = word in CUE_WORDS and tokens[index] in ("for", "like", "as") and _takes_cue(previous, word)
     if not (agrees or familiar or (strong and word not in FRAME and word not in NUMBER_WORDS)):
         return None
-    sound = f"{initial}!" if agrees or word in CUE_WORDS else f"{letter}/{initial}" if letter else f"?{word}"
+    if agrees or word in CUE_WORDS:
+        sound = Sound(Manner.CUED, initial)
+    else:
+        sound = Sound(Manner.DISPUTED, letter, cue=initial) if letter else Sound(Manner.AMID, word=word)
     _replace_letter(found, sound, index, after + 1)
     return after + 1
 
@@ -197,20 +203,24 @@ def _takes_cue(previous: SpokenCharacter | None, word: str) -> bool:
     """In "Delta for Romeo" and "9 for Delta" the "for" is a four."""
     if previous is None or word not in NATO:
         return True
-    return not previous.sounds or (previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!")
+    return not previous.sounds or _lacks_cue(previous.sounds[-1])
+
+
+def _lacks_cue(sound: Sound) -> bool:
+    return sound.char.isalpha() and not sound.is_cued
 
 
 def _letter(item: SpokenCharacter | None) -> str:
     if item is None:
         return ""
-    char = item.sounds[-1][0] if item.sounds else next(iter(HOMOPHONES.get(item.word, [""])))
+    char = item.sounds[-1].char if item.sounds else next(iter(HOMOPHONES.get(item.word, [""])))
     return "O" if item.word == "oh" else char if char.isalpha() else ""
 
 
-def _replace_letter(found: list[SpokenCharacter], sound: str, start: int, end: int) -> None:
+def _replace_letter(found: list[SpokenCharacter], sound: Sound, start: int, end: int) -> None:
     """Put a cued letter in place of what was heard for the letter itself."""
     previous = found[-1] if found else None
-    if previous and previous.sounds and previous.sounds[-1][0].isalpha() and previous.sounds[-1][-1] != "!":
+    if previous and previous.sounds and _lacks_cue(previous.sounds[-1]):
         previous.sounds[-1], previous.end, previous.word = sound, end, ""
     elif previous and not previous.sounds and (previous.word in HOMOPHONES or previous.word not in FRAME):
         found[-1] = SpokenCharacter(previous.start, end, [sound])
@@ -227,9 +237,13 @@ def _confirms(word: str, found: list[SpokenCharacter], index: int) -> bool:
         if not item.sounds:
             continue
         adjacent_nato = back == len(found) - 1 and word in NATO and item.word
-        if item.sounds[-1] not in (word[0].upper(), f"{word[0].upper()}~") or adjacent_nato:
+        letter = word[0].upper()
+        if (
+            item.sounds[-1] not in (Sound(Manner.BARE, letter), Sound(Manner.CHUNKED, letter))
+            or adjacent_nato
+        ):
             return False
-        item.sounds[-1], item.end = f"{word[0].upper()}!", index + 1
+        item.sounds[-1], item.end = Sound(Manner.CUED, letter), index + 1
         del found[back + 1 :]
         return True
     return False

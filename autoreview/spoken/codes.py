@@ -5,8 +5,17 @@ from string import digits
 
 from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.owners import settle
-from autoreview.spoken.readings import Asking, Mention, Reading, Sounds
-from autoreview.spoken.sounds import ALPHABET, mark_repeats, spellings, word_sounds
+from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.sounds import (
+    ALPHABET,
+    Manner,
+    Sound,
+    Sounds,
+    bare,
+    mark_repeats,
+    spellings,
+    word_sounds,
+)
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import FRAME, HOMOPHONES, word_set
 
@@ -33,7 +42,7 @@ def read_phone(tokens: Tokens, asking: Asking) -> Reading:
         mention.values = {national(value, asking): p for value, p in mention.values.items()}
         spoken = next(iter(spellings(mention.sounds[0][0], digits)), "")
         if spoken not in mention.values:  # the decoder must not hear the country code either
-            mention.sounds = tuple((tuple(value), p) for value, p in mention.values.items())
+            mention.sounds = tuple((bare(value), p) for value, p in mention.values.items())
     return settle(mentions, tokens, asking)
 
 
@@ -49,7 +58,9 @@ def breaks_off(tokens: Tokens) -> bool:
 
 
 def is_runaway(sounds: Sounds) -> bool:
-    return len(sounds) > MAX_SOUNDS or (len(sounds) > 9 and bool(_LOOP.search("".join(s[0] for s in sounds))))
+    return len(sounds) > MAX_SOUNDS or (
+        len(sounds) > 9 and bool(_LOOP.search("".join(s.symbol for s in sounds)))
+    )
 
 
 def _mentions(tokens: Tokens, alphabet: str) -> list[Mention]:
@@ -98,8 +109,8 @@ def _mention(found: list[SpokenCharacter], first: int, last: int, tokens: Tokens
         s for item in run for s in item.sounds or (() if item.word in skipped else word_sounds(item.word))
     ]
     solid = sum(len(item.sounds) for item in run)
-    if sounds[0] == "A" and first and found[first - 1].word in _INTRODUCES:
-        sounds[0] = "<a"
+    if sounds[0] == Sound(Manner.BARE, "A") and first and found[first - 1].word in _INTRODUCES:
+        sounds[0] = Sound(Manner.AT_RIM, word="a")
     leading = _rim(found[max(first - 4, 0) : first][::-1], run[0], tokens, leading=True)
     trailing = _rim(found[last + 1 : last + 5], run[-1], tokens, leading=False)
     heard = mark_repeats([sound for sound, _ in leading[::-1]] + sounds + [sound for sound, _ in trailing])
@@ -109,14 +120,14 @@ def _mention(found: list[SpokenCharacter], first: int, last: int, tokens: Tokens
     for variant, weight in variants:
         for value, p in spellings(variant, alphabet).items():
             values[value] = values.get(value, 0.0) + p * weight
-    start = min([run[0].start, *(item.start for sound, item in leading if sound[0] != ">")])
-    end = max([run[-1].end, *(item.end for sound, item in trailing if sound[0] != ">")])
+    start = min([run[0].start, *(item.start for sound, item in leading if sound.manner is not Manner.TALK)])
+    end = max([run[-1].end, *(item.end for sound, item in trailing if sound.manner is not Manner.TALK)])
     return Mention(start, end, values, min(solid, 4) ** 3 / 64, variants, doubt=doubt)
 
 
 def _rim(
     outward: list[SpokenCharacter], edge: SpokenCharacter, tokens: Tokens, leading: bool
-) -> list[tuple[str, SpokenCharacter]]:
+) -> list[tuple[Sound, SpokenCharacter]]:
     """The words next to a run, nearest first, as sounds: each may be one more character or just talk."""
     rim: list[SpokenCharacter] = []
     for item in outward:
@@ -127,7 +138,11 @@ def _rim(
     if rim and beyond and (beyond.word, rim[-1].word) in (("would", "be"), ("will", "be"), ("should", "be")):
         rim.pop()
     if not rim:  # even plain talk may be a misheard character, as "hello" is for L; the channel learns which
-        return [(f">{item.word}", item) for item in outward[:1] if item.word and item.word not in _INTRODUCES]
+        return [
+            (Sound(Manner.TALK, word=item.word), item)
+            for item in outward[:1]
+            if item.word and item.word not in _INTRODUCES
+        ]
     far = rim[-1]
     if leading:
         closed = (
@@ -140,7 +155,7 @@ def _rim(
     likely = closed and (len(rim) == 1 or all(item.word in HOMOPHONES for item in rim))
     if likely and len(rim) == 1 and len(far.word) <= 2 and far.word not in HOMOPHONES:
         return [(sound, far) for sound in word_sounds(far.word)[:: -1 if leading else 1]]
-    return [(f"{'<' if likely else '>'}{item.word}", item) for item in rim[:3]]
+    return [(Sound(Manner.AT_RIM if likely else Manner.TALK, word=item.word), item) for item in rim[:3]]
 
 
 def _variants(heard: Sounds, sounds: Sounds) -> tuple[tuple[Sounds, float], ...]:
@@ -149,7 +164,7 @@ def _variants(heard: Sounds, sounds: Sounds) -> tuple[tuple[Sounds, float], ...]
     `heard` has the words at the rim, and `sounds` is without them.
     """
     half, odd = divmod(len(sounds), 2)
-    heads = [sound[0] for sound in sounds]
+    heads = [sound.symbol for sound in sounds]
     if half >= 3 and not odd and heads[:half] == heads[half:]:
         weight = 0.85 if half > 3 else 0.4
         return (sounds[:half], weight), (heard, 1 - weight)

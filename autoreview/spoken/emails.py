@@ -40,7 +40,7 @@ def _addresses(text: str) -> list[str]:
     text = re.sub(r"\b(dash|hyphen)\b", "minus", text, flags=re.IGNORECASE)
     # Mike and Victor are more often names than letters here.
     words = [
-        item.word or "".join(sound[-1] if len(sound) == 3 else sound[0] for sound in item.sounds).lower()
+        item.word or "".join(sound.cue or sound.symbol for sound in item.sounds).lower()
         for item in items(tokenize(text))
     ]
     words = ["0" if w == "oh" and i and words[i - 1].isdigit() else w for i, w in enumerate(words)]

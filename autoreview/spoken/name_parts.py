@@ -7,8 +7,7 @@ from rapidfuzz.distance import Indel
 
 from autoreview.caches import text_cache
 from autoreview.spoken.census import sound_of
-from autoreview.spoken.readings import Sounds
-from autoreview.spoken.sounds import spellings
+from autoreview.spoken.sounds import Sounds, spellings
 
 LETTERS = ascii_uppercase + " "
 MAX_PARTS = 5

@@ -9,8 +9,8 @@ from autoreview.spoken.codes import BROKEN_OFF, MAX_SOUNDS, RUNAWAY, breaks_off,
 from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
 from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
 from autoreview.spoken.owners import REPAIR
-from autoreview.spoken.readings import Asking, Reading, Sounds
-from autoreview.spoken.sounds import GAP, mark_repeats, word_sounds
+from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.sounds import GAP, Manner, Sound, Sounds, letters_in, mark_repeats, word_sounds
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
 
@@ -73,7 +73,7 @@ def _repaired(earlier: Reading, later: Reading) -> Reading:
 def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     tokens, hint = take_hint(mark_initial(tokens))
     said: list[str] = []
-    sounds: list[str] = []
+    sounds: list[Sound] = []
     used: list[SpokenCharacter] = []
     for is_initial, segment in _segments(items(tokens)):
         words, letters, kept = _initial(segment) if is_initial else _part(segment, "spell" in asking.question)
@@ -112,15 +112,15 @@ def _first_names(words: list[str], spelled: tuple[str, ...]) -> list[str]:
     return kept or words
 
 
-def _ends_in_initial(sounds: list[str]) -> bool:
+def _ends_in_initial(sounds: list[Sound]) -> bool:
     """In "T I A, B for boy" only the last letter has a cue word, and the others make a name without it."""
     if (
         len(sounds) < 4
-        or sounds[-1][1:] != "!"
-        or any(len(sound) > 1 or sound == GAP for sound in sounds[:-1])
+        or not sounds[-1].is_cued
+        or any(sound.manner is not Manner.BARE for sound in sounds[:-1])
     ):
         return False
-    letters = "".join(sound[0] for sound in sounds)
+    letters = "".join(sound.symbol for sound in sounds)
     return letters[:-1] in shares(True) and letters not in shares(True)
 
 
@@ -184,26 +184,26 @@ def _starts_second_name(
         or sum(len(i.sounds) for i in current) < 2
     ):
         return False
-    letters = "".join(sound[0] for i in ahead for sound in i.sounds)
+    letters = "".join(sound.symbol for i in ahead for sound in i.sounds)
     word = item.word.upper()
     if not letters:
         return item.word not in CUE_WORDS and item.word not in HOMOPHONES and len(word) > 3 and is_name(word)
     return len(letters) > 2 and likeness(word, letters[: len(word) + 1]) > 0.7
 
 
-def _initial(segment: list[SpokenCharacter]) -> tuple[list[str], list[str], list[SpokenCharacter]]:
+def _initial(segment: list[SpokenCharacter]) -> tuple[list[str], list[Sound], list[SpokenCharacter]]:
     """The letter after "last initial", and any sounds around it that could be that letter instead."""
-    sure = next((item for item in segment if item.sounds and item.sounds[-1][-1] == "!"), None)
+    sure = next((item for item in segment if item.sounds and item.sounds[-1].is_cued), None)
     letter = sure or next((item for item in segment[:4] if item.sounds), None)
     if letter:
         return [], letter.sounds[-1:], [letter]
     words = [item for item in segment[:3] if item.word not in ("is", "it's", "would")]
-    return [], [f"?{item.word}" for item in words[:2]], words[:2]
+    return [], [Sound(Manner.AMID, word=item.word) for item in words[:2]], words[:2]
 
 
 def _part(
     segment: list[SpokenCharacter], asked_to_spell: bool
-) -> tuple[list[str], list[str], list[SpokenCharacter]]:
+) -> tuple[list[str], list[Sound], list[SpokenCharacter]]:
     """The words spoken and the letters spelled in a stretch that holds at most one spelling."""
     solid = [i for i, item in enumerate(segment) if item.sounds and not _is_spoken(segment, i)]
     first, last = (solid[0], solid[-1]) if solid else (len(segment), len(segment) - 1)
@@ -214,11 +214,15 @@ def _part(
             if item.word in _TALK and item.word not in HOMOPHONES:
                 break
             run.append(
-                SpokenCharacter(item.start, item.end, [f"<{item.word}"]) if item.word in _TALK else item
+                SpokenCharacter(item.start, item.end, [Sound(Manner.AT_RIM, word=item.word)])
+                if item.word in _TALK
+                else item
             )
         if len(spoken) > 1 and likeness(spoken[-1].word.upper(), "SPELLED") > 0.5:
             spoken.pop()
-        letters = "".join(sound[0] for item in run for sound in item.sounds if sound[0] != "<")
+        letters = "".join(
+            sound.symbol for item in run for sound in item.sounds if sound.manner is not Manner.AT_RIM
+        )
         # "Jos e Phi n e": a leading word that the letters do not repeat is the start of the spelling.
         before = segment[first - 1] if first else None
         is_verb = first > 1 and segment[first - 2].word in ("would", "will", "should")
@@ -229,7 +233,7 @@ def _part(
             run, spoken = [item for item in spoken if item not in run] + run, []
     elif not spoken:
         spoken = _spoken_words(segment[last + 1 :])
-        if spoken and run and run[0].sounds == ["A"]:
+        if spoken and run and run[0].sounds == [Sound(Manner.BARE, "A")]:
             run = []
     sounds = [sound for item in run for sound in item.sounds or _letter_sounds(item.word, asked_to_spell)]
     spoken = [item for item, after in zip_longest(spoken, spoken[1:]) if not after or after.word != item.word]
@@ -244,12 +248,12 @@ def _is_chunk(word: str, letters: str) -> bool:
 def _is_spoken(segment: list[SpokenCharacter], index: int) -> bool:
     """Mike, Victor and Kay are names unless more of the spelling alphabet stands beside them."""
     item = segment[index]
-    if item.sounds[0][0].isdigit():
-        return not any(other.sounds and other.sounds[0][0].isalpha() for other in segment[:index])
+    if item.sounds[0].char.isdigit():
+        return not any(other.sounds and other.sounds[0].char.isalpha() for other in segment[:index])
     if not item.word or not is_name(item.word.upper()):
         return False
     near = segment[max(index - 2, 0) : index + 3]
-    spelling = sum(other.word in CUE_WORDS or other.sounds == [other.word] for other in near) >= 3
+    spelling = sum(other.word in CUE_WORDS for other in near) >= 3
     return not spelling and not any(other.sounds and not other.word for other in segment[:index])
 
 
@@ -274,5 +278,5 @@ def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:
     if word in _TALK and word not in HOMOPHONES and len(word) > 2:
         return ()
     if asked_to_spell and 3 < len(word) < 7 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
-        return tuple(f":{word}{position}" for position in range(len(word)))
+        return letters_in(word)
     return word_sounds(word)

@@ -5,8 +5,7 @@ from datetime import date
 
 from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.spoken.facets import Wanted
-
-Sounds = tuple[str, ...]  # see `sounds`
+from autoreview.spoken.sounds import Sounds
 
 
 @dataclass(frozen=True, slots=True)

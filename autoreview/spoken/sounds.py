@@ -1,55 +1,93 @@
-"""Sounds: the units in which a spelled value is heard, each with the characters it may stand for.
+"""Sounds: the units in which a spelled value is heard, each with the characters it may stand for."""
 
-| Sound | Heard |
-|---|---|
-| `7`, `T` | a digit, or a letter on its own |
-| `7+`, `T+` | the same, straight after itself, where recognisers stutter |
-| `T!` | a letter with its cue word, or a word of the spelling alphabet |
-| `T~` | a letter inside a chunk such as "TS" |
-| `C/T` | the letter C, with an unfamiliar cue word that starts with T |
-| `?for`, `<for`, `>for` | a word among the characters, at their rim, or leading into other talk |
-| `:be0`, `:be1` | each letter of a short word, which may be spelled letters run together |
-| `_` | the gap between two parts of a name |
-"""
-
+from enum import StrEnum
 from string import ascii_uppercase, digits
+from typing import NamedTuple
 
 from jellyfish import metaphone
 from rapidfuzz import fuzz, process
 
 from autoreview.caches import text_cache
-from autoreview.spoken.readings import Sounds
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, UNITS
 
-GAP = "_"
+
+class Manner(StrEnum):
+    """How a sound was heard. The marks are part of the model file; see `Sound.notation`."""
+
+    BARE = ""  # a digit, or a letter on its own
+    REPEATED = "+"  # the same, straight after itself, where recognisers stutter
+    CUED = "!"  # a letter with its cue word, or a word of the spelling alphabet
+    CHUNKED = "~"  # a letter inside a chunk such as "TS"
+    DISPUTED = "/"  # a letter with an unfamiliar cue word that starts with another
+    AMID = "?"  # a word among the characters
+    AT_RIM = "<"  # a word just before or after them
+    TALK = ">"  # a word beside them that leads into other talk
+    IN_WORD = ":"  # one letter of a short word, which may be spelled letters run together
+    GAP = "_"  # between two parts of a name
+
+
+class Sound(NamedTuple):
+    """A character or a word, but never both."""
+
+    manner: Manner
+    char: str = ""
+    word: str = ""
+    cue: str = ""  # DISPUTED: the cue word's first letter
+    place: int = 0  # IN_WORD: which letter of the word
+
+    @property
+    def symbol(self) -> str:
+        """Its character, or a mark that all words heard in the same manner share."""
+        return self.char or self.manner
+
+    @property
+    def is_cued(self) -> bool:
+        return self.manner is Manner.CUED
+
+    @property
+    def is_beside(self) -> bool:
+        """Whether it is a word outside the run of characters."""
+        return self.manner in _BESIDE
+
+    @property
+    def notation(self) -> str:
+        """The name under which a model saves its counts: `7`, `T!`, `C/T`, `?for`, `:be0`."""
+        place = self.place if self.manner is Manner.IN_WORD else ""
+        return f"{self.char}{self.manner}{self.cue}{self.word}{place}"
+
+
+Sounds = tuple[Sound, ...]
+
+GAP = Sound(Manner.GAP)
 NOTHING = ""
 ALPHABET = digits + ascii_uppercase + " "
 
-_BY_PLACE = {"?": 1.0, "<": 0.8, ">": 0.12}
+_BESIDE = frozenset({Manner.AT_RIM, Manner.TALK})
+_GARBLED = frozenset({Manner.AMID, Manner.AT_RIM, Manner.IN_WORD, Manner.DISPUTED})
+_BY_PLACE = {Manner.AMID: 1.0, Manner.AT_RIM: 0.8, Manner.TALK: 0.12}
 _SPOKEN = {word: word[0].upper() for word in sorted(NATO)} | {word: str(n) for word, n in UNITS.items()}
 _KEYS = [f"{word} {metaphone(word)}" for word in _SPOKEN]
 _CHARACTERS = list(_SPOKEN.values())
 
 
 @text_cache(50_000)
-def meanings(sound: str) -> dict[str, float]:
+def meanings(sound: Sound) -> dict[str, float]:
     """The chance of each character, or of `NOTHING`, before anything is learned. Likeliest first."""
     options = _options(sound)
     options[NOTHING] = max(0.0, 1 - sum(options.values()))
     return dict(sorted(((c, p) for c, p in options.items() if p > 0.001), key=lambda item: -item[1]))
 
 
-def _options(sound: str) -> dict[str, float]:
-    head = sound[0]
-    if head in _BY_PLACE:
-        return {char: p * _BY_PLACE[head] for char, p in _word_options(sound[1:]).items()}
-    if head == ":":
-        return _short_word_options(sound[1:-1], int(sound[-1]))
-    if head == GAP:
+def _options(sound: Sound) -> dict[str, float]:
+    if sound.manner in _BY_PLACE:
+        return {char: p * _BY_PLACE[sound.manner] for char, p in _word_options(sound.word).items()}
+    if sound.manner is Manner.IN_WORD:
+        return _short_word_options(sound.word, sound.place)
+    if sound == GAP:
         return {" ": 0.97}
-    if len(sound) == 3:
-        return {sound[2]: 0.6, head: 0.35}
-    return {"O": 0.55, "0": 0.45} if head == "O" and sound[1:] != "!" else {head: 1.0}
+    if sound.cue:
+        return {sound.cue: 0.6, sound.char: 0.35}
+    return {"O": 0.55, "0": 0.45} if sound.char == "O" and not sound.is_cued else {sound.char: 1.0}
 
 
 def _word_options(word: str) -> dict[str, float]:
@@ -77,19 +115,29 @@ def _short_word_options(word: str, position: int) -> dict[str, float]:
     return options
 
 
+@text_cache(20_000)
+def bare(characters: str) -> Sounds:
+    return tuple([Sound(Manner.BARE, char) for char in characters])
+
+
+def letters_in(word: str) -> Sounds:
+    """A word taken for spelled letters run together."""
+    return tuple([Sound(Manner.IN_WORD, word=word, place=place) for place in range(len(word))])
+
+
 def word_sounds(word: str) -> Sounds:
     """A word that stands among characters."""
     if 1 < len(word) <= 3 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
-        return tuple(f":{word}{position}" for position in range(len(word)))
-    return (f"?{word}",)
+        return letters_in(word)
+    return (Sound(Manner.AMID, word=word),)
 
 
-def mark_repeats(sounds: list[str]) -> Sounds:
+def mark_repeats(sounds: list[Sound]) -> Sounds:
     previous = ""
     for index, sound in enumerate(sounds):
-        if sound == previous and len(sound) == 1:
-            sounds[index] = sound + "+"
-        previous = sound[0]
+        if sound.char == previous and sound.manner is Manner.BARE:
+            sounds[index] = Sound(Manner.REPEATED, sound.char)
+        previous = sound.char
     return tuple(sounds)
 
 
@@ -114,10 +162,10 @@ def spellings(sounds: Sounds, alphabet: str = ALPHABET, most: int = 4) -> dict[s
 
 
 @text_cache(50_000)
-def _likely(sound: str, alphabet: str) -> tuple[tuple[str, float], ...]:
+def _likely(sound: Sound, alphabet: str) -> tuple[tuple[str, float], ...]:
     options = [(char, p) for char, p in meanings(sound).items() if char in alphabet] or [(NOTHING, 1.0)]
     return tuple((char, p) for char, p in options[:2] if p >= options[0][1] / 4)
 
 
-def is_clean(sound: str) -> bool:
-    return sound[0] not in "?<:" and (len(sound) < 3 or (sound[0] == ">" and sound[1:] in FRAME))
+def is_clean(sound: Sound) -> bool:
+    return sound.manner not in _GARBLED and (not sound.word or sound.word in FRAME)

@@ -16,7 +16,7 @@ from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.schema.calls import Call
 from autoreview.spoken.audible import from_audible, identity, to_audible
 from autoreview.spoken.characters import SpokenCharacter, items
-from autoreview.spoken.sounds import meanings
+from autoreview.spoken.sounds import Manner, Sound, meanings
 from autoreview.spoken.tokens import offsets, tokenize
 from autoreview.spoken.words import FRAME, MONTH_NAMES
 
@@ -124,7 +124,7 @@ def _characters(item: SpokenCharacter) -> str:
     """A word that is no character, and no usual framing, holds a place for whatever it garbled."""
     if item.sounds:
         return "".join([next(iter(meanings(sound)), "") for sound in item.sounds])
-    return next(iter(meanings(f"?{item.word}"))) or ("" if item.word in FRAME else "?")
+    return next(iter(meanings(Sound(Manner.AMID, word=item.word)))) or ("" if item.word in FRAME else "?")
 
 
 def _name_edits(found: list[SpokenCharacter], parts: list[str]) -> Iterator[Edit]:

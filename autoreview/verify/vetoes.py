@@ -10,11 +10,12 @@ from autoreview.schema.errors import InputError
 from autoreview.spoken.audible import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
-from autoreview.spoken.sounds import GAP, is_clean, spellings
+from autoreview.spoken.sounds import GAP, Manner, is_clean, spellings
 from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, SOUND_ALIKES, word_set
 
 _LONG_RUN = re.compile(r"(.)\1\1+")
 _RHYMING_LETTERS = frozenset(SOUND_ALIKES[0])
+_LETTER_BY_LETTER = frozenset({Manner.BARE, Manner.REPEATED, Manner.CUED, Manner.GAP})
 _DOUBLE = re.compile(r"(.)\1")
 _HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
 _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
@@ -149,16 +150,16 @@ def _against_code(evidence: FieldEvidence, live: str) -> str | None:
 def _leaves_out_letters(live: str, heard: Heard) -> bool:
     """Whether the live value is the 1199 of "plu eleven ninety nine", with nothing for the word beside it."""
     for sounds, _ in heard.reading.sounds:
-        inner = [index for index, sound in enumerate(sounds) if sound[0] not in "<>"]
+        inner = [index for index, sound in enumerate(sounds) if not sound.is_beside]
         if not inner:
             continue
         start, end = inner[0], inner[-1] + 1
         # A recogniser makes a word of a whole group of letters, so a figure comes next to it.
         edges = ((sounds[:start][-1:], sounds[start]), (sounds[end:][:1], sounds[end - 1]))
         beside = [
-            sound for outer, edge in edges if not edge[0].isalpha() or edge[0] == "O" for sound in outer
+            sound for outer, edge in edges if not edge.char.isalpha() or edge.char == "O" for sound in outer
         ]
-        if any(_may_be_letters(sound[1:]) for sound in beside) and live in spellings(sounds[start:end]):
+        if any(_may_be_letters(sound.word) for sound in beside) and live in spellings(sounds[start:end]):
             return True
     return False
 
@@ -174,11 +175,14 @@ def _is_misreading(live: str, heard: Heard) -> bool:
     if best is None:
         return False
     sounds = heard.reading.sounds[0][0]
-    spoken = [sound for sound in sounds if sound[0] != ">"]
-    talk = [HOMOPHONES.get(sound[1:], {}) if sound[0] == ">" else {} for sound in (sounds[0], sounds[-1])]
+    spoken = [sound for sound in sounds if sound.manner is not Manner.TALK]
+    talk = [
+        HOMOPHONES.get(sound.word, {}) if sound.manner is Manner.TALK else {}
+        for sound in (sounds[0], sounds[-1])
+    ]
     if len(live) == len(best) == len(spoken):  # a letter that its cue word overrules
         return any(
-            a != b and s[1:] == "!" and b.isalpha() and _HAS_CUE.search(heard.text)
+            a != b and s.is_cued and b.isalpha() and _HAS_CUE.search(heard.text)
             for a, b, s in zip(live, best, spoken, strict=True)
         )
     if len(live) > len(best):
@@ -227,9 +231,9 @@ def _against_name(evidence: FieldEvidence, live: str) -> str | None:
     ):
         return UNHEARD
     cued = {
-        sounds[-1] for heard in everything for sounds, _ in heard.reading.sounds if sounds[-2:-1] == ("_",)
+        sounds[-1] for heard in everything for sounds, _ in heard.reading.sounds if sounds[-2:-1] == (GAP,)
     }
-    if len(parts[-1]) == 1 and cued and all(sound[1:] == "!" and sound[0] != parts[-1] for sound in cued):
+    if len(parts[-1]) == 1 and cued and all(sound.is_cued and sound.char != parts[-1] for sound in cued):
         return SPELLED_OTHERWISE
     if len(parts[-1]) == 1 and not any(heard.reading.sounds for heard in everything) and len(words) < 2:
         return INCOMPLETE
@@ -268,9 +272,9 @@ def _is_spelled_otherwise(parts: list[str], evidence: FieldEvidence) -> bool:
         if any(part in (heard.reading.best or "").split() for heard in spelled):
             continue
         lengthened = piece.startswith(part) and len(piece) > len(part) + 1
-        if not all(sound[1:] in ("", "!", "+") for sound in leads[-1].reading.sounds[0][0]) and not is_name(
-            piece
-        ):
+        if not all(
+            sound.manner in _LETTER_BY_LETTER for sound in leads[-1].reading.sounds[0][0]
+        ) and not is_name(piece):
             continue  # letters run together in the transcript are too unsure to prove an odd spelling
         if part.startswith(piece) and len(piece) < len(part) - 1:
             continue  # the recording cut the spelling short

@@ -60,3 +60,7 @@ def first_suggestion(call, form, name="value"):
 
 def veto_of(call, form, name="value"):
     return veto(next(e for e in gather(call, finder_for(form)) if e.name == name))
+
+
+def evidence_of(kind, script, live=None):
+    return gather(answer(kind, script, live), finder_for(form_of(kind)))[0]

@@ -4,7 +4,7 @@ from typing import get_args
 
 from autoreview.correct.candidates import NAN
 from autoreview.schema.forms import Kind
-from autoreview.spoken.sounds import is_clean
+from autoreview.spoken.sounds import Sound, is_clean
 from autoreview.spoken.words import FRAME
 from autoreview.verify.features.table import Source
 from autoreview.verify.shortlist import Shortlist
@@ -42,7 +42,7 @@ def garbled(field: Shortlist) -> float:
 
 @source.of_field
 def stray_words(field: Shortlist) -> float:
-    return sum(sound[0] in "<>" and sound[1:] not in FRAME for sound in _sounds(field))
+    return sum(sound.is_beside and sound.word not in FRAME for sound in _sounds(field))
 
 
 @source.of_field
@@ -73,6 +73,6 @@ def misheard_words(field: Shortlist) -> float:
     return field.misheard_words
 
 
-def _sounds(field: Shortlist) -> list[str]:
+def _sounds(field: Shortlist) -> list[Sound]:
     leads = [attempt[0].reading for attempt in field.evidence.attempts]
     return [sound for lead in leads for sounds, _ in lead.sounds[:1] for sound in sounds]

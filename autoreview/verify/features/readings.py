@@ -79,7 +79,7 @@ def is_literal(field: Shortlist) -> Sequence[float]:
     """Whether its first part stands in the transcript just so, with no word taken for a character."""
     leads = [attempt[0].reading for attempt in field.evidence.attempts]
     literal = [
-        "".join([s[0] for s in sounds if s[0] not in "<>?:"]) for lead in leads for sounds, _ in lead.sounds
+        "".join([s.symbol for s in sounds if not s.word]) for lead in leads for sounds, _ in lead.sounds
     ]
     literal += leads[-1].said if leads else ()
     firsts = [c.audible.partition(" ")[0] for c in field.candidates]
