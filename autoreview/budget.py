@@ -9,8 +9,6 @@ FIELD_WORK = 300_000
 MATCHED = 5
 SKIMMED = 100
 
-UNREAD = "The call holds too much to read all that bears on this field"
-
 
 class Exhausted(Exception):
     pass

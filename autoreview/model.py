@@ -20,13 +20,14 @@ from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 from autoreview.schema.plugins import Slot, provider
+from autoreview.schema.reasons import Reason
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.spoken.audible import from_audible, identity
 from autoreview.transcript.lexicon import Lexicon
+from autoreview.verify.explanations import evidence_for
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import effects_of
-from autoreview.verify.reasons import FACTS, evidence_for
-from autoreview.verify.scoring import SOURCE_IN_DOUBT, Score, decode, score
+from autoreview.verify.scoring import Score, decode, score
 from autoreview.verify.verifier import Verifier
 
 SUGGESTIONS = 3
@@ -119,22 +120,22 @@ class Model:
             owners = [call for fields, call in batch if call for _ in fields]
             yield from cascade.rescore(scores, owners, finder, llm) if cascade else scores
 
-    def _thresholds(self, form: Form) -> dict[str, FieldFigures | str]:
+    def _thresholds(self, form: Form) -> dict[str, FieldFigures | Reason]:
         """Each field's thresholds, or why it has none."""
         return {name: self._threshold(name, form) for name in form.fields}
 
-    def _threshold(self, name: str, form: Form) -> FieldFigures | str:
+    def _threshold(self, name: str, form: Form) -> FieldFigures | Reason:
         if self.certificate is None:
-            return "No model has been trained yet"
+            return Reason.UNTRAINED
         if self.outdated:
-            return "The model was certified by another version of Auto Review, and needs retraining"
+            return Reason.OUTDATED
         frozen = self.form.fields.get(name)
         if frozen is None or form.locale != self.form.locale or not form.fields[name].reads_like(frozen):
-            return "The field's definition is newer than the model"
+            return Reason.REDEFINED
         figures = self.certificate.fields[name]
-        return f"This field is not certified. {figures.note}" if figures.threshold is None else figures
+        return Reason.UNCERTIFIED if figures.threshold is None else figures
 
-    def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | str]) -> Verdict:
+    def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
         scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
         suggestions = tuple(
@@ -145,8 +146,8 @@ class Model:
         reasons = evidence_for(evidence.live_audible, evidence, scope) if live else ()
         if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
-        if entry.veto and (entry.veto in FACTS or entry.veto in (evidence.doubt, evidence.unread)):
-            reasons = (entry.veto, *reasons)
+        if entry.veto and entry.veto.is_fact:
+            reasons = (entry.veto.wording, *reasons)
         return Verdict(
             call=evidence.call,
             field=evidence.name,
@@ -155,13 +156,20 @@ class Model:
             probability=entry.probability,
             suggestions=suggestions,
             reasons=tuple(dict.fromkeys(reasons)),
-            held_back=held_back,
-            certified=not isinstance(thresholds[evidence.name], str),
+            held_back=self._worded(held_back, entry) if held_back else None,
+            certified=not isinstance(thresholds[evidence.name], Reason),
             questions=evidence.questions,
             attempts=evidence.shown,
             corrected=_corrected(evidence, entry.ranked[0][0], suggestions[0].value) if suggestions else {},
             derives_from=(evidence.source,) if evidence.source else (),
+            code=held_back,
+            outage=entry.outage,
         )
+
+    def _worded(self, reason: Reason, entry: Score) -> str:
+        if reason is Reason.UNCERTIFIED and self.certificate:
+            return f"{reason.wording}. {self.certificate.fields[entry.evidence.name].note}"
+        return f"{reason.wording}. {entry.outage}" if entry.outage else reason.wording
 
     def save(self, path: Path) -> None:
         """Replaces the file whole or not at all. Only its owner may read it, since it holds gold values."""
@@ -260,17 +268,17 @@ def fingerprint(fields: Sequence[FieldEvidence]) -> str:
     return sha256(repr(sorted((e.call, e.name, e.live or "") for e in fields)).encode()).hexdigest()[:12]
 
 
-def _held_back(entry: Score, thresholds: dict[str, FieldFigures | str]) -> str | None:
+def _held_back(entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Reason | None:
     threshold = thresholds[entry.evidence.name]
     if entry.veto:
         return entry.veto
-    if isinstance(threshold, str):
+    if isinstance(threshold, Reason):
         return threshold
     if threshold.threshold is None or entry.probability < threshold.threshold:
-        return "The evidence is too weak for the certified precision"
+        return Reason.WEAK
     if entry.payer_is_new and entry.probability < threshold.stranger_threshold:
-        return "The evidence is too weak for a payer with so little history"
-    return SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
+        return Reason.WEAK_FOR_NEW_PAYER
+    return Reason.SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
 
 
 def _written(audible: str, evidence: FieldEvidence) -> str:

@@ -18,12 +18,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from autoreview.budget import UNREAD
 from autoreview.formats import Problem, read_calls
 from autoreview.formats.convert import as_json
 from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import load_form
+from autoreview.schema.reasons import Reason
 from benchmarks._ingest_files import SAMPLE
 from benchmarks._limit_inputs import DIMENSIONS, PAST_LIMITS, Input
 
@@ -65,7 +65,7 @@ def measure(path: Path, step: str) -> tuple[float, float, int]:
         sum(map(len, map(as_json, calls)))
     else:
         model = _models[0] if step == "model" else Model.untrained(form)
-        unread = sum(verdict.held_back == UNREAD for verdict in model.check_each(calls, form))
+        unread = sum(verdict.code == Reason.UNREAD for verdict in model.check_each(calls, form))
     return time.process_time() - started, megabytes(resource.getrusage(resource.RUSAGE_SELF)), unread
 
 

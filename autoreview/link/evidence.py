@@ -6,14 +6,15 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from autoreview.budget import UNREAD, Budget
+from autoreview.budget import Budget
 from autoreview.caches import make_room
 from autoreview.link import dialogue
 from autoreview.link.answers import Answer, AnswerFinder, Attempt
 from autoreview.link.selection import MAX_ALTERNATIVES, READING_WORK, closest, read_tagged, within_budget
 from autoreview.schema.calls import Alternative, Call, Turn
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import TOO_LONG, derived, read
+from autoreview.schema.reasons import Reason
+from autoreview.spoken import derived, read
 from autoreview.spoken.audible import SPELLED_KINDS, identity, to_audible
 from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
@@ -24,10 +25,6 @@ from autoreview.transcript.lexicon import Cue, cues
 from autoreview.transcript.utterances import confidences
 
 MAX_ATTEMPTS = 6
-
-UNTIED = "The bot never asked for this field"
-ELSEWHERE = "The speaker gave this value for something else"
-FRAGMENT = "The speaker corrected only part of the value"
 
 
 Wording = tuple[str, float, int]  # an alternative's text, weight and rank
@@ -64,13 +61,13 @@ class FieldEvidence:
     taken_back: set[str] = field(default_factory=set)  # identities, like the next two
     elsewhere: set[str] = field(default_factory=set)
     confirmed: set[str] = field(default_factory=set)
-    doubt: str | None = None
+    doubt: Reason | None = None
     confidences: tuple[float, float, float] = (
         float("nan"),
     ) * 3  # of the answer, its weakest word, its mean word
     words: list[Cue] = field(default_factory=list)  # of the last answer, for the word-error lexicon
     source: str | None = None  # the name field that this value is built from
-    unread: str | None = None  # why some of the evidence was not read; then nothing can approve it
+    unread: Reason | None = None  # why some of the evidence was not read; then nothing can approve it
 
 
 def gather(call: Call, finder: AnswerFinder) -> list[FieldEvidence]:
@@ -93,12 +90,12 @@ def gather(call: Call, finder: AnswerFinder) -> list[FieldEvidence]:
     for evidence in sorted(gathered, key=lambda evidence: answers[evidence.name].untied):
         siblings = len(finder.wanted[evidence.name].siblings)
         answer = within_budget(answers[evidence.name], call.turns, budget, READING_WORK + siblings)
-        evidence.unread = UNREAD if answer.unread else None
+        evidence.unread = Reason.UNREAD if answer.unread else None
         _listen(evidence, answer, call.turns, finder, budget, tagging)
         if evidence.definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
             evidence.source = derived.source_field(form, names)
             is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
-            evidence.doubt = None if is_plain else derived.OTHERWISE
+            evidence.doubt = None if is_plain else Reason.ODDLY_DERIVED
     return gathered
 
 
@@ -122,8 +119,8 @@ def _listen(
     evidence.questions = tuple(answer.questions)
     for attempt in attempts:
         heard = _hear(attempt, turns, asking(attempt.question))
-        if heard and heard[0].reading.doubt == TOO_LONG:  # its end may overrule the other attempts
-            evidence.unread = evidence.unread or TOO_LONG
+        if heard and heard[0].reading.doubt == Reason.TOO_LONG:  # its end may overrule the other attempts
+            evidence.unread = evidence.unread or Reason.TOO_LONG
         if not attempt.unnamed or _is_like_the_answer(heard, evidence):
             evidence.shown += (tuple(attempt.turns),)
             _add(evidence, attempt, heard, turns)
@@ -135,7 +132,7 @@ def _listen(
                 asking(""), wanted=replace(finder.wanted[evidence.name], facets=frozenset(), siblings=())
             )
             _add(evidence, attempt, _hear(attempt, turns, anyones), turns)
-        evidence.doubt = ELSEWHERE
+        evidence.doubt = Reason.ELSEWHERE
     del evidence.attempts[:-MAX_ATTEMPTS], evidence.turns[:-MAX_ATTEMPTS]
     if evidence.definition.kind == "name":
         _join_spellings(evidence.attempts)
@@ -148,7 +145,9 @@ def _listen(
         last = turns[evidence.turns[-1][-1]]
         evidence.confidences, evidence.words = _confidences(last), cues(last.best.split(), confidences(last))
         doubts = [heard[0].reading.doubt for heard in evidence.attempts]
-        evidence.doubt = UNTIED if answer.untied else evidence.doubt or (doubts[-1] if all(doubts) else None)
+        evidence.doubt = (
+            Reason.UNTIED if answer.untied else evidence.doubt or (doubts[-1] if all(doubts) else None)
+        )
         # What the speaker settles on in the end stands, even if it was once denied or given for a sibling
         # too.
         final = identity(evidence.attempts[-1][0].reading.best or "")
@@ -194,7 +193,7 @@ def _note_fragment(evidence: FieldEvidence, earlier: str, later: Reading) -> Non
     """After "…7 3 1 6, sorry, 1 8" the whole value is a guess, and the fragment is not it."""
     fragment = later.best or ""
     if fragment and len(fragment) <= len(earlier) / 2:
-        evidence.doubt = FRAGMENT
+        evidence.doubt = Reason.FRAGMENT
         if evidence.definition.kind != "name":
             whole = earlier[: -len(fragment)] + fragment
             later.values, later.sounds = {whole: 0.7, fragment: 0.3}, ((bare(whole), 1.0),)
@@ -244,7 +243,7 @@ def _is_chatter(text: str, asking: Asking) -> bool:
         return False
     reading = read(text, asking)
     is_no_name = asking.definition.kind == "name" and " is " not in text
-    return reading.doubt != TOO_LONG and (not reading.values or is_no_name)
+    return reading.doubt != Reason.TOO_LONG and (not reading.values or is_no_name)
 
 
 def _weighted(alternatives: list[Alternative]) -> list[Wording]:

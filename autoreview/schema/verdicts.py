@@ -4,8 +4,6 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Literal
 
-OUTAGE = "A language model could not judge it. "
-
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -30,12 +28,8 @@ class Verdict:
     corrected: dict[int, str] = dataclasses.field(default_factory=dict)  # turn index to its corrected text
     derives_from: tuple[str, ...] = ()  # fields of the same call that this value is built from
     doubts: dict[int, tuple[float, ...]] = dataclasses.field(default_factory=dict)  # by turn, then word
-
-    @property
-    def outage(self) -> str | None:
-        """Why a language model that this field needed had nothing to say."""
-        held_back = self.held_back or ""
-        return held_back.removeprefix(OUTAGE) if held_back.startswith(OUTAGE) else None
+    code: str | None = None  # the `Reason` for `held_back`; a stored verdict may outlive its member
+    outage: str | None = None  # why a language model that this field needed had nothing to say
 
     def line(self) -> dict[str, Any]:
         """The JSON object that `autoreview check` prints."""

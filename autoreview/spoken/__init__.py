@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.amounts import read_amount
 from autoreview.spoken.booleans import read_boolean
 from autoreview.spoken.codes import read_code, read_phone
@@ -12,8 +13,6 @@ from autoreview.spoken.phrases import read_choice, read_text
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import MAX_TOKENS, PAUSE, Tokens, tokenize
 from autoreview.spoken.words import HESITATIONS
-
-TOO_LONG = "The answer is too long to read whole"
 
 _FILLERS = HESITATIONS - {"dash", "hyphen"} | {"know"}
 _READERS: dict[str, Callable[[Tokens, Asking], Reading]] = {
@@ -58,5 +57,5 @@ def read(text: str, asking: Asking, tokens: Tokens | None = None) -> Reading:
     kind = asking.definition.kind
     reading = read_email(text, asking) if kind == "email" else _read_fluent(tokens[:MAX_TOKENS], asking)
     if len(tokens) > MAX_TOKENS:
-        reading.doubt = TOO_LONG
+        reading.doubt = Reason.TOO_LONG
     return reading

@@ -3,14 +3,12 @@
 import re
 
 from autoreview.caches import text_cache
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.facets import plain_words
-from autoreview.spoken.owners import HEDGED, REPAIR, settle
+from autoreview.spoken.owners import REPAIR, settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import Tokens
 from autoreview.spoken.words import FRAME, word_set
-
-CONDITIONAL = "The answer has a condition"
-OTHERWISE = "The answer says both yes and no"
 
 _YES = word_set("yes yeah yep yup yea absolutely definitely affirmative indeed")
 _NO = word_set("no nope nah negative")
@@ -69,11 +67,11 @@ def read_boolean(tokens: Tokens, asking: Asking) -> Reading:
     reading.span = (0, len(tokens))
     reading.taken_back = tuple(value for value in before if value not in votes)
     if _UNSURE.search(words):
-        reading.doubt = HEDGED
+        reading.doubt = Reason.HEDGED
     elif _CONDITION.search(words):
-        reading.doubt = CONDITIONAL
+        reading.doubt = Reason.CONDITIONAL
     elif len(votes) > 1:
-        reading.doubt = OTHERWISE
+        reading.doubt = Reason.YES_AND_NO
     return reading
 
 

@@ -3,6 +3,7 @@
 import re
 from string import digits
 
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
@@ -20,8 +21,6 @@ from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import FRAME, HOMOPHONES, word_set
 
 MAX_SOUNDS = 48
-RUNAWAY = "The recogniser repeated itself, so the transcript cannot be trusted here"
-BROKEN_OFF = "The spelling breaks off"
 
 _LOOP = re.compile(r"(.{1,4}?)\1{9}")
 _BREAKS = word_set(
@@ -68,7 +67,7 @@ def _mentions(tokens: Tokens, alphabet: str) -> list[Mention]:
                         for i, token in enumerate(tokens)) if "ID" in tokens else tokens)  # fmt: skip
     mentions = [_mention(found, first, last, tokens, alphabet) for first, last in _runs(found)]
     if mentions and breaks_off(tokens):
-        mentions[-1].doubt = BROKEN_OFF
+        mentions[-1].doubt = Reason.BROKEN_OFF
     return [mention for mention in mentions if mention.values]
 
 
@@ -114,7 +113,7 @@ def _mention(found: list[SpokenCharacter], first: int, last: int, tokens: Tokens
     leading = _rim(found[max(first - 4, 0) : first][::-1], run[0], tokens, leading=True)
     trailing = _rim(found[last + 1 : last + 5], run[-1], tokens, leading=False)
     heard = mark_repeats([sound for sound, _ in leading[::-1]] + sounds + [sound for sound, _ in trailing])
-    doubt = RUNAWAY if is_runaway(heard) else None
+    doubt = Reason.RUNAWAY if is_runaway(heard) else None
     variants = _variants(heard[:MAX_SOUNDS], mark_repeats(sounds)[:MAX_SOUNDS])
     values: dict[str, float] = {}
     for variant, weight in variants:

@@ -30,7 +30,6 @@ _LAYOUTS: dict[Locale, tuple[str, ...]] = {
         "{y}-{m:02}-{d:02}",
     ),
 }
-OTHERWISE = "The speaker built it from a name and a date in a way that needs a person"
 OTHER = "{other}"  # stands for a layout where a reference fits none
 _US_EVENING = timedelta(hours=5)  # after midnight UTC it is still yesterday in every US time zone
 

@@ -2,13 +2,12 @@
 
 import re
 
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import items
 from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import tokenize
 from autoreview.spoken.words import FRAME, word_set
-
-RUN_ON = "The address may have run into the words before it"
 
 _WRITTEN = re.compile(r"(?<![\w.+\-])[\w.+\-]{1,64}@[\w\-]{1,63}(?:\.[\w\-]{1,63}){1,4}")
 _MARKS = {"dot": ".", "period": ".", "point": ".", "underscore": "_", "minus": "-", "plus": "+"}
@@ -28,7 +27,7 @@ def read_email(text: str, asking: Asking) -> Reading:
     reading = Reading(values, span=(0, len(tokenize(text))))
     reading.taken_back = tuple(address for part in found[:-1] for address in part)
     if any(_GLUED.match(address.partition("@")[0]) for address in values):
-        reading.doubt = RUN_ON
+        reading.doubt = Reason.RUN_ON
     return reading
 
 

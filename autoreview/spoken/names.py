@@ -3,9 +3,10 @@
 import re
 from itertools import zip_longest
 
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.census import is_name, shares, sound_of
 from autoreview.spoken.characters import SpokenCharacter, items
-from autoreview.spoken.codes import BROKEN_OFF, MAX_SOUNDS, RUNAWAY, breaks_off, is_runaway
+from autoreview.spoken.codes import MAX_SOUNDS, breaks_off, is_runaway
 from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
 from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
 from autoreview.spoken.owners import REPAIR
@@ -91,7 +92,7 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     heard = mark_repeats(sounds)
     if len(said) > 1 and sounds[-2:-1] == [GAP]:
         said = _first_names(said, pieces(heard))
-    doubt = RUNAWAY if is_runaway(heard) else BROKEN_OFF if breaks_off(tokens) else None
+    doubt = Reason.RUNAWAY if is_runaway(heard) else Reason.BROKEN_OFF if breaks_off(tokens) else None
     heard, spoken = heard[:MAX_SOUNDS], tuple(said[:MAX_PARTS])
     reading = Reading(doubt=doubt, span=(offset + used[0].start, offset + used[-1].end))
     if hint and spoken:

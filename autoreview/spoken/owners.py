@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from autoreview.caches import text_cache
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.facets import Wanted, differ, overlay
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
@@ -40,10 +41,6 @@ _PARTLY = re.compile(
 _JOINS = frozenset({"and", "but", "while", "whereas", "with", "plus"})
 _CARRIED = frozenset({"network", "cost", "who"})
 
-AMBIGUOUS = "Nothing in the question or the answer tells this field from its siblings"
-IN_PIECES = "The speaker gave only a part of the value, or gave it out of order"
-HEDGED = "The speaker was unsure"
-
 
 def settle(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
     """Weigh the mentions that can be the field's into one reading, and note the others."""
@@ -72,7 +69,9 @@ def settle(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
     if own:
         found = max(own, key=lambda entry: entry[1])[2]
         reading.doubt = (
-            HEDGED if crowded else _doubt(found, words, asking.wanted, asking.question) or reading.doubt
+            Reason.HEDGED
+            if crowded
+            else _doubt(found, words, asking.wanted, asking.question) or reading.doubt
         )
     return reading
 
@@ -91,7 +90,9 @@ def _settle_one(mention: Mention, tokens: Tokens, asking: Asking) -> Reading:
 
 
 @text_cache(20_000)
-def _judge_one(before: Tokens, after: Tokens, wanted: Wanted, question: str) -> tuple[bool, bool, str | None]:
+def _judge_one(
+    before: Tokens, after: Tokens, wanted: Wanted, question: str
+) -> tuple[bool, bool, Reason | None]:
     words = [" ".join(before).lower(), " ".join(after).lower()]
     found = _nearest(before, after, wanted)
     dropped = bool(_DENIAL.search(words[0]) or _RETRACTION.search(words[1]))
@@ -102,13 +103,13 @@ def _judge_one(before: Tokens, after: Tokens, wanted: Wanted, question: str) -> 
     )
 
 
-def _doubt(found: frozenset[str], words: list[str], wanted: Wanted, question: str) -> str | None:
+def _doubt(found: frozenset[str], words: list[str], wanted: Wanted, question: str) -> Reason | None:
     if wanted.siblings and wanted.shared_with_sibling(overlay(wanted.asked_in(question), found)):
-        return AMBIGUOUS
+        return Reason.AMBIGUOUS
     everything = " , ".join(words)
     if _HEDGE.search(everything) or _ROUGHLY.search(words[0]):
-        return HEDGED
-    return IN_PIECES if _PARTLY.search(everything) else None
+        return Reason.HEDGED
+    return Reason.IN_PIECES if _PARTLY.search(everything) else None
 
 
 def _merge(weighted: list[tuple[Mention, float]]) -> Reading:

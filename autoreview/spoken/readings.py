@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from autoreview.schema.forms import FieldDefinition, Locale
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.facets import Wanted
 from autoreview.spoken.sounds import Sounds
 
@@ -27,7 +28,7 @@ class Mention:
     weight: float = 1.0  # how much it looks like the field's kind
     sounds: tuple[tuple[Sounds, float], ...] = ()
     facets: frozenset[str] = frozenset()  # implied by the value itself: the 20 of "eighty twenty"
-    doubt: str | None = None
+    doubt: Reason | None = None
 
 
 @dataclass(slots=True)
@@ -40,7 +41,7 @@ class Reading:
     spelled: tuple[str, ...] = ()  # the parts of a name that were spelled out
     taken_back: tuple[str, ...] = ()
     elsewhere: tuple[str, ...] = ()  # given for another field
-    doubt: str | None = None  # why this reading can support no approval
+    doubt: Reason | None = None  # why this reading can support no approval
     span: tuple[int, int] = (0, 0)  # tokens that hold the value
 
     @property

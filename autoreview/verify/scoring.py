@@ -9,6 +9,7 @@ from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import FieldHistory
 from autoreview.correct.labels import register_of
 from autoreview.link.evidence import FieldEvidence
+from autoreview.schema.reasons import Reason
 from autoreview.schema.values import fits_pattern
 from autoreview.spoken import derived
 from autoreview.spoken.audible import from_audible, identity, to_audible
@@ -16,11 +17,7 @@ from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import FeatureTable, Source
 from autoreview.verify.shortlist import Shortlist, plain_reading
 from autoreview.verify.verifier import Verifier
-from autoreview.verify.vetoes import ELSEWHERE, TAKEN_BACK, veto
-
-NOT_EXTRACTED = "A critical field must match the value that is read without it"
-NOT_DERIVED = "The value is not the speaker's name and the date of the call"
-SOURCE_IN_DOUBT = "The name that it is built from needs review"
+from autoreview.verify.vetoes import veto
 
 
 @dataclass(slots=True)
@@ -31,7 +28,8 @@ class Score:
     )  # audible values and probabilities, best first
     probability: float = 0.0  # of the live value
     extracted: str | None = None  # the audible value read without sight of the live value
-    veto: str | None = None
+    veto: Reason | None = None
+    outage: str | None = None  # what went wrong, where that is the veto
     source: "Score | None" = None
     payer_is_new: bool = False  # its payer's formats and names are not known yet
 
@@ -83,7 +81,7 @@ def _score(
     if audible and audible in keys and fits_pattern(evidence.audible[audible], evidence.definition):
         at, top = keys.index(audible), probabilities.index(max(probabilities))
         probabilities[at], probabilities[top] = probabilities[top], probabilities[at]
-    if result.veto in (TAKEN_BACK, ELSEWHERE) and live in keys:
+    if result.veto in (Reason.TAKEN_BACK, Reason.ELSEWHERE) and live in keys:
         probabilities[keys.index(live)] *= 0.05
     total = max(1.0, sum(probabilities))  # at most one of them is right
     result.ranked = sorted(
@@ -93,7 +91,7 @@ def _score(
     result.probability = probabilities[keys.index(live)] / total if live in keys else 0.0
     result.extracted = next((candidate.audible for candidate in candidates if candidate.blind), None)
     if evidence.definition.critical and not evidence.source and identity(result.extracted or "") != live:
-        result.veto = result.veto or NOT_EXTRACTED
+        result.veto = result.veto or Reason.NOT_EXTRACTED
     return result
 
 
@@ -107,7 +105,7 @@ def _derive(entry: Score, source: Score, scope: FieldHistory) -> None:
     evidence, name_field = entry.evidence, source.evidence
     entry.source = source
     if evidence.day is None:
-        entry.veto = entry.veto or NOT_DERIVED
+        entry.veto = entry.veto or Reason.NOT_DERIVED
         return
     dates = derived.written_dates(evidence.day, evidence.locale)
     shares = _layout_shares(list(dates), scope)
@@ -124,11 +122,11 @@ def _derive(entry: Score, source: Score, scope: FieldHistory) -> None:
         next((p for audible, p in source.ranked if identity(audible) == name), 0.0) * shares[layout]
     )
     if not name or name != identity(name_field.live_audible):
-        entry.veto = entry.veto or NOT_DERIVED
+        entry.veto = entry.veto or Reason.NOT_DERIVED
     elif source.veto:
-        entry.veto = entry.veto or SOURCE_IN_DOUBT
+        entry.veto = entry.veto or Reason.SOURCE_IN_DOUBT
     elif evidence.definition.critical and identity(source.extracted or "") != name:
-        entry.veto = entry.veto or NOT_EXTRACTED
+        entry.veto = entry.veto or Reason.NOT_EXTRACTED
 
 
 def _layout_shares(layouts: list[str], scope: FieldHistory) -> dict[str, float]:

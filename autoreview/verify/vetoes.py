@@ -4,9 +4,10 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.link.evidence import ELSEWHERE, FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.schema import values
 from autoreview.schema.errors import InputError
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.audible import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
@@ -24,34 +25,24 @@ _SHORT_TALK = word_set(
     "new not now off old one our out own per put ref say set she sir the try use via was way who yep yet yup"
 )
 
-NULL = "The bot wrote down no value"
-MALFORMED = "The value does not fit the field's kind or pattern"
-UNHEARD = "Nothing in the answer resembles the value"
-TAKEN_BACK = "The speaker took this value back"
-SPELLED_OTHERWISE = "The speaker spelled it otherwise"
-CONTRADICTED = "The answer plainly reads otherwise"
-TOSS_UP = "The answer could as well be another value"
-INCOMPLETE = "Part of the value was never said"
-LOOSE_LETTERS = "A word beside the code may be some of its letters"
 
-
-def veto(evidence: FieldEvidence) -> str | None:
+def veto(evidence: FieldEvidence) -> Reason | None:
     """Why the live value may not be approved, if there is such a reason. No learned thing enters here."""
     if evidence.live is None:
-        return NULL
+        return Reason.NULL
     if not _is_well_formed(evidence.live, evidence):
-        return MALFORMED
+        return Reason.MALFORMED
     if evidence.unread:
         return evidence.unread
     if evidence.source:
         return evidence.doubt  # otherwise it stands or falls with its source
     live = identity(evidence.live_audible)
     if live in evidence.taken_back:
-        return TAKEN_BACK
+        return Reason.TAKEN_BACK
     if live in evidence.elsewhere:
-        return ELSEWHERE
+        return Reason.ELSEWHERE
     if not evidence.attempts or not live:
-        return UNHEARD
+        return Reason.UNHEARD
     if evidence.doubt:
         return evidence.doubt
     kind = evidence.definition.kind
@@ -71,7 +62,7 @@ def _is_well_formed(live: str, evidence: FieldEvidence) -> bool:
     return not unspoken or any(live.lower() in attempt[0].text.lower() for attempt in evidence.attempts)
 
 
-def _against_rival(evidence: FieldEvidence, live: str) -> str | None:
+def _against_rival(evidence: FieldEvidence, live: str) -> Reason | None:
     """Heard once, with a rival of the same form about as likely, or more: $16 or $60."""
     if len(evidence.attempts) > 1:
         return None
@@ -79,7 +70,7 @@ def _against_rival(evidence: FieldEvidence, live: str) -> str | None:
     is_code = evidence.definition.kind in SPELLED_KINDS
     for key, (share,) in evidence.support.items():
         if key != live and share > max(0.33, own / 2) and (not is_code or _is_digit_swap(key, live, own)):
-            return CONTRADICTED if share > 2 * own else TOSS_UP
+            return Reason.CONTRADICTED if share > 2 * own else Reason.TOSS_UP
     return None
 
 
@@ -91,18 +82,18 @@ def _is_digit_swap(rival: str, live: str, own: float) -> bool:
     )
 
 
-def _against_whole(evidence: FieldEvidence, live: str) -> str | None:
+def _against_whole(evidence: FieldEvidence, live: str) -> Reason | None:
     if _is_overruled(evidence, live):
-        return CONTRADICTED
+        return Reason.CONTRADICTED
     if live in evidence.support:
         return None
     if evidence.definition.kind != "date":
-        return UNHEARD
+        return Reason.UNHEARD
     heard = list(zip(*(value.split("-") for value in evidence.support), strict=True))
     missing = [column for part, column in zip(live.split("-"), heard, strict=False) if part not in column]
     if not missing:
-        return None if len(evidence.attempts) > 1 else UNHEARD
-    return INCOMPLETE if all("?" in part for part in missing[0]) else UNHEARD
+        return None if len(evidence.attempts) > 1 else Reason.UNHEARD
+    return Reason.INCOMPLETE if all("?" in part for part in missing[0]) else Reason.UNHEARD
 
 
 def _is_overruled(evidence: FieldEvidence, live: str) -> bool:
@@ -114,7 +105,7 @@ def _is_overruled(evidence: FieldEvidence, live: str) -> bool:
     )
 
 
-def _against_code(evidence: FieldEvidence, live: str) -> str | None:
+def _against_code(evidence: FieldEvidence, live: str) -> Reason | None:
     leads = [attempt[0] for attempt in evidence.attempts]
     last = leads[-1].reading.best or ""
     if (
@@ -123,17 +114,17 @@ def _against_code(evidence: FieldEvidence, live: str) -> str | None:
         and abs(len(last) - len(live)) < 2
         and Levenshtein.normalized_distance(last, live) > 0.5
     ):
-        return CONTRADICTED  # asked again, the speaker gave another code altogether
+        return Reason.CONTRADICTED  # asked again, the speaker gave another code altogether
     if evidence.definition.kind == "code" and any(_leaves_out_letters(live, heard) for heard in leads):
-        return LOOSE_LETTERS
+        return Reason.LOOSE_LETTERS
     if live in evidence.support:
         return None
     if len(leads) > 1 and all(
         _is_clean(heard) and heard.reading.best == leads[0].reading.best for heard in leads
     ):
-        return CONTRADICTED
+        return Reason.CONTRADICTED
     if all(_is_misreading(live, heard) for heard in leads):
-        return CONTRADICTED
+        return Reason.CONTRADICTED
     for attempt in evidence.attempts:
         for heard in attempt:
             allowed = min(_allowed_edits(heard, len(leads)), max(1, len(live) // 2))
@@ -144,7 +135,7 @@ def _against_code(evidence: FieldEvidence, live: str) -> str | None:
                 ) == _LONG_RUN.sub(r"\1\1", value):
                     return None
     nearest = min(Levenshtein.normalized_distance(live, key) for key in evidence.support)
-    return CONTRADICTED if nearest <= 0.6 else UNHEARD
+    return Reason.CONTRADICTED if nearest <= 0.6 else Reason.UNHEARD
 
 
 def _leaves_out_letters(live: str, heard: Heard) -> bool:
@@ -204,39 +195,39 @@ def _is_clean(heard: Heard) -> bool:
     return all(is_clean(sound) for sounds, _ in heard.reading.sounds for sound in sounds)
 
 
-def _against_name(evidence: FieldEvidence, live: str) -> str | None:
+def _against_name(evidence: FieldEvidence, live: str) -> Reason | None:
     parts = evidence.live_audible.split()
     everything = [heard for attempt in evidence.attempts for heard in attempt]
     if _is_spelled_otherwise(parts, evidence):
-        return SPELLED_OTHERWISE
+        return Reason.SPELLED_OTHERWISE
     if any(_is_cut_short(part, evidence.attempts[-1][0]) for part in parts):
-        return INCOMPLETE
+        return Reason.INCOMPLETE
     if len(parts) == 1 and all(
         GAP in sounds for sounds, _ in evidence.attempts[-1][0].reading.sounds or [((), 0)]
     ):
-        return CONTRADICTED  # a last name or initial was given, and the bot left it out
+        return Reason.CONTRADICTED  # a last name or initial was given, and the bot left it out
     if live in evidence.support:
         return None
     if _is_said_twice_otherwise(parts, evidence):
-        return CONTRADICTED
+        return Reason.CONTRADICTED
     if all(
         len(value.split()) > len(parts) and value.split()[: len(parts)] == parts
         for value in evidence.audible.values()
     ):
-        return CONTRADICTED  # the bot left out the last name or initial
+        return Reason.CONTRADICTED  # the bot left out the last name or initial
     words = {word for heard in everything for word in (*heard.reading.said, *heard.reading.spelled)}
     words |= {part for value in evidence.audible.values() for part in value.split()}
     if not all(
         len(part) == 1 or any(likeness(part, word) >= 0.5 or part in word for word in words) for part in parts
     ):
-        return UNHEARD
+        return Reason.UNHEARD
     cued = {
         sounds[-1] for heard in everything for sounds, _ in heard.reading.sounds if sounds[-2:-1] == (GAP,)
     }
     if len(parts[-1]) == 1 and cued and all(sound.is_cued and sound.char != parts[-1] for sound in cued):
-        return SPELLED_OTHERWISE
+        return Reason.SPELLED_OTHERWISE
     if len(parts[-1]) == 1 and not any(heard.reading.sounds for heard in everything) and len(words) < 2:
-        return INCOMPLETE
+        return Reason.INCOMPLETE
     return None
 
 

@@ -9,7 +9,6 @@ import pytest
 
 from autoreview import budget, caches
 from autoreview import model as models
-from autoreview.budget import UNREAD
 from autoreview.formats import documents, files
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Options, Problem
@@ -21,8 +20,7 @@ from autoreview.schema import patterns
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form, parse_form
-from autoreview.spoken import TOO_LONG
-from autoreview.verify.vetoes import LOOSE_LETTERS
+from autoreview.schema.reasons import Reason
 from benchmarks import _limit_inputs as inputs
 from tests.autoreview.speech import answer, call_of, form_of, veto_of
 
@@ -260,37 +258,37 @@ def test_a_field_that_is_read_in_part_is_flagged_but_gets_a_suggestion():
     for turn in long.turns[1::2]:
         turn.alternatives *= 12
     [verdict] = Model.untrained(form).check([long])
-    assert (verdict.held_back, verdict.suggestions[0].value) == (UNREAD, "4481")
-    assert UNREAD in verdict.reasons
+    assert (verdict.code, verdict.suggestions[0].value) == (Reason.UNREAD, "4481")
+    assert Reason.UNREAD.wording in verdict.reasons
 
 
 def test_a_field_that_holds_too_much_leaves_the_others_alone():
     form = Form(fields={"a": FieldDefinition(kind="code", triggers=["claim"]), **form_of("code").fields})
     flood = " / ".join(["Bot: The claim?", " | ".join(["1 2 " * 5000] * 12)] * 10)
     given = call_of(f"{flood} / Bot: The group number? / 4 4 8 1", {"a": "12", "value": "4481"})
-    assert (veto_of(given, form, "a"), veto_of(given, form)) == (UNREAD, None)
+    assert (veto_of(given, form, "a"), veto_of(given, form)) == (Reason.UNREAD, None)
 
 
 def test_past_the_budget_for_finding_answers_a_field_is_flagged_and_still_counts_as_asked(monkeypatch):
     monkeypatch.setattr(budget.Budget.__init__, "__defaults__", (1,))
     [verdict] = Model.untrained(form_of("code")).check([repeated(0)])
-    assert (verdict.held_back, verdict.questions) == (UNREAD, (0,))
+    assert (verdict.code, verdict.questions) == (Reason.UNREAD, (0,))
     assert asked_fields(repeated(0), form_of("code")) == ["value"]
 
 
 @pytest.mark.parametrize("between", ["Bot: Could you repeat that? / ", "let me check "])
 def test_a_correction_at_the_end_of_an_overlong_turn_is_not_passed_over(between):
     script = f"4 4 8 1 / {between}{'well ' * 400} sorry it is 5 5 9 2"
-    assert veto_of(answer("code", script, "4481"), form_of("code")) == TOO_LONG
+    assert veto_of(answer("code", script, "4481"), form_of("code")) == Reason.TOO_LONG
 
 
 @pytest.mark.parametrize(
     ("said", "live", "veto"),
     [
-        ("plu eleven ninety nine", "1199", LOOSE_LETTERS),
-        ("it is the med 448120", "448120", LOOSE_LETTERS),
-        ("4 4 8 1 2 0 gex", "448120", LOOSE_LETTERS),
-        ("plu 1199 / Bot: Can you repeat that? / 1199", "1199", LOOSE_LETTERS),
+        ("plu eleven ninety nine", "1199", Reason.LOOSE_LETTERS),
+        ("it is the med 448120", "448120", Reason.LOOSE_LETTERS),
+        ("4 4 8 1 2 0 gex", "448120", Reason.LOOSE_LETTERS),
+        ("plu 1199 / Bot: Can you repeat that? / 1199", "1199", Reason.LOOSE_LETTERS),
         ("par 4 1 4 9 6", "P41496", None),  # "Papa", misheard
         ("hit I 195 01355", "I19501355", None),
         ("yep 448120 sir", "448120", None),

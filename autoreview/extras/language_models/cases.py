@@ -7,8 +7,9 @@ from typing import Self
 
 from autoreview.link import dialogue
 from autoreview.link.answers import AnswerFinder
-from autoreview.link.evidence import UNTIED, FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.schema.calls import Call, Turn
+from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived, read
 from autoreview.spoken.audible import identity
 from autoreview.spoken.readings import Asking
@@ -86,7 +87,7 @@ def cases_of(call: Call, fields: Sequence[FieldEvidence], finder: AnswerFinder) 
     for evidence in fields:
         name, answer = evidence.name, answers[evidence.name]
         # Without a question, the engine's attempts are whichever turns look most like the value.
-        attempts = () if answer.untied or evidence.doubt == UNTIED else _attempts(evidence, call.turns)
+        attempts = () if answer.untied or evidence.doubt is Reason.UNTIED else _attempts(evidence, call.turns)
         question = attempts[-1].question if attempts else ""
         asking = Asking(evidence.definition, evidence.locale, finder.wanted[name], question, evidence.day)
         read_backs = tuple(

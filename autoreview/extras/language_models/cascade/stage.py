@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from autoreview.extras.language_models.cascade.components import Name, Outage
 from autoreview.extras.language_models.cases import Case
 from autoreview.extras.logistic import chances, fit_logistic
-from autoreview.schema.verdicts import OUTAGE
+from autoreview.schema.reasons import Reason
 from autoreview.spoken.audible import identity
 from autoreview.verify.scoring import Score
 
@@ -80,7 +80,7 @@ def rescored(
 
 def _moved(entry: Score, result: float | Outage) -> Score:
     if isinstance(result, Outage):
-        return replace(entry, veto=OUTAGE + result.reason)
+        return replace(entry, veto=Reason.OUTAGE, outage=result.reason)
     live, rest = identity(entry.evidence.live_audible), (1 - result) / (1 - entry.probability)
     ranked = [(audible, result if identity(audible) == live else p * rest) for audible, p in entry.ranked]
     return replace(entry, probability=result, ranked=sorted(ranked, key=lambda pair: -pair[1]))

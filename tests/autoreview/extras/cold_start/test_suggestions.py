@@ -3,7 +3,7 @@
 import pytest
 
 from autoreview.extras.cold_start import volunteered
-from autoreview.link.evidence import UNTIED
+from autoreview.schema.reasons import Reason
 from tests.autoreview.speech import answer, call_of, first_suggestion, form_of, veto_of
 
 SMALL_TALK = "Good morning, claims department. / We close at 5 and open at 9. / It takes 30 days. / Room 12."
@@ -27,7 +27,7 @@ def test_a_volunteered_value_is_suggested(kind, said, value):
 
 def test_a_volunteered_value_is_never_approved():
     call = call_of(f"{SMALL_TALK} / Please quote KT-4417.", {"value": "KT4417"})
-    assert veto_of(call, form_of("code")) == UNTIED
+    assert veto_of(call, form_of("code")) == Reason.UNTIED
 
 
 def test_an_asked_field_does_not_use_the_tagger(monkeypatch):

@@ -6,19 +6,6 @@ from autoreview.correct.history import FieldHistory, shape_of
 from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.audible import from_audible, identity
 from autoreview.spoken.census import is_name
-from autoreview.verify import vetoes
-
-# Vetoes that are facts about the call, rather than rules about approval.
-FACTS = frozenset(
-    {
-        vetoes.TAKEN_BACK,
-        vetoes.ELSEWHERE,
-        vetoes.SPELLED_OTHERWISE,
-        vetoes.INCOMPLETE,
-        vetoes.MALFORMED,
-        vetoes.LOOSE_LETTERS,
-    }
-)
 
 
 def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> tuple[str, ...]:
