@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -13,6 +14,7 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
+from autoreview.kinds.audible import from_audible, identity
 from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
@@ -22,7 +24,6 @@ from autoreview.schema.forms import Form
 from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.reasons import Reason
 from autoreview.schema.verdicts import Suggestion, Verdict
-from autoreview.spoken.audible import from_audible, identity
 from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.explanations import evidence_for
 from autoreview.verify.features import SOURCES
@@ -78,7 +79,7 @@ class Model:
     words: WordDoubts | None = None
     policy: int = POLICY  # the one that earned the certificate
 
-    @property
+    @cached_property
     def outdated(self) -> bool:
         """Whether its certificate speaks for other code than this. It then suggests, and settles nothing."""
         return self.policy != POLICY or not self.verifier.can_use(effects_of(SOURCES))
@@ -287,7 +288,7 @@ def _written(audible: str, evidence: FieldEvidence) -> str:
         return audible
     if (
         evidence.live
-        and evidence.definition.kind in ("code", "name", "text")
+        and evidence.kind.keeps_spelling
         and identity(audible) == identity(evidence.live_audible)
     ):
         return evidence.live

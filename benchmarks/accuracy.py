@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from autoreview.kinds.audible import identity
+from autoreview.kinds.values import same
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
-from autoreview.schema.values import same
-from autoreview.spoken.audible import identity
 from autoreview.training import train
 from autoreview.verify.drift import Share, interval
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load

@@ -13,10 +13,10 @@ import numpy as np
 from autoreview.extras.cold_start import rules, tagger, volunteered
 from autoreview.extras.cold_start.spans import LABELS, Entity, parse_markup
 from autoreview.extras.cold_start.training import train_tagger
+from autoreview.kinds.values import same
 from autoreview.link.answers import asked_fields
 from autoreview.model import Model
 from autoreview.schema.calls import Call
-from autoreview.schema.values import same
 from benchmarks._corpora import BENEFITS, form_in, load
 from benchmarks._recognition import bootstrap, options, read_rows
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.formats.drafting import draft_fields
 from autoreview.formats.files import read_stream
 from autoreview.formats.joining import Source, read_sources
+from autoreview.kinds.values import normalize, same
 from autoreview.schema.calls import Call, Turn, Word
-from autoreview.schema.drafting import draft_fields
 from autoreview.schema.forms import Form
-from autoreview.schema.values import normalize, same
 from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
 from autoreview.verify import drift

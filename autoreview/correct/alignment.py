@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from autoreview.correct.channel import PADDING, SIZE, SPACE, TARGET_SYMBOLS, Channel, Costs, Floats, Register
+from autoreview.correct.channel import PADDING, SIZE, SPACE, TARGET_SYMBOLS, Channel, Costs, Floats
 from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.codes import MAX_SOUNDS
-from autoreview.spoken.sounds import Sound, Sounds
+from autoreview.spoken.sounds import Register, Sound, Sounds
 
 Ints = NDArray[np.intp]
 

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autoreview.spoken.sounds import ALPHABET, NOTHING, Manner, Sound, meanings
+from autoreview.spoken.sounds import ALPHABET, NOTHING, Manner, Register, Sound, meanings
 from autoreview.spoken.words import SOUND_ALIKES
 
 Floats = NDArray[np.float32]
-Register = Literal["code", "name"]  # names are spelled from other letters, and less carefully, than codes
 
 SIZE = len(ALPHABET)
 DIGITS, LETTERS, SPACE = slice(0, 10), slice(10, 36), 36

@@ -10,9 +10,8 @@ from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
 from autoreview.correct.consensus import Rewrite, rewrites
 from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.kinds.values import fits_pattern
 from autoreview.link.evidence import FieldEvidence
-from autoreview.schema.values import fits_pattern
-from autoreview.spoken.audible import from_audible
 
 _READINGS = 5
 _MISFIT = -10.0
@@ -49,9 +48,7 @@ def _seeds(evidence: FieldEvidence, scope: FieldHistory) -> list[str]:
     readings = list(islice(evidence.audible, 2))
     if not readings:
         return [evidence.live_audible[:MAX_TARGET]]
-    templates = scope.templates(len(readings[0]))
-    if evidence.definition.kind == "phone" and not templates:
-        templates = ["#" * (10 if evidence.locale == "en-US" else 11)]
+    templates = scope.templates(len(readings[0])) or evidence.kind.usual_shapes(evidence.locale)
     if len(readings) > 1 and shape_of(readings[0]) == shape_of(readings[1]):
         readings.pop()
     return [*readings, *templates, evidence.live_audible[:MAX_TARGET]]
@@ -121,8 +118,6 @@ def _candidates(
 
 
 def fits(code: str, evidence: FieldEvidence) -> bool:
-    definition = evidence.definition
-    if definition.kind == "code":
-        return fits_pattern(code, definition)
-    written = from_audible(code, definition, evidence.locale)
-    return written.startswith("+") and fits_pattern(written, definition)
+    kind, definition = evidence.kind, evidence.definition
+    written = kind.from_audible(code, definition, evidence.locale)
+    return kind.is_whole(written) and fits_pattern(written, definition)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from autoreview.correct.alignment import Hearings
 from autoreview.correct.candidates import Candidate
-from autoreview.correct.channel import Channel, Register
+from autoreview.correct.channel import Channel
 from autoreview.correct.codes import decode_codes
 from autoreview.correct.history import FieldHistory, History
 from autoreview.correct.labels import register_of
 from autoreview.correct.names import decode_names
 from autoreview.correct.wholes import decode_whole
 from autoreview.link.evidence import FieldEvidence
+from autoreview.spoken.sounds import Register
 from autoreview.transcript.lexicon import Lexicon
 
 

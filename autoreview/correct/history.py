@@ -12,8 +12,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.channel import DIGITS, LETTERS, SIZE, Floats
+from autoreview.kinds.audible import identity
 from autoreview.spoken import census
-from autoreview.spoken.audible import identity
 from autoreview.spoken.sounds import ALPHABET
 
 _SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from autoreview.correct.alignment import MAX_TARGET, Hearings, align
-from autoreview.correct.channel import Channel, Register
+from autoreview.correct.channel import Channel
 from autoreview.link.evidence import FieldEvidence, Heard
-from autoreview.spoken.audible import SPELLED_KINDS
-from autoreview.spoken.sounds import NOTHING, Sounds
+from autoreview.spoken.sounds import NOTHING, Register, Sounds
 from autoreview.spoken.tokens import offsets
 
 
@@ -21,9 +20,7 @@ class PseudoLabels:
 
 
 def register_of(evidence: FieldEvidence) -> Register | None:
-    if evidence.definition.kind not in SPELLED_KINDS or evidence.source:
-        return None
-    return "name" if evidence.definition.kind == "name" else "code"
+    return None if evidence.source else evidence.kind.register
 
 
 def pseudo_labels(labelled: Sequence[tuple[FieldEvidence, str]]) -> PseudoLabels:

@@ -12,8 +12,8 @@ from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
 from autoreview.correct.consensus import rewrites
 from autoreview.correct.history import FieldHistory
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
-from autoreview.spoken.audible import identity
 from autoreview.spoken.census import is_name, names_like, sound_of, spelling_chance
 from autoreview.spoken.name_parts import assemble, likeness
 

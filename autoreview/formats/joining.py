@@ -11,10 +11,10 @@ from typing import IO, Any
 from autoreview.formats.files import JSON_SUFFIXES, read_stream, suffix_of
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.formats.spool import Spool
+from autoreview.kinds.values import same
 from autoreview.schema.calls import Call, FieldValue
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
-from autoreview.schema.values import same
 
 Source = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]  # a name, and how to open it
 NO_TRANSCRIPT = "values for a call whose transcript is in none of the files"

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from autoreview.budget import MATCHED, SKIMMED, Budget, Exhausted
 from autoreview.caches import make_room, text_cache
+from autoreview.kinds import kind_of
 from autoreview.link import dialogue
 from autoreview.link.dialogue import Move
 from autoreview.link.triggers import Triggers
@@ -69,7 +70,8 @@ class AnswerFinder:
 
     def __init__(self, form: Form) -> None:
         self.form = form
-        self.wanted = wanted_by(form)
+        self._kinds = {name: kind_of(definition) for name, definition in form.fields.items()}
+        self.wanted = wanted_by(form, {d.kind: kind_of(d).jargon for d in form.fields.values()})
         self._triggers = {name: tuple(map(plain_words, d.triggers)) for name, d in form.fields.items()}
         self._index = Triggers(self._triggers)
         self._order = {name: place for place, name in enumerate(form.fields)}
@@ -206,7 +208,7 @@ class AnswerFinder:
         """Gather attempts from the question at `start` until the talk moves on; returns where it stopped."""
         answer.questions.append(start)
         turns, question = talk.turns, talk.match(attempt.question)
-        is_boolean = self.form.fields[name].kind == "boolean"
+        is_boolean = self._kinds[name].yes_or_no
         answer.attempts.append(attempt)
         last, asked_at = "", start
         move = (
@@ -242,14 +244,14 @@ class AnswerFinder:
 
     def _move(self, name: str, text: str, last: str) -> Move:
         asked, _ = self._asks(text)
-        kind = self.form.fields[name].kind
+        kind = self._kinds[name]
         if asked and name not in asked:
             return Move.OTHER
         move = dialogue.bot_move(text, last if len(text) < 80 else "")
         if name in asked:
-            return move if move is Move.READ_BACK and kind != "boolean" else Move.AGAIN
+            return move if move is Move.READ_BACK and not kind.yes_or_no else Move.AGAIN
         wanted = self.wanted[name]
-        if move is Move.MORE and kind != "name":
+        if move is Move.MORE and not kind.is_name:
             return Move.OTHER
         if move in (Move.AGAIN, Move.READ_BACK) and wanted.excluded_by(wanted.found_in(plain_words(text))):
             return Move.OTHER
@@ -257,7 +259,7 @@ class AnswerFinder:
             waiting = dialogue.asks_back(last) or (move is Move.THANKS and dialogue.is_hold(last[-40:]))
             if waiting:
                 return Move.WAIT
-        return Move.OTHER if move is Move.READ_BACK and kind == "boolean" else move
+        return Move.OTHER if move is Move.READ_BACK and kind.yes_or_no else move
 
     def _names_field(self, name: str, text: str) -> bool:
         for trigger in self._triggers[name]:
@@ -267,7 +269,7 @@ class AnswerFinder:
 
     def _add_afterthoughts(self, talk: _Talk, name: str, answer: Answer, asked_at: int) -> None:
         """Later words that overrule the answer: a correction, or a new representative's name."""
-        own_name = self.form.fields[name].kind == "name" and any("your" in t for t in self._triggers[name])
+        own_name = self._kinds[name].is_name and any("your" in t for t in self._triggers[name])
         heard = {index for attempt in answer.attempts for index in attempt.turns}
         transferred = False
         talk.skim(len(self._triggers[name]))
@@ -288,13 +290,9 @@ class AnswerFinder:
         named = {index for index, words in talk.plain if self._names_field(name, words)}
         beside = {i + 1 for i in of_siblings if i + 1 < len(turns) and turns[i + 1].speaker == "human"}
         attempts = [Attempt(of_siblings.get(index - 1, ""), [index]) for index in sorted(named | beside)]
-        if (
-            attempts
-            and (self.wanted[name].siblings or not beside)
-            and self.form.fields[name].kind != "boolean"
-        ):
+        if attempts and (self.wanted[name].siblings or not beside) and not self._kinds[name].yes_or_no:
             return Answer(attempts=attempts)
-        if self.form.fields[name].kind == "boolean":
+        if self._kinds[name].yes_or_no:
             return Answer(attempts=attempts, untied=True)
         return Answer(
             attempts=attempts or [Attempt("", [i]) for i, _ in spoken if i not in taken], untied=True

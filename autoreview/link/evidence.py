@@ -8,14 +8,16 @@ from rapidfuzz.distance import Indel
 
 from autoreview.budget import Budget
 from autoreview.caches import make_room
+from autoreview.kinds import kind_of
+from autoreview.kinds.audible import identity, read, to_audible
+from autoreview.kinds.base import Kind
 from autoreview.link import dialogue
 from autoreview.link.answers import Answer, AnswerFinder, Attempt
 from autoreview.link.selection import MAX_ALTERNATIVES, READING_WORK, closest, read_tagged, within_budget
 from autoreview.schema.calls import Alternative, Call, Turn
 from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.schema.reasons import Reason
-from autoreview.spoken import derived, read
-from autoreview.spoken.audible import SPELLED_KINDS, identity, to_audible
+from autoreview.spoken import derived
 from autoreview.spoken.name_parts import assemble
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.sounds import bare
@@ -69,6 +71,10 @@ class FieldEvidence:
     source: str | None = None  # the name field that this value is built from
     unread: Reason | None = None  # why some of the evidence was not read; then nothing can approve it
 
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.definition)
+
 
 def gather(call: Call, finder: AnswerFinder) -> list[FieldEvidence]:
     """Evidence for each defined field of the call; a call without fields gets one for each trigger."""
@@ -92,7 +98,7 @@ def gather(call: Call, finder: AnswerFinder) -> list[FieldEvidence]:
         answer = within_budget(answers[evidence.name], call.turns, budget, READING_WORK + siblings)
         evidence.unread = Reason.UNREAD if answer.unread else None
         _listen(evidence, answer, call.turns, finder, budget, tagging)
-        if evidence.definition.kind == "code" and (words := _name_and_date(answer, call.turns, evidence)):
+        if evidence.kind.alphanumeric and (words := _name_and_date(answer, call.turns, evidence)):
             evidence.source = derived.source_field(form, names)
             is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
             evidence.doubt = None if is_plain else Reason.ODDLY_DERIVED
@@ -134,7 +140,7 @@ def _listen(
             _add(evidence, attempt, _hear(attempt, turns, anyones), turns)
         evidence.doubt = Reason.ELSEWHERE
     del evidence.attempts[:-MAX_ATTEMPTS], evidence.turns[:-MAX_ATTEMPTS]
-    if evidence.definition.kind == "name":
+    if evidence.kind.is_name:
         _join_spellings(evidence.attempts)
     _tally(evidence)
     for index in answer.confirmed:
@@ -176,13 +182,13 @@ def _add(evidence: FieldEvidence, attempt: Attempt, heard: list[Heard], turns: l
         earlier = [entry.reading.best or "" for entries in evidence.attempts for entry in entries[:1]]
         evidence.taken_back.update(map(identity, earlier))
         evidence.attempts, evidence.turns, evidence.doubt = [], [], None
-        if gives_value and earlier and evidence.definition.kind in SPELLED_KINDS:
+        if gives_value and earlier and evidence.kind.register:
             _note_fragment(evidence, earlier[-1], heard[0].reading)
     if heard:
         lead = heard[0].reading
         evidence.taken_back.update(map(identity, lead.taken_back))
         evidence.elsewhere.update(map(identity, lead.elsewhere))
-        if lead.taken_back and evidence.definition.kind in SPELLED_KINDS:
+        if lead.taken_back and evidence.kind.register:
             _note_fragment(evidence, lead.taken_back[0], lead)
     if gives_value:
         evidence.attempts.append(heard)
@@ -194,14 +200,14 @@ def _note_fragment(evidence: FieldEvidence, earlier: str, later: Reading) -> Non
     fragment = later.best or ""
     if fragment and len(fragment) <= len(earlier) / 2:
         evidence.doubt = Reason.FRAGMENT
-        if evidence.definition.kind != "name":
+        if not evidence.kind.is_name:
             whole = earlier[: -len(fragment)] + fragment
             later.values, later.sounds = {whole: 0.7, fragment: 0.3}, ((bare(whole), 1.0),)
 
 
 def _hear(attempt: Attempt, turns: list[Turn], asking: Asking) -> list[Heard]:
     """Read each distinct alternative once. Those that differ only in punctuation pool their weight."""
-    ignore_pauses = asking.definition.kind in SPELLED_KINDS
+    ignore_pauses = kind_of(asking.definition).register
     distinct: dict[tuple[str, ...], Heard] = {}
     alternatives = _alternatives(attempt, turns, asking)
     make_room([text for text, _, _ in alternatives])
@@ -242,7 +248,7 @@ def _is_chatter(text: str, asking: Asking) -> bool:
     if not dialogue.is_hold(text):
         return False
     reading = read(text, asking)
-    is_no_name = asking.definition.kind == "name" and " is " not in text
+    is_no_name = kind_of(asking.definition).is_name and " is " not in text
     return reading.doubt != Reason.TOO_LONG and (not reading.values or is_no_name)
 
 

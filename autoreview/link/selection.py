@@ -5,10 +5,10 @@ from dataclasses import replace
 from rapidfuzz.distance import Indel
 
 from autoreview.budget import FIELD_WORK, MATCHED, Budget, Exhausted
+from autoreview.kinds.audible import read
 from autoreview.link.answers import Answer, Attempt
 from autoreview.schema.calls import Turn
 from autoreview.schema.plugins import Slot, provider
-from autoreview.spoken import read
 from autoreview.spoken.readings import Asking, Reading
 
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing

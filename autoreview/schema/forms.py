@@ -15,7 +15,8 @@ from autoreview.schema.calls import MAX_FIELDS, MAX_NESTING, MAX_TEXT_CHARS, TOO
 from autoreview.schema.errors import InputError, describe
 
 T = TypeVar("T")
-Kind = Literal[
+# Each has a module of the same name in `autoreview.kinds`. New ones go last: saved baselines count them.
+KindName = Literal[
     "code", "name", "date", "boolean", "money", "percent", "number", "phone", "email", "choice", "text"
 ]
 Locale = Literal["en-US", "en-GB"]
@@ -36,7 +37,7 @@ _DEEP_KEY = re.compile(
 
 
 class FieldDefinition(BaseModel, frozen=True, extra="forbid"):
-    kind: Kind
+    kind: KindName
     triggers: Annotated[tuple[Phrase, ...], Field(max_length=MAX_PHRASES)] = ()
     qualifiers: Annotated[tuple[Phrase, ...], Field(max_length=MAX_PHRASES)] = ()
     pattern: Annotated[str, Field(max_length=patterns.MAX_PATTERN_CHARS)] | None = None

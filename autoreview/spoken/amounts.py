@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from autoreview.schema.values import plain_number
 from autoreview.spoken.facets import axes, overlay
-from autoreview.spoken.numbers import cardinal, is_pronoun
+from autoreview.spoken.numbers import cardinal, is_pronoun, plain_number
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
@@ -43,25 +42,25 @@ class _Figure:
         return next(iter(self.options))
 
 
-def read_amount(tokens: Tokens, asking: Asking) -> Reading:
-    kind = asking.definition.kind
+def read_amount(unit: str, tokens: Tokens, asking: Asking) -> Reading:
+    """`unit` is the field's: money, percent or number."""
     figures = _figures(tokens)
-    mentions = _split_shares(figures) if kind == "percent" else []
+    mentions = _split_shares(figures) if unit == "percent" else []
     taken = {mention.start for mention in mentions}
-    for figure in _join([figure for figure in figures if figure.start not in taken], tokens, kind):
-        if figure.unit in ("", kind) and (kind != "percent" or figure.value <= 100):
-            values = {_write(value, kind): p for value, p in figure.options.items()}
+    for figure in _join([figure for figure in figures if figure.start not in taken], tokens, unit):
+        if figure.unit in ("", unit) and (unit != "percent" or figure.value <= 100):
+            values = {_write(value, unit): p for value, p in figure.options.items()}
             mentions.append(Mention(figure.start, figure.end, values, 1.0 if figure.unit else 0.3))
-    if kind != "number" and (nothing := _NOTHING.search(words := " ".join(tokens))):
+    if unit != "number" and (nothing := _NOTHING.search(words := " ".join(tokens))):
         at = words.count(" ", 0, nothing.start())
         if not any(mention.start <= at < mention.end for mention in mentions):
-            mentions.append(Mention(at, at + 1, {_write(Decimal(0), kind): 1.0}, 0.1))
+            mentions.append(Mention(at, at + 1, {_write(Decimal(0), unit): 1.0}, 0.1))
     mentions.sort(key=lambda mention: mention.start)
-    return _settle_share(mentions, tokens, asking) if kind == "percent" else settle(mentions, tokens, asking)
+    return _settle_share(mentions, tokens, asking) if unit == "percent" else settle(mentions, tokens, asking)
 
 
-def _write(value: Decimal, kind: str) -> str:
-    return f"{value:.2f}" if kind == "money" else plain_number(value)
+def _write(value: Decimal, unit: str) -> str:
+    return f"{value:.2f}" if unit == "money" else plain_number(value)
 
 
 def _figures(tokens: Tokens) -> list[_Figure]:
@@ -132,7 +131,7 @@ def _allow_for_preposition(figure: _Figure, tokens: Tokens) -> None:
         figure.options = dict(sorted(options, key=lambda option: -option[1]))
 
 
-def _join(figures: list[_Figure], tokens: Tokens, kind: str) -> list[_Figure]:
+def _join(figures: list[_Figure], tokens: Tokens, unit: str) -> list[_Figure]:
     """Make one figure of "three seventy five", "four zero" and "ten dollars and fifty cents"."""
     joined: list[_Figure] = []
     for figure in figures:
@@ -144,17 +143,17 @@ def _join(figures: list[_Figure], tokens: Tokens, kind: str) -> list[_Figure]:
         elif figure.unit == "cents":
             joined.append(replace(figure, options={figure.value / 100: 1.0}, unit="money"))
         elif last and whole and between == () and last.spoken and figure.spoken and last.value < 10**6:
-            joined[-1] = _run_on(last, figure, kind)
+            joined[-1] = _run_on(last, figure, unit)
         else:
             joined.append(figure)
     return joined
 
 
-def _run_on(first: _Figure, second: _Figure, kind: str) -> _Figure:
+def _run_on(first: _Figure, second: _Figure, unit: str) -> _Figure:
     together, with_cents = Decimal(f"{first.value}{second.value}"), first.value + second.value / 100
     if first.unit == "money":
         options = {with_cents: 1.0}
-    elif kind == "money" and second.value >= 10 and not second.unit:
+    elif unit == "money" and second.value >= 10 and not second.unit:
         options = {together: 0.6, with_cents: 0.4}
     else:
         options = {together: 1.0}

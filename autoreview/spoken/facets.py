@@ -6,6 +6,7 @@ talk, a form makes its own: `field`, from the triggers, and `own`, from qualifie
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -14,8 +15,6 @@ from autoreview.schema.forms import FieldDefinition, Form
 
 FOLLOWED_BY = "\x1f"  # joins a question to a follow-up that leans on it: "And for the family?"
 
-_AMOUNTS = ("money", "percent", "number")
-_CODES = ("code", "phone", "email")
 _GENERAL = {
     "network=out": r"out(?:side)? (?:of )?(?:the )?network|non ?(?:network|par\w*)|oon",
     "network=in": r"in(?:side)? (?:the )?network|participating",
@@ -67,6 +66,21 @@ _IDENTIFIERS = {
 _CONDITION = re.compile(
     r"\b(?:after|once|until|before|towards?|subject to) (?:\w+ ){0,3}?deductible(?: (?:is|has been|was) \w+)?"
 )
+
+
+@dataclass(frozen=True, eq=False)
+class Jargon:
+    """The facets that values of one kind can have, whatever the form."""
+
+    words: dict[str, str]  # each facet's pattern
+    subject_axis: str = "cost"  # the one on which a form's triggers are further sides
+
+
+GENERAL = Jargon(_GENERAL)
+AMOUNTS = Jargon(_GENERAL | _BENEFITS)
+SHARES = Jargon(_GENERAL | _BENEFITS | _SHARES)
+DATES = Jargon(_GENERAL | _DATES, "day")
+IDENTIFIERS = Jargon(_GENERAL | _IDENTIFIERS, "id")
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, which keeps the caches quick
@@ -133,8 +147,8 @@ def plain_words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)?", text.lower().replace("’", "'")))
 
 
-def wanted_by(form: Form) -> dict[str, Wanted]:
-    """Each field's facets, in the vocabulary of its kind and its siblings."""
+def wanted_by(form: Form, jargons: Mapping[str, Jargon]) -> dict[str, Wanted]:
+    """Each field's facets, in the vocabulary of its kind and its siblings. `jargons` is by kind."""
     sharers: dict[tuple[str, str], set[str]] = {}
     for name, definition in form.fields.items():
         for trigger in definition.triggers:
@@ -143,11 +157,11 @@ def wanted_by(form: Form) -> dict[str, Wanted]:
 
     @cache
     def subjects(kind: str) -> dict[str, str]:
-        return _subjects(kind, form)
+        return _subjects(kind, jargons[kind], form)
 
     @cache  # most fields of a kind have the same, which grows with the form
     def compiled(kind: str, qualifiers: tuple[tuple[str, str], ...]) -> Vocabulary:
-        vocabulary = _built_in(kind) | dict(qualifiers) | subjects(kind)
+        vocabulary = jargons[kind].words | dict(qualifiers) | subjects(kind)
         # A group that follows its words lets the matcher pass over them by their first letter.
         choices = "|".join(f"(?:{words})()" for words in vocabulary.values())
         return Vocabulary(tuple(vocabulary), re.compile(rf"\b(?:{choices})\b"))
@@ -155,7 +169,7 @@ def wanted_by(form: Form) -> dict[str, Wanted]:
     @cache
     def of_family(kind: str, family: frozenset[str]) -> tuple[Vocabulary, dict[str, frozenset[str]]]:
         members = {name: form.fields[name] for name in sorted(family, key=order.__getitem__)}
-        vocabulary = compiled(kind, tuple(_qualifiers(kind, members).items()))
+        vocabulary = compiled(kind, tuple(_qualifiers(jargons[kind], members).items()))
         return vocabulary, {name: _own_facets(name, member, vocabulary) for name, member in members.items()}
 
     result = {}
@@ -167,22 +181,14 @@ def wanted_by(form: Form) -> dict[str, Wanted]:
     return result
 
 
-def _built_in(kind: str) -> dict[str, str]:
-    known = dict(_GENERAL)
-    known |= _BENEFITS if kind in _AMOUNTS else {}
-    known |= _SHARES if kind == "percent" else {}
-    known |= _DATES if kind == "date" else {}
-    return known | (_IDENTIFIERS if kind in _CODES else {})
-
-
-def _unknown(kind: str, phrases: set[str]) -> list[str]:
-    any_known = re.compile(rf"\b(?:{'|'.join(_built_in(kind).values())})\b")
+def _unknown(jargon: Jargon, phrases: set[str]) -> list[str]:
+    any_known = re.compile(rf"\b(?:{'|'.join(jargon.words.values())})\b")
     return sorted(
         (p for p in map(plain_words, phrases) if not any_known.search(p)), key=lambda p: (-len(p), p)
     )
 
 
-def _qualifiers(kind: str, family: dict[str, FieldDefinition]) -> dict[str, str]:
+def _qualifiers(jargon: Jargon, family: dict[str, FieldDefinition]) -> dict[str, str]:
     """Qualifiers that some field holds together cannot be sides of one axis."""
     beside: dict[str, set[str]] = {}
     for sibling in family.values():
@@ -191,7 +197,7 @@ def _qualifiers(kind: str, family: dict[str, FieldDefinition]) -> dict[str, str]
             beside.setdefault(phrase, set()).update(held)
     own_axes: list[set[str]] = []
     vocabulary = {}
-    for phrase in _unknown(kind, set(beside)):
+    for phrase in _unknown(jargon, set(beside)):
         free = (index for index, axis in enumerate(own_axes) if axis.isdisjoint(beside[phrase]))
         if (index := next(free, len(own_axes))) == len(own_axes):
             own_axes.append(set())
@@ -200,10 +206,9 @@ def _qualifiers(kind: str, family: dict[str, FieldDefinition]) -> dict[str, str]
     return vocabulary
 
 
-def _subjects(kind: str, form: Form) -> dict[str, str]:
+def _subjects(kind: str, jargon: Jargon, form: Form) -> dict[str, str]:
     triggers = {trigger for other in form.fields.values() if other.kind == kind for trigger in other.triggers}
-    axis = {"code": "id", "phone": "id", "email": "id", "date": "day"}.get(kind, "cost")
-    return {f"{axis}={phrase}": re.escape(phrase) for phrase in _unknown(kind, triggers)}
+    return {f"{jargon.subject_axis}={phrase}": re.escape(phrase) for phrase in _unknown(jargon, triggers)}
 
 
 def _own_facets(name: str, definition: FieldDefinition, vocabulary: Vocabulary) -> frozenset[str]:
@@ -212,7 +217,7 @@ def _own_facets(name: str, definition: FieldDefinition, vocabulary: Vocabulary) 
     for source in (definition.qualifiers, definition.triggers, (definition.label, name)):
         found = _find(" , ".join(map(plain_words, source)), vocabulary)
         facets |= {facet for facet in found if facet.partition("=")[0] not in axes(facets)}
-    if definition.kind in _AMOUNTS and "state" not in axes(facets):
+    if "state=total" in vocabulary.names and "state" not in axes(facets):
         facets |= {"state=total"}
     return facets
 

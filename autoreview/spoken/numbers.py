@@ -1,9 +1,12 @@
 """Number words into figures."""
 
+import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from autoreview.spoken.words import NUMBER_WORDS, REPEATS, SCALES, TEENS, TENS, UNITS, word_set
 
+_SMALL_WHOLE = re.compile(r"(\d{1,2})(\.00)?")
 _AFTER_ONE = word_set("moment second sec minute more thing")
 _BEFORE_ONE = word_set("that this the which have need other wrong old new right")
 
@@ -71,3 +74,13 @@ def sound_alike(a: int, b: int) -> bool:
     """Fifteen and fifty, and the like."""
     low, high = sorted((a, b))
     return 13 <= low <= 19 and high == (low - 10) * 10
+
+
+def teens_and_tens(amount: str) -> list[str]:
+    """The amounts that sound like this one."""
+    match = _SMALL_WHOLE.fullmatch(amount)
+    return [f"{n}{match[2] or ''}" for n in range(13, 91) if sound_alike(n, int(match[1]))] if match else []
+
+
+def plain_number(number: Decimal) -> str:
+    return f"{number.normalize():f}"

@@ -165,7 +165,7 @@ def _facets(mentions: list[Mention], gaps: list[Tokens], asking: Asking) -> list
     for mention, (before, after), (start, end) in zip(mentions, pairwise(gaps), pairwise(cuts), strict=True):
         leading = find(before[start:])
         found = overlay(leading | find(after[:end]), mention.facets)
-        if result and before == ("to",) and asking.definition.kind == "date":
+        if result and before == ("to",) and "day=end" in asking.wanted.vocabulary.names:
             found = frozenset({"day=end"})
         if not found and result and not before:
             found = result[-1]

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from string import ascii_uppercase, digits
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from jellyfish import metaphone
 from rapidfuzz import fuzz, process
@@ -57,6 +57,7 @@ class Sound(NamedTuple):
 
 
 Sounds = tuple[Sound, ...]
+Register = Literal["code", "name"]  # names are spelled from other letters, and less carefully, than codes
 
 GAP = Sound(Manner.GAP)
 NOTHING = ""

@@ -6,13 +6,13 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any
 
+from autoreview.kinds import values
+from autoreview.kinds.audible import to_audible
 from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
-from autoreview.schema import values
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
-from autoreview.spoken.audible import to_audible
 from autoreview.training.lessons import lessons_of
 from autoreview.transcript.utterances import Lesson
 

@@ -11,10 +11,10 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import FieldHistory, History, Record
 from autoreview.correct.labels import pseudo_labels
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
 from autoreview.model import BATCH_CALLS
 from autoreview.spoken import derived
-from autoreview.spoken.audible import identity
 from autoreview.training.examples import Example, by_time, latest_of
 from autoreview.training.lessons import lexicon_of
 from autoreview.transcript.lexicon import Lexicon

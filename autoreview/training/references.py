@@ -12,9 +12,9 @@ from itertools import combinations, groupby
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
+from autoreview.kinds.audible import from_audible, identity, to_audible
 from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.schema.calls import Call
-from autoreview.spoken.audible import from_audible, identity, to_audible
 from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.sounds import Manner, Sound, meanings
 from autoreview.spoken.tokens import offsets, tokenize
@@ -76,7 +76,7 @@ def _applied(text: str, edits: list[Edit]) -> str:
 
 def _edits(heard: Heard, gold: str, evidence: FieldEvidence) -> list[Edit] | None:
     """None where the gold value cannot tell what was said."""
-    reading, kind = heard.reading, evidence.definition.kind
+    reading, kind = heard.reading, evidence.kind
     start, end = reading.span
     if reading.taken_back or reading.doubt or not reading.best or not gold:
         return None
@@ -84,12 +84,12 @@ def _edits(heard: Heard, gold: str, evidence: FieldEvidence) -> list[Edit] | Non
         return []
     if start >= end:
         return None
-    if kind not in ("code", "phone", "name"):
+    if not kind.register:
         return [(start, end, _spoken(gold, evidence))]
     if not _nearest(identity(reading.best), [identity(gold)]):
         return None
     found = items(tokenize(heard.text)[start:end])
-    edits = _name_edits(found, gold.split()) if kind == "name" else _code_edits(found, gold)
+    edits = _name_edits(found, gold.split()) if kind.is_name else _code_edits(found, gold)
     return [(start + first, start + last, words) for first, last, words in edits]
 
 

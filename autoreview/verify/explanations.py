@@ -3,8 +3,8 @@
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.kinds.audible import from_audible, identity
 from autoreview.link.evidence import FieldEvidence
-from autoreview.spoken.audible import from_audible, identity
 from autoreview.spoken.census import is_name
 
 
@@ -42,15 +42,15 @@ def _where_heard(audible: str, evidence: FieldEvidence) -> str:
 
 
 def _from_history(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> list[str]:
-    kind, key = evidence.definition.kind, identity(audible)
-    if kind not in ("code", "name", "phone", "email"):
+    kind, key = evidence.kind, identity(audible)
+    if not kind.identifies:
         return []
     whose = "this payer" if evidence.payer else "this client" if evidence.client else "this field"
     if count := scope.known.get(key):
         return [f"Confirmed {'once' if count == 1 else f'{count} times'} before for {whose}"]
-    if kind == "name":
+    if kind.is_name:
         return [] if is_name(audible.split()[0]) else ["An uncommon first name"]
-    if kind == "code" and scope.size >= 10:
+    if kind.alphanumeric and scope.size >= 10:
         chance = scope.shape_chance(shape_of(audible))
         return [f"Fits {whose}'s format"] if chance > 0.05 else [f"Unlike {whose}'s usual formats"]
     return []

@@ -8,11 +8,11 @@ from autoreview.correct.candidates import Candidate
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import FieldHistory
 from autoreview.correct.labels import register_of
+from autoreview.kinds.audible import from_audible, identity, to_audible
+from autoreview.kinds.values import fits_pattern
 from autoreview.link.evidence import FieldEvidence
 from autoreview.schema.reasons import Reason
-from autoreview.schema.values import fits_pattern
 from autoreview.spoken import derived
-from autoreview.spoken.audible import from_audible, identity, to_audible
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import FeatureTable, Source
 from autoreview.verify.shortlist import Shortlist, plain_reading

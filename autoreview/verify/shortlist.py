@@ -4,8 +4,8 @@ import math
 
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.history import FieldHistory
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
-from autoreview.spoken.audible import identity
 from autoreview.spoken.sounds import is_clean
 
 SHORTLIST = 5

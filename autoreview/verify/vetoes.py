@@ -4,11 +4,11 @@ import re
 
 from rapidfuzz.distance import Levenshtein
 
+from autoreview.kinds import values
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence, Heard
-from autoreview.schema import values
 from autoreview.schema.errors import InputError
 from autoreview.schema.reasons import Reason
-from autoreview.spoken.audible import SPELLED_KINDS, identity
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
 from autoreview.spoken.sounds import GAP, Manner, is_clean, spellings
@@ -45,9 +45,9 @@ def veto(evidence: FieldEvidence) -> Reason | None:
         return Reason.UNHEARD
     if evidence.doubt:
         return evidence.doubt
-    kind = evidence.definition.kind
-    check = _against_name if kind == "name" else _against_code if kind in SPELLED_KINDS else _against_whole
-    return check(evidence, live) or (None if kind == "name" else _against_rival(evidence, live))
+    kind = evidence.kind
+    check = _against_name if kind.is_name else _against_code if kind.register else _against_whole
+    return check(evidence, live) or (None if kind.is_name else _against_rival(evidence, live))
 
 
 def _is_well_formed(live: str, evidence: FieldEvidence) -> bool:
@@ -55,7 +55,7 @@ def _is_well_formed(live: str, evidence: FieldEvidence) -> bool:
         values.normalize(live, evidence.definition, evidence.locale)
     except InputError:
         return False
-    if evidence.definition.kind != "code" or evidence.source:
+    if not evidence.kind.alphanumeric or evidence.source:
         return True
     # Dots and slashes are part of a code but not of its audible form, so they have to be in the transcript.
     unspoken = re.search(r"[^A-Za-z0-9\s\-]", live)
@@ -67,7 +67,7 @@ def _against_rival(evidence: FieldEvidence, live: str) -> Reason | None:
     if len(evidence.attempts) > 1:
         return None
     own = evidence.support.get(live, [0.0])[0]
-    is_code = evidence.definition.kind in SPELLED_KINDS
+    is_code = evidence.kind.register
     for key, (share,) in evidence.support.items():
         if key != live and share > max(0.33, own / 2) and (not is_code or _is_digit_swap(key, live, own)):
             return Reason.CONTRADICTED if share > 2 * own else Reason.TOSS_UP
@@ -87,10 +87,9 @@ def _against_whole(evidence: FieldEvidence, live: str) -> Reason | None:
         return Reason.CONTRADICTED
     if live in evidence.support:
         return None
-    if evidence.definition.kind != "date":
-        return Reason.UNHEARD
-    heard = list(zip(*(value.split("-") for value in evidence.support), strict=True))
-    missing = [column for part, column in zip(live.split("-"), heard, strict=False) if part not in column]
+    parts = evidence.kind.parts
+    heard = list(zip(*map(parts, evidence.support), strict=True))
+    missing = [column for part, column in zip(parts(live), heard, strict=False) if part not in column]
     if not missing:
         return None if len(evidence.attempts) > 1 else Reason.UNHEARD
     return Reason.INCOMPLETE if all("?" in part for part in missing[0]) else Reason.UNHEARD
@@ -98,7 +97,7 @@ def _against_whole(evidence: FieldEvidence, live: str) -> Reason | None:
 
 def _is_overruled(evidence: FieldEvidence, live: str) -> bool:
     """Asked again, the speaker gave something else, which may be a correction."""
-    if len(evidence.attempts) < 2 or evidence.definition.kind in ("email", "text"):
+    if len(evidence.attempts) < 2 or evidence.kind.free_text:
         return False
     return any(
         key != live and "?" not in key and shares[-1] > 0.6 for key, shares in evidence.support.items()
@@ -115,7 +114,7 @@ def _against_code(evidence: FieldEvidence, live: str) -> Reason | None:
         and Levenshtein.normalized_distance(last, live) > 0.5
     ):
         return Reason.CONTRADICTED  # asked again, the speaker gave another code altogether
-    if evidence.definition.kind == "code" and any(_leaves_out_letters(live, heard) for heard in leads):
+    if evidence.kind.alphanumeric and any(_leaves_out_letters(live, heard) for heard in leads):
         return Reason.LOOSE_LETTERS
     if live in evidence.support:
         return None

@@ -11,7 +11,7 @@ from django.db import models
 
 from autoreview.schema.calls import MAX_ID_CHARS
 from autoreview.schema.errors import describe
-from autoreview.schema.forms import FieldDefinition, Kind
+from autoreview.schema.forms import FieldDefinition, KindName
 
 DEFAULT_FORM = "default"
 PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
@@ -67,7 +67,7 @@ class FormRule(models.Model):
 
 def kind_choices() -> list[tuple[str, str]]:
     """A function, so that a new kind needs no migration."""
-    return [(kind, kind) for kind in get_args(Kind)]
+    return [(kind, kind) for kind in get_args(KindName)]
 
 
 def _phrases(help_text: str) -> Any:

@@ -7,12 +7,11 @@ from autoreview.extras.cold_start import noise
 from autoreview.extras.cold_start.grammar import expand
 from autoreview.extras.cold_start.inventing import invent
 from autoreview.extras.cold_start.speaking import say
+from autoreview.kinds.audible import from_audible, read
+from autoreview.link.answers import finder_for
 from autoreview.schema.calls import SIMULATED, Alternative, Call, FieldValue, Turn
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
-from autoreview.spoken import read
-from autoreview.spoken.audible import from_audible
-from autoreview.spoken.facets import wanted_by
 from autoreview.spoken.readings import Asking
 
 _LEAD_IN = "(Sure, it's|It's|That would be|That is|Okay, it is|Let me check. It's|||)"
@@ -34,7 +33,7 @@ def simulate(form: Form, count: int, seed: int, noise_rate: float) -> Iterator[C
 class _Caller:
     def __init__(self, form: Form, rng: Random, noise_rate: float) -> None:
         self.form, self.rng, self.noise_rate = form, rng, noise_rate
-        self.wanted = wanted_by(form)
+        self.wanted = finder_for(form).wanted
 
     def call(self, call_id: str) -> Call:
         turns, fields = [], {}

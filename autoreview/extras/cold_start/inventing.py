@@ -10,9 +10,9 @@ from rstr.xeger import Xeger
 
 from autoreview.extras.cold_start.grammar import expand
 from autoreview.extras.cold_start.lexicon import key_of
+from autoreview.kinds.values import normalize
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.schema.values import normalize
 from autoreview.spoken import census
 
 _TRIES = 200

@@ -6,8 +6,8 @@ from itertools import groupby
 from random import Random
 
 from autoreview.extras.cold_start.grammar import expand
+from autoreview.kinds.audible import to_audible
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken.audible import to_audible
 from autoreview.spoken.tokens import fold
 from autoreview.spoken.words import CUE_WORDS, MONTH_NAMES, NATO, ORDINALS, TEENS, TENS, UNITS
 

@@ -11,7 +11,7 @@ from autoreview.extras.cold_start.grammar import expand
 from autoreview.extras.cold_start.inventing import fill, invent, mailbox, name_part
 from autoreview.extras.cold_start.lexicon import FUNCTION_WORDS, dictionary, lists_of, name_rank
 from autoreview.extras.cold_start.spans import Entity, parse_markup
-from autoreview.schema.forms import FieldDefinition, Kind, Locale
+from autoreview.schema.forms import FieldDefinition, KindName, Locale
 from autoreview.spoken.words import MONTH_NAMES
 
 _LOCALES: tuple[Locale, ...] = ("en-US", "en-US", "en-GB")
@@ -90,7 +90,7 @@ class _Talker:
     def _say(self, template: str) -> str:
         return expand(template, self.rng, self.makers)
 
-    def _value(self, kind: Kind) -> str:
+    def _value(self, kind: KindName) -> str:
         definition, locale = FieldDefinition(kind=kind), self.rng.choice(_LOCALES)
         return speaking.say(invent(definition, locale, self.rng), definition, locale, self.rng)
 

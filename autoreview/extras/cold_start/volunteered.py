@@ -3,7 +3,7 @@
 from autoreview.caches import text_cache
 from autoreview.extras.cold_start.spans import Entity
 from autoreview.extras.cold_start.tagger import shipped
-from autoreview.spoken import read
+from autoreview.kinds.audible import read
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import tokenize
 

@@ -12,11 +12,11 @@ from autoreview.correct.history import FieldHistory, shape_of
 from autoreview.extras.language_models.cascade.components import Name, Output
 from autoreview.extras.language_models.cascade.rows import Row
 from autoreview.extras.language_models.cases import Case
+from autoreview.kinds import values
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
-from autoreview.schema import values
-from autoreview.schema.forms import Kind
+from autoreview.schema.forms import KindName
 from autoreview.spoken import derived
-from autoreview.spoken.audible import identity
 from autoreview.training.folds import HeldOut
 
 PLAIN = "xgboost"
@@ -26,7 +26,7 @@ VARIANTS: dict[str, tuple[Name, ...]] = {
     "xgboost+aec": ("aec",),
     "xgboost+aed+aec": ("aed", "aec"),
 }
-_KINDS = get_args(Kind)
+_KINDS = get_args(KindName)
 _PARAMETERS = {"objective": "binary:logistic", "eta": 0.1, "max_depth": 4, "max_bin": 64, "nthread": 1}
 _ROUNDS = 80
 NAN = float("nan")
@@ -83,7 +83,7 @@ def _features(sample: Sample, names: Sequence[Name]) -> tuple[float, ...]:
     corrected, noisy = (sample.outputs[name] if name in names else None for name in ("aec", "aed"))
     if isinstance(corrected, str) and sample.case and sample.case.is_correctable:
         text, reading = corrected, sample.case.reading(corrected)
-    reading, is_code = identity(reading), evidence.definition.kind == "code" and not evidence.source
+    reading, is_code = identity(reading), evidence.kind.alphanumeric and not evidence.source
     return (
         _KINDS.index(evidence.definition.kind),
         len(live),

@@ -16,14 +16,14 @@ from autoreview.extras.language_models.cascade.stage import is_unsure, rescored
 from autoreview.extras.language_models.cases import MAX_ALTERNATIVES, Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.llm.direct import is_for_hosted_tuning
+from autoreview.kinds import values
+from autoreview.kinds.audible import identity, to_audible
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.model import Model, fingerprint
-from autoreview.schema import values
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.spoken import derived
-from autoreview.spoken.audible import identity, to_audible
 from autoreview.verify.scoring import Score
 
 OURS = "auto-review"

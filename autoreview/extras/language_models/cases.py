@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from autoreview.kinds.audible import identity, read
 from autoreview.link import dialogue
 from autoreview.link.answers import AnswerFinder
 from autoreview.link.evidence import FieldEvidence, Heard
 from autoreview.schema.calls import Call, Turn
 from autoreview.schema.reasons import Reason
-from autoreview.spoken import derived, read
-from autoreview.spoken.audible import identity
+from autoreview.spoken import derived
 from autoreview.spoken.readings import Asking
 
 MAX_ALTERNATIVES = 10

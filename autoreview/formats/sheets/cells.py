@@ -8,10 +8,12 @@ from decimal import Decimal
 
 from dateutil import parser as date_parser
 
+from autoreview.kinds import kind_of
+from autoreview.kinds.values import normalize
 from autoreview.schema.calls import MAX_VALUE_CHARS
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form, Locale
-from autoreview.schema.values import normalize, plain_number
+from autoreview.spoken.numbers import plain_number
 
 EMPTY = {"", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "<NA>"}
 DOUBTFUL = {"n/a", "na", "none", "-", "--", "–", "—", "?"}
@@ -73,7 +75,9 @@ class CellReader:
             return None
         if _FORMULA_ERROR.fullmatch(cell):
             raise InputError("the cell holds a formula's error")
-        if cell.casefold() in DOUBTFUL and not (kind in ("name", "code", "text") and cell.isalpha()):
+        if cell.casefold() in DOUBTFUL and not (
+            definition and kind_of(definition).keeps_spelling and cell.isalpha()
+        ):
             if gold:
                 raise InputError('write "not given" if the call never gave it, or nothing if nobody checked')
             return None

@@ -1,9 +1,6 @@
 """The answer as a whole: how often it was given, how clearly, and how sure the recogniser was."""
 
-from typing import get_args
-
 from autoreview.correct.candidates import NAN
-from autoreview.schema.forms import Kind
 from autoreview.spoken.sounds import Sound, is_clean
 from autoreview.spoken.words import FRAME
 from autoreview.verify.features.table import Source
@@ -11,12 +8,10 @@ from autoreview.verify.shortlist import Shortlist
 
 source = Source()
 
-_KINDS = {kind: index for index, kind in enumerate(get_args(Kind))} | {"phone": 0, "percent": 4, "number": 4}
-
 
 @source.of_field
 def kind(field: Shortlist) -> float:
-    return _KINDS[field.evidence.definition.kind]
+    return field.evidence.kind.family
 
 
 @source.of_field

@@ -60,7 +60,7 @@ def prior_gap(field: Shortlist) -> Sequence[float]:
 @source.of_candidates(Effect.RAISES)
 def format(field: Shortlist) -> Sequence[float]:
     # Lengths and absolute formats would let the trees learn today's payers by heart, and misjudge new ones.
-    hidden = field.history.payer_is_new and field.evidence.definition.kind != "name"
+    hidden = field.history.payer_is_new and not field.evidence.kind.is_name
     return [NAN if hidden else c.format for c in field.candidates]
 
 

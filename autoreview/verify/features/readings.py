@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.correct.candidates import NAN
-from autoreview.spoken.audible import identity
+from autoreview.kinds.audible import identity
 from autoreview.verify.features.table import Effect, Source
 from autoreview.verify.shortlist import Shortlist
 

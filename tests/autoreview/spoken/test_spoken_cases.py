@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from autoreview.schema.values import same
+from autoreview.kinds.values import same
 from tests.autoreview.speech import TRIGGERS, answer, first_suggestion, form_of, veto_of
 
 READS = [

@@ -13,8 +13,8 @@ from autoreview.extras.language_models.llm import direct
 from autoreview.extras.language_models.llm.client import Client, Failure
 from autoreview.extras.language_models.neural import prompts
 from autoreview.extras.language_models.neural.settings import NOT_INSTALLED, is_installed
+from autoreview.kinds.audible import identity
 from autoreview.schema.errors import InputError
-from autoreview.spoken.audible import identity
 
 Name = Literal[
     "aed", "tuned-verification", "aec", "llm-extraction", "llm-verification", "hosted-verification"

@@ -9,7 +9,7 @@ from autoreview.correct.labels import rewrite
 from autoreview.extras.language_models.cases import MAX_ALTERNATIVES, MAX_CHARS, Case
 from autoreview.extras.language_models.llm import prompts
 from autoreview.extras.language_models.llm.client import Client, Failure
-from autoreview.spoken.audible import from_audible
+from autoreview.kinds.audible import from_audible
 
 Labelled = tuple[Case, str]  # with its audible gold value
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from autoreview.extras.language_models.cascade.components import Name, Outage
 from autoreview.extras.language_models.cases import Case
 from autoreview.extras.logistic import chances, fit_logistic
+from autoreview.kinds.audible import identity
 from autoreview.schema.reasons import Reason
-from autoreview.spoken.audible import identity
 from autoreview.verify.scoring import Score
 
 HOPELESS = 0.1  # below this, no component is asked and none can bring an approval

@@ -8,12 +8,12 @@ from typing import Any
 from autoreview.extras.language_models.cases import Case, cases_of
 from autoreview.extras.language_models.llm import prompts
 from autoreview.extras.language_models.llm.client import Client, Failure
+from autoreview.kinds import values
+from autoreview.kinds.audible import to_audible
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import FieldEvidence, gather
-from autoreview.schema import values
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
-from autoreview.spoken.audible import to_audible
 
 _OTHER_CHARACTERS = str.maketrans(
     string.digits + string.ascii_letters,
@@ -48,12 +48,11 @@ def verify(client: Client, cases: Sequence[Case], model: str | None = None) -> l
 def _decoy(evidence: FieldEvidence) -> str:
     """A value of the same kind that is plainly not the live one."""
     live, definition = evidence.live or "", evidence.definition
-    match definition.kind:
-        case "boolean" | "choice":
-            others = [c for c in definition.choices or ("yes", "no") if c != evidence.live_audible]
-            return others[0] if others else "none of these"
-        case "date":
-            return "1931-08-17" if live.startswith("2") else "2031-08-17"
+    if evidence.kind.closed:
+        others = [c for c in definition.choices or ("yes", "no") if c != evidence.live_audible]
+        return others[0] if others else "none of these"
+    if definition.kind == "date":
+        return "1931-08-17" if live.startswith("2") else "2031-08-17"
     return live.translate(_OTHER_CHARACTERS)
 
 

@@ -12,14 +12,6 @@ _SETTING = (
     "outranks a spoken name, and a correction replaces what came before. Digits may be written as words that "
     "sound alike. A value may be built from derived_from and the call_date."
 )
-_FORMATS = {
-    "code": "capital letters and digits",
-    "name": "the name as spelled",
-    "date": "YYYY-MM-DD",
-    "boolean": "yes or no",
-    "money": "a number such as 25.00",
-    "percent": "a number",
-}
 
 
 class Verification(Shape):
@@ -77,7 +69,7 @@ def _about(case: Case) -> dict[str, Any]:
     evidence = case.evidence
     data = {
         "field": case.label,
-        "format": evidence.definition.choices or _FORMATS.get(evidence.definition.kind),
+        "format": evidence.definition.choices or evidence.kind.written_as,
         "locale": evidence.locale,
         "call_date": evidence.day and evidence.day.isoformat(),
         "derived_from": evidence.source and {evidence.source: case.source_value},

@@ -11,10 +11,10 @@ from autoreview.cli import app
 from autoreview.extras.cold_start.calls import simulate
 from autoreview.extras.cold_start.inventing import invent
 from autoreview.extras.cold_start.speaking import cardinal_words
+from autoreview.kinds.values import normalize, same
 from autoreview.model import Model
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import FieldDefinition, Kind, Locale
-from autoreview.schema.values import normalize, same
+from autoreview.schema.forms import FieldDefinition, KindName, Locale
 from autoreview.spoken.numbers import cardinal
 from autoreview.training import train
 from tests.autoreview.speech import form_of
@@ -30,7 +30,7 @@ def share_read(form, noise_rate):
 
 
 @pytest.mark.parametrize("locale", get_args(Locale))
-@pytest.mark.parametrize("kind", get_args(Kind))
+@pytest.mark.parametrize("kind", get_args(KindName))
 def test_every_kind_is_spoken_so_that_the_readers_understand(kind, locale):
     assert share_read(form_of(kind, locale), 0) >= 0.8
 

@@ -1,7 +1,7 @@
 import pytest
 
+from autoreview.kinds.values import normalize, same
 from autoreview.schema.errors import InputError
-from autoreview.schema.values import normalize, same
 from tests.autoreview.speech import form_of
 
 

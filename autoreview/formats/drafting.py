@@ -14,10 +14,10 @@ from itertools import groupby, takewhile
 
 from rapidfuzz import fuzz
 
+from autoreview.kinds.values import normalize
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import FieldDefinition, Kind, Locale
-from autoreview.schema.values import normalize
+from autoreview.schema.forms import FieldDefinition, KindName, Locale
 
 MOSTLY = 0.8  # live values are sometimes wrong, so a kind need not fit them all
 MAX_TRIGGERS = 3
@@ -33,7 +33,7 @@ FUNCTION_WORDS = frozenset(
         their them there this to us ve was we what when where which who whom why will with would you your""",
     )
 )
-KIND_WORDS: dict[Kind, str] = {
+KIND_WORDS: dict[KindName, str] = {
     "date": "date dob birth birthday",
     "email": "email",
     "phone": "phone fax telephone callback",
@@ -177,12 +177,12 @@ def _triggers(name: str, asking: Sequence[Sequence[_Question]], uses: Counter[Wo
     return tuple(triggers)
 
 
-def _kind_by_words(words: Words) -> Kind | None:
+def _kind_by_words(words: Words) -> KindName | None:
     return next((kind for kind, cues in KIND_WORDS.items() if set(cues.split()) & set(words)), None)
 
 
-def _kind(name: str, values: Sequence[str], locale: Locale) -> Kind:
-    def fit(kind: Kind, looks: str = "") -> bool:
+def _kind(name: str, values: Sequence[str], locale: Locale) -> KindName:
+    def fit(kind: KindName, looks: str = "") -> bool:
         fitting = [_is_of_kind(value, kind, locale) and bool(re.search(looks, value)) for value in values]
         return sum(fitting) >= MOSTLY * len(values)
 
@@ -191,7 +191,7 @@ def _kind(name: str, values: Sequence[str], locale: Locale) -> Kind:
     if not values:
         return "text"
     # Bare digits could be anything. A code keeps its leading zeros, so that is the safe guess for long ones.
-    looks: dict[Kind, str] = {
+    looks: dict[KindName, str] = {
         "boolean": "",
         "date": r"\D",
         "email": "",
@@ -211,7 +211,7 @@ def _kind(name: str, values: Sequence[str], locale: Locale) -> Kind:
     return "name" if fit("name", r"^[A-Z]\S*( [A-Z]\S*){0,3}$") else "text"
 
 
-def _is_of_kind(value: str, kind: Kind, locale: Locale) -> bool:
+def _is_of_kind(value: str, kind: KindName, locale: Locale) -> bool:
     try:
         normalize(value, FieldDefinition(kind=kind), locale)
     except InputError:
@@ -221,7 +221,7 @@ def _is_of_kind(value: str, kind: Kind, locale: Locale) -> bool:
 
 def _from_questions(questions: Sequence[_Question], call_count: int) -> dict[str, FieldDefinition]:
     calls: dict[Words, set[int]] = {}
-    kinds: dict[Words, Kind] = {}
+    kinds: dict[Words, KindName] = {}
     triggers: dict[Words, set[str]] = {}
     for question in questions:
         sentences = [part for part in re.split(r"[.!,;]|(?<=\?)", question.text) if part.endswith("?")]

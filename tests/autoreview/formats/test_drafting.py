@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autoreview.formats.drafting import draft_fields
 from autoreview.schema.calls import Call
-from autoreview.schema.drafting import draft_fields
 
 
 def call(dialogue, **fields):

@@ -1,0 +1,39 @@
+"""A person's name."""
+
+import re
+
+from autoreview.kinds.base import Kind
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Locale
+from autoreview.spoken.fillers import read_past_fillers
+from autoreview.spoken.names import read_name
+from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.tokens import Tokens, fold
+
+
+class Name(Kind):
+    family = 1
+    register = "name"
+    written_as = "the name as spelled"
+    keeps_spelling = True
+    identifies = True
+
+    def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
+        if not re.fullmatch(r"[^\W\d_](?:[^\W\d_]|[ .,'\-])*", text):
+            raise InputError("A name holds letters, with spaces, hyphens or apostrophes between.")
+        return text.title() if text.islower() or text.isupper() else text
+
+    def simplify(self, value: str) -> str:
+        return re.sub(r"[\s.,]", "", value).casefold()
+
+    def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
+        return read_past_fillers(read_name, tokens, asking)
+
+    def to_audible(self, value: str, definition: FieldDefinition, locale: Locale) -> str:
+        return " ".join(re.sub(r"[^A-Z ]", "", re.sub(r"[-.,]", " ", fold(value).upper())).split())
+
+    def from_audible(self, audible: str, definition: FieldDefinition, locale: Locale) -> str:
+        return re.sub(r"\bMc([a-z])", lambda match: f"Mc{match[1].upper()}", audible.title())
+
+
+KIND = Name()

@@ -1,0 +1,41 @@
+"""A count or a plain figure, and what money and percentages share with it."""
+
+import re
+from decimal import Decimal
+from functools import partial
+
+from autoreview.kinds.base import Kind
+from autoreview.schema.errors import InputError
+from autoreview.schema.forms import FieldDefinition, Locale
+from autoreview.spoken import facets
+from autoreview.spoken.amounts import read_amount
+from autoreview.spoken.fillers import read_past_fillers
+from autoreview.spoken.numbers import plain_number, teens_and_tens
+from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.tokens import Tokens
+
+_AMOUNT = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d{1,6})?|\.\d{1,6}")
+
+
+class Number(Kind):
+    family = 4
+    jargon = facets.AMOUNTS
+    unit = "number"
+
+    def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
+        return plain_number(parse_figure(text, "30 or 2.5"))
+
+    def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
+        return read_past_fillers(partial(read_amount, self.unit), tokens, asking)
+
+    def candidates(self, heard: list[str]) -> list[str]:
+        return [*heard, *teens_and_tens(heard[0])]
+
+
+def parse_figure(text: str, example: str) -> Decimal:
+    if not _AMOUNT.fullmatch(text):
+        raise InputError(f"Type a figure such as {example}.")
+    return Decimal(text.replace(",", ""))
+
+
+KIND = Number()
