@@ -5,8 +5,15 @@ from enum import Enum, auto
 
 from autoreview.caches import text_cache
 from autoreview.spoken.facets import plain_words
-from autoreview.spoken.owners import REPAIR
-from autoreview.spoken.words import FRAME, MONTHS, NUMBER_WORDS, word_set
+from autoreview.spoken.words import (
+    BACKCHANNEL,
+    CONFIRMATION,
+    HOLD,
+    MONTHS,
+    NUMBER_WORDS,
+    REPAIR,
+    SMALL_TALK,
+)
 
 
 class Move(Enum):
@@ -40,21 +47,8 @@ _WAIT = re.compile(
     r"|no (?:problem|rush|worries)"
     r"|continue|the rest|i'm (?:ready|listening|here)|of course)\b"
 )
-_BACKCHANNEL = word_set("ok okay sure yes yeah yep mm hmm mhm uh huh right alright and then")
 _THANKS = re.compile(r"\b(?:thanks?|got it|great|perfect|noted|understood)\b")
-_SMALL_TALK = FRAME | word_set(
-    "repeat repeating say saying tell give read more time once come pardon slowly slower little bit letter "
-    "letters "
-    "character characters digit digits by each out up off cut cutting broke breaking line catch hear "
-    "understand make "
-    "quite didn't couldn't can't missed part mind back confirm clarify verify double apologies afraid very "
-    "much "
-    "great perfect noted understood a i me us appreciate over correct correctly want wanted were"
-)
-_HOLD = re.compile(
-    r"\b(?:moment|(?:one|a) (?:sec(?:ond)?|minute)|on (?:a \w+ )?hold|hold on|holding|waiting|bear with"
-    r"|let(?:'s| me) (?:\w+ )?(?:check|see|look|pull|find|get))\b"
-)
+_HOLD = re.compile(rf"\b(?:{HOLD})\b")
 _TRANSFER = re.compile(
     r"\b(?:transferr?(?:ing|ed)?|connect(?:ing)? you|put(?:ting)? you through|get you (?:over )?to"
     r"|thanks?(?: you)? for calling|how (?:can|may) i (?:help|assist))\b"
@@ -62,9 +56,7 @@ _TRANSFER = re.compile(
 _INTRODUCTION = re.compile(r"\b(?:this is|my name is|speaking)\b")
 _CORRECTION = re.compile(rf"\b(?:{REPAIR}|earlier|i (?:gave|told) you|should (?:be|have been)|mistake)\b")
 _MISTAKE = re.compile(r"\bmis(?:take|spoke|read)")
-_AGREES = re.compile(
-    r"^(?:\w+ )?(?:yes|yeah|yep|yup|correct|right|exactly|uh huh|mm hmm|you got it|that's it)\b"
-)
+_AGREES = re.compile(rf"^(?:\w+ )?(?:{CONFIRMATION})\b")
 _DENIES = re.compile(
     r"^(?:(?:uh|um|oh|sorry) )*(?:no|nope|not|almost|close|actually|incorrect)\b"
     r"|\b(?:not (?:quite|right|correct)|wrong|except|but)\b"
@@ -79,7 +71,7 @@ def bot_move(text: str, previous: str = "") -> Move:
 
 @text_cache(20_000)
 def _news(text: str) -> tuple[str, ...]:
-    return tuple(word for word in plain_words(text).split() if word not in _SMALL_TALK)
+    return tuple(word for word in plain_words(text).split() if word not in SMALL_TALK)
 
 
 @text_cache(20_000)
@@ -99,7 +91,7 @@ def _move(text: str, repeats_human: bool) -> Move:
         0 if re.search(r"\b(?:what(?:'s| is)|is there|how)\b", words) else 2
     ):
         return Move.AGAIN
-    if (_WAIT.search(words) and len(news) <= 3) or all(word in _BACKCHANNEL for word in parts):
+    if (_WAIT.search(words) and len(news) <= 3) or all(word in BACKCHANNEL for word in parts):
         return Move.WAIT
     return Move.THANKS if _THANKS.search(words) and len(news) <= 1 and "?" not in text else Move.OTHER
 
@@ -115,7 +107,7 @@ def _spells(words: list[str]) -> bool:
 def is_bare(words: str) -> bool:
     """Whether plain words say nothing of their own."""
     return all(
-        word in _SMALL_TALK or word in ("amount", "one", "same", "been", "far") for word in words.split()
+        word in SMALL_TALK or word in ("amount", "one", "same", "been", "far") for word in words.split()
     )
 
 

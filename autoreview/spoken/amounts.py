@@ -10,16 +10,8 @@ from autoreview.spoken.numbers import cardinal, is_pronoun, plain_number
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import FRAME, SCALES, UNITS, word_set
+from autoreview.spoken.words import AMOUNT_UNITS, FRAME, SCALES, UNITS
 
-_UNITS = (
-    dict.fromkeys(word_set("dollar dollars buck bucks pound pounds quid"), "money")
-    | dict.fromkeys(word_set("cent cents pence"), "cents")
-    | dict.fromkeys(word_set("% percent"), "percent")
-    | dict.fromkeys(
-        word_set("day days week weeks month months years visits sessions units times hours"), "number"
-    )
-)
 _FIGURE = re.compile(r"(\d{1,3}(,\d{3}){1,3}|\d{1,12})(\.\d{1,4})?")
 _NOTHING = re.compile(
     r"\b(?:no (?:co ?pay\w*|deductible|co ?insurance|charge|cost)|(?:covered|paid) in full|waived|nothing"
@@ -73,8 +65,8 @@ def _figures(tokens: Tokens) -> list[_Figure]:
         after = tokens[figure.end : figure.end + 2]
         if after == ("per", "cent"):
             figure.unit, figure.end = "percent", figure.end + 2
-        elif after and after[0] in _UNITS:
-            figure.unit = _UNITS[after[0]]
+        elif after and after[0] in AMOUNT_UNITS:
+            figure.unit = AMOUNT_UNITS[after[0]]
             figure.end += figure.unit != "number"
         if index and tokens[index - 1] == "$":
             figure.unit, figure.start = "money", index - 1
@@ -123,7 +115,7 @@ def _allow_for_preposition(figure: _Figure, tokens: Tokens) -> None:
         20 < value < 100
         and value % 10 == 4
         and following != PAUSE
-        and tokens[figure.end - 1] not in _UNITS
+        and tokens[figure.end - 1] not in AMOUNT_UNITS
         and figure.unit != "number"
     ):
         chance = 0.2 if following in FRAME - {"is"} or following in ("per", "a", "each") else 0.7

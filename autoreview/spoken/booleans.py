@@ -5,40 +5,39 @@ import re
 from autoreview.caches import text_cache
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.facets import plain_words
-from autoreview.spoken.owners import REPAIR, settle
+from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import Tokens
-from autoreview.spoken.words import FRAME, word_set
-
-_YES = word_set("yes yeah yep yup yea absolutely definitely affirmative indeed")
-_NO = word_set("no nope nah negative")
-_AGREES = word_set("correct right exactly")
-_NEGATIONS = word_set("no not never none without cannot neither nor")
-_OPPOSITES = word_set(
-    "waived exempt excluded unnecessary optional inactive terminated termed ineligible lapsed"
+from autoreview.spoken.words import (
+    AGREEMENTS,
+    CLAUSE_FILLERS,
+    FRAME,
+    HEDGE_ON_YES_OR_NO,
+    NEGATIONS,
+    NO,
+    OPPOSITES,
+    PLAIN_YES,
+    QUESTION_OPENERS,
+    REPAIR,
+    SUBJECTS,
+    WHOLE_HOLD,
+    YES,
+    any_of,
 )
+
 _AUXILIARY = re.compile(
     r"(?:is|are|was|were|do|does|did|will|wo|would|has|have|ca|can)(?:n't)?|it's|that's|they're"
 )
-_ASKING = word_set("is are does did can could would")  # at the start of a clause, the speaker asks in turn
-_SUBJECTS = word_set("it they we that there you he she one this sure certainly actually")
 _NEED = ("need", "requi", "neces", "must", "manda")
-_FILLERS = word_set("sure so well okay ok um uh oh ma'am sir and but now")
 
 # Talk that holds a yes or a no without answering: "yes, let me check", "no problem", "yes, I'm here".
 _ASIDE = re.compile(
-    r"\b(?:(?:yes|yeah|yep|no|sure|okay|right) (?:, )?)*(?:(?:what|which)\b[^,]*"
-    r"|(?:i'm|i am) (?:still )?(?:here|there|with you)"
-    r"|still here"
-    r"|i can (?:hear you|help|check|look)|let(?:'s| me)(?: \w+)? (?:check|see|look|pull|verify|find)"
-    r"|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me|no (?:problem|worries))\b"
+    rf"\b(?:(?:{any_of(PLAIN_YES)}|no|sure|okay|right) (?:, )?)*(?:(?:what|which)\b[^,]*"
+    r"|(?:i'm|i am) (?:still )?(?:here|there|with you)|still here"
+    rf"|i can (?:hear you|help|check|look)|{WHOLE_HOLD}|no (?:problem|worries))\b"
     r"|\byeah (?:, )?(?=so |no )"
 )
-_UNSURE = re.compile(
-    r"\b(?:(?:don't|do not) (?:know|have that)|not (?:sure|certain)"
-    r"|(?:can't|cannot|unable to) (?:tell|say|see|confirm)"
-    r"|no (?:idea|information|way)|maybe|might|may (?:be|need|require)|probably|possibly|i (?:think|guess))\b"
-)
+_UNSURE = re.compile(rf"\b(?:{HEDGE_ON_YES_OR_NO})\b")
 _CONDITION = re.compile(
     r"\b(?:only|unless|depend\w*|except|sometimes|usually|if|as long as|after the first"
     r"|used to|anymore|(?:last|next) year|but .* now|on file)\b"
@@ -98,41 +97,41 @@ def _question(question: str, triggers: tuple[str, ...]) -> tuple[frozenset[str],
     if any(word.startswith(_NEED) for word in words + asked):
         stems |= {stem[:4] for stem in _NEED}
     is_about = any(word[:4] in stems and word in asked for word in words)
-    negated = any(word in _NEGATIONS or word.endswith("n't") for word in words) and "or" not in words
+    negated = any(word in NEGATIONS or word.endswith("n't") for word in words) and "or" not in words
     return frozenset(stems), negated and is_about
 
 
 def _clause_votes(
     words: list[str], topic: frozenset[str], negative_question: bool, position: int
 ) -> list[tuple[bool, float]]:
-    while words and words[0] in _FILLERS:
+    while words and words[0] in CLAUSE_FILLERS:
         words = words[1:]
-    if not words or (len(words) > 2 and words[0] in _ASKING):
+    if not words or (len(words) > 2 and words[0] in QUESTION_OPENERS):
         return []
     votes: list[tuple[bool, float]] = []
-    if words[-1] in _AGREES and len(words) <= 3 and _NEGATIONS.isdisjoint(words) and position == 0:
+    if words[-1] in AGREEMENTS and len(words) <= 3 and NEGATIONS.isdisjoint(words) and position == 0:
         return [(not negative_question, 1.0)]
     for edge in {0, len(words) - 1}:
         word = words[edge]
         # "No authorization is needed" is a statement; in "no it is needed" the no stands alone.
         alone = (
-            word in _YES
+            word in YES
             or len(words) == 1
             or edge > 0
-            or words[1] in _SUBJECTS | _NO | {"it's", "not", "that's", "for"}
+            or words[1] in SUBJECTS | NO | {"it's", "not", "that's", "for"}
         )
-        if word in _YES | _NO and alone and not (negative_question and word in _YES):
-            votes.append((word in _YES, 1.0))
-    rest = words[1:] if votes and words[0] in _YES | _NO else words
-    statement = _statement([word for word in rest if word not in _YES], topic)
+        if word in YES | NO and alone and not (negative_question and word in YES):
+            votes.append((word in YES, 1.0))
+    rest = words[1:] if votes and words[0] in YES | NO else words
+    statement = _statement([word for word in rest if word not in YES], topic)
     return votes if statement is None else [*votes, (statement, 1.5)]
 
 
 def _statement(words: list[str], topic: frozenset[str]) -> bool | None:
     """Whether a clause affirms or denies what was asked; None when it is about something else."""
-    negations = sum(word in _NEGATIONS or word.endswith("n't") for word in words)
-    opposite = any(word in _OPPOSITES and word[:4] not in topic for word in words)
-    content = [w for w in words if w not in _SUBJECTS and w not in _NEGATIONS and not _AUXILIARY.fullmatch(w)]
+    negations = sum(word in NEGATIONS or word.endswith("n't") for word in words)
+    opposite = any(word in OPPOSITES and word[:4] not in topic for word in words)
+    content = [w for w in words if w not in SUBJECTS and w not in NEGATIONS and not _AUXILIARY.fullmatch(w)]
     has_verb = any(_AUXILIARY.fullmatch(word) and "'s" not in word for word in words)
     elliptical = not content and (has_verb or "not" in words)
     on_topic = any(word[:4] in topic for word in content) and not _about_something_else(words, topic)

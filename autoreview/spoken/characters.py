@@ -10,6 +10,8 @@ from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.sounds import Manner, Sound, Sounds, bare
 from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import (
+    AFTER_PRONOUN_I,
+    COUNTED_CHARACTERS,
     CUE_WORDS,
     FRAME,
     HESITATIONS,
@@ -18,8 +20,8 @@ from autoreview.spoken.words import (
     NATO,
     NUMBER_WORDS,
     REPEATS,
+    SHORT_WORDS,
     UNITS,
-    word_set,
 )
 
 # "As in", the ways that recognisers write it, and the weaker links that need a fitting word after them.
@@ -29,14 +31,7 @@ _LINKS = frozenset(
     | {("like", "in"), ("at", "an"), ("is", "for"), ("stands", "for")}
 )
 _WEAK_LINKS = frozenset({"for", "like", "as", "4", "four", "from", "in", "an", "and", "light", "is"})
-_SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
-_AFTER_PRONOUN = word_set(
-    "have had show see can can't could do don't did didn't will would was got think believe mean meant "
-    "said gave told need just only apologize misspoke misread read found know guess already also might "
-    "repeat help assist go use apologise hope pulled checked want work"
-)
 _SILENT = HESITATIONS | {PAUSE, "$", "%", "@"}
-_COUNTED = word_set("digit digits character characters")
 _PLURALS = {"zeros": "0", "zeroes": "0", "ohs": "0", "sixes": "6"} | {
     f"{w}s": str(n) for w, n in UNITS.items()
 }
@@ -64,7 +59,7 @@ def items(tokens: Tokens) -> list[SpokenCharacter]:
             token.isdigit()
             and token.isascii()
             and token != "4"
-            and _COUNTED.isdisjoint(tokens[index + 1 : index + 2])
+            and COUNTED_CHARACTERS.isdisjoint(tokens[index + 1 : index + 2])
         ):
             found.append(SpokenCharacter(index, index + 1, list(bare(token))))
             index += 1
@@ -85,7 +80,7 @@ def _plain(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int:
         if following in _PLURALS and 1 < value < 10:  # "three zeros"
             found.append(SpokenCharacter(index, end + 1, list(bare(_PLURALS[following] * value))))
             return end + 1
-        spoken = following not in _COUNTED and not is_pronoun(tokens, index)
+        spoken = following not in COUNTED_CHARACTERS and not is_pronoun(tokens, index)
         found.append(
             SpokenCharacter(index, end, list(bare(str(value))))
             if spoken
@@ -93,7 +88,7 @@ def _plain(tokens: Tokens, index: int, found: list[SpokenCharacter]) -> int:
         )
     else:
         sounds, word = _token_sounds(token)
-        if (token == "i" and following in _AFTER_PRONOUN) or (sounds and following in _COUNTED):
+        if (token == "i" and following in AFTER_PRONOUN_I) or (sounds and following in COUNTED_CHARACTERS):
             sounds, word = (), "i'm"
         found.append(SpokenCharacter(index, end, list(sounds), word))
     return end
@@ -120,7 +115,7 @@ def _token_sounds(token: str) -> tuple[Sounds, str]:
 
 def _is_chunk(token: str) -> bool:
     """Letters run together, such as "hg" or "Ng": too short or too short of vowels to be a word."""
-    if not token.isalpha() or token in FRAME or token in HOMOPHONES or token in _SHORT_WORDS:
+    if not token.isalpha() or token in FRAME or token in HOMOPHONES or token in SHORT_WORDS:
         return False
     return len(token) == 2 or (len(token) <= 4 and not re.search("[aeiouy]", token))
 

@@ -18,17 +18,11 @@ from autoreview.spoken.sounds import (
     word_sounds,
 )
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import FRAME, HOMOPHONES, word_set
+from autoreview.spoken.words import CODE_BREAKS, CODE_LINKS, CODE_OPENERS, FRAME, HOMOPHONES
 
 MAX_SOUNDS = 48
 
 _LOOP = re.compile(r"(.{1,4}?)\1{9}")
-_BREAKS = word_set(
-    "sorry wait weight actually no not mean meant correction rather oops scratch instead extension ext fax "
-    "group member reference confirmation id number again repeat wrong"
-)
-_CONTINUES = word_set("then followed by and letter number the digit capital slash space dot point")
-_INTRODUCES = word_set("is it's its that's be was number code use as")
 
 
 def read_code(tokens: Tokens, asking: Asking) -> Reading:
@@ -75,7 +69,7 @@ def _is_noun(tokens: Tokens, index: int) -> bool:
     """The "ID" of "the member ID is", rather than two letters of the code."""
     before, after = tokens[index - 1] if index else "", tokens[index + 1 : index + 2]
     return after in (("is",), ("number",)) or (
-        len(before) > 2 and before.isalpha() and before not in _INTRODUCES
+        len(before) > 2 and before.isalpha() and before not in CODE_OPENERS
     )
 
 
@@ -95,20 +89,20 @@ def _runs(found: list[SpokenCharacter]) -> list[tuple[int, int]]:
 
 
 def _is_bridge(words: list[str]) -> bool:
-    if all(word in _CONTINUES for word in words):
+    if all(word in CODE_LINKS for word in words):
         return True
-    talk = sum(word not in HOMOPHONES and word not in _CONTINUES for word in words)
-    return talk <= 2 and _BREAKS.isdisjoint(words) and not (talk == 2 and words[-1] in _INTRODUCES)
+    talk = sum(word not in HOMOPHONES and word not in CODE_LINKS for word in words)
+    return talk <= 2 and CODE_BREAKS.isdisjoint(words) and not (talk == 2 and words[-1] in CODE_OPENERS)
 
 
 def _mention(found: list[SpokenCharacter], first: int, last: int, tokens: Tokens, alphabet: str) -> Mention:
     run = found[first : last + 1]
-    skipped = _CONTINUES if any(item.word in _CONTINUES - {"and", "the"} for item in run) else ()
+    skipped = CODE_LINKS if any(item.word in CODE_LINKS - {"and", "the"} for item in run) else ()
     sounds = [
         s for item in run for s in item.sounds or (() if item.word in skipped else word_sounds(item.word))
     ]
     solid = sum(len(item.sounds) for item in run)
-    if sounds[0] == Sound(Manner.BARE, "A") and first and found[first - 1].word in _INTRODUCES:
+    if sounds[0] == Sound(Manner.BARE, "A") and first and found[first - 1].word in CODE_OPENERS:
         sounds[0] = Sound(Manner.AT_RIM, word="a")
     leading = _rim(found[max(first - 4, 0) : first][::-1], run[0], tokens, leading=True)
     trailing = _rim(found[last + 1 : last + 5], run[-1], tokens, leading=False)
@@ -130,7 +124,7 @@ def _rim(
     """The words next to a run, nearest first, as sounds: each may be one more character or just talk."""
     rim: list[SpokenCharacter] = []
     for item in outward:
-        if item.sounds or item.word in _BREAKS or (item.word in FRAME and item.word not in HOMOPHONES):
+        if item.sounds or item.word in CODE_BREAKS or (item.word in FRAME and item.word not in HOMOPHONES):
             break
         rim.append(item)
     beyond = outward[len(rim)] if len(rim) < len(outward) else None
@@ -140,12 +134,12 @@ def _rim(
         return [
             (Sound(Manner.TALK, word=item.word), item)
             for item in outward[:1]
-            if item.word and item.word not in _INTRODUCES
+            if item.word and item.word not in CODE_OPENERS
         ]
     far = rim[-1]
     if leading:
         closed = (
-            beyond is None or beyond.word in _INTRODUCES | {"would", "so"} or tokens[far.start - 1] == PAUSE
+            beyond is None or beyond.word in CODE_OPENERS | {"would", "so"} or tokens[far.start - 1] == PAUSE
         )
         closed = closed and not (far.word in ("oh", "okay") and tokens[far.end] == PAUSE and beyond is None)
     else:

@@ -11,9 +11,8 @@ from autoreview.spoken.numbers import cardinal, is_pronoun
 from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import HESITATIONS, MONTHS, ORDINALS, TENS, word_set
+from autoreview.spoken.words import DATE_GLUE, MONTHS, ORDINALS, TENS
 
-_GLUE = HESITATIONS | word_set("of the in slash year day , stroke dot")
 _DIGIT_LIKE = {"oh": "0", "o": "0", "or": "0", "to": "2", "too": "2", "for": "4", "won": "1", "ate": "8"}
 _YEARS_AWAY = {"this": 0, "current": 0, "last": -1, "next": 1}
 _MAX_PIECES = 10
@@ -51,7 +50,7 @@ def _runs(tokens: Tokens, today: date | None) -> list[tuple[int, int, tuple[_Pie
                 runs[-1] = (runs[-1][0], end, runs[-1][2] + pieces)
             else:
                 runs.append((index, end, pieces))
-        open_run = bool(pieces) or (open_run and tokens[index] in _GLUE)
+        open_run = bool(pieces) or (open_run and tokens[index] in DATE_GLUE)
         index = end
     return runs
 
@@ -67,7 +66,7 @@ def _pieces(
     token, end = tokens[index].lower(), index + 1
     following = tokens[end] if end < len(tokens) else ""
     if token in MONTHS and (
-        token not in ("may", "mar") or run or _is_figure(following) or following in _GLUE
+        token not in ("may", "mar") or run or _is_figure(following) or following in DATE_GLUE
     ):
         return (_Piece(month=MONTHS[token]),), end
     if token[0].isdigit():

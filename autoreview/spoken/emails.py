@@ -4,14 +4,12 @@ import re
 
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import items
-from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import tokenize
-from autoreview.spoken.words import FRAME, word_set
+from autoreview.spoken.words import EMAIL_LEAD_IN, REPAIR
 
 _WRITTEN = re.compile(r"(?<![\w.+\-])[\w.+\-]{1,64}@[\w\-]{1,63}(?:\.[\w\-]{1,63}){1,4}")
 _MARKS = {"dot": ".", "period": ".", "point": ".", "underscore": "_", "minus": "-", "plus": "+"}
-_LEAD_IN = (FRAME - {"help", "hello"}) | word_set("email mail address write send reach contact try us them")
 _NO_ADDRESS = re.compile(
     r"\b(?:(?:no|don't have an?|do not have an?) e ?-?mail|online at|website|portal at)\b"
 )
@@ -52,7 +50,7 @@ def _dictated(before: list[str], after: list[str]) -> str | None:
     for word in reversed(before):
         is_mailbox = not local and word in ("contact", "mail", "help", "hello")
         if (
-            word in _LEAD_IN
+            word in EMAIL_LEAD_IN
             and len(word) > 1
             and not is_mailbox
             and not (local and local[0] in _MARKS.values())

@@ -9,30 +9,27 @@ from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.codes import MAX_SOUNDS, breaks_off, is_runaway
 from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
 from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
-from autoreview.spoken.owners import REPAIR
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.sounds import GAP, Manner, Sound, Sounds, letters_in, mark_repeats, word_sounds
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, NATO, word_set
+from autoreview.spoken.words import (
+    ALSO_NAMES,
+    CUE_WORDS,
+    HOMOPHONES,
+    NAME_DIVIDERS,
+    NAME_OPENERS,
+    NAME_STOPS,
+    NAME_TALK,
+    NATO,
+    REPAIR,
+)
 
 _REPAIR = re.compile(rf"\b(?:{REPAIR}|(?<=, )no(?= ,))\b")
 _DENIED = re.compile(r"\bnot ([a-z]{3,})\b")
 _REFUSAL = re.compile(
     r"\b(?:not (?:allowed|able|permitted)|(?:can't|cannot|don't|do not) (?:give|share|provide))\b"
 )
-_DIVIDERS = word_set("surname lastname space")
-_TALK = FRAME | word_set(
-    "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down "
-    "hope helps"
-)
-_ALSO_NAMES = word_set("will may")
-_OPENERS = word_set(
-    "it's its is that's thats this that i'm sure yes yeah yep okay ok hi hello so well oh and the speaking "
-    "here "
-    "spelled spelt spell name name's last first my again just no mr mrs ms miss dr doctor thanks please"
-)
 _CONTRACTIONS = ("'ve", "'re", "'ll", "'d", "'m", "n't")
-_STOPS = word_set("from with how at")
 
 
 def read_name(tokens: Tokens, asking: Asking) -> Reading:
@@ -136,7 +133,7 @@ def _segments(found: list[SpokenCharacter]) -> list[tuple[bool, list[SpokenChara
                 break  # the recogniser, or the speaker, is saying it all again
             _drop_lead_in(current)
             segments.append((True, []))
-        elif item.word in _DIVIDERS or (
+        elif item.word in NAME_DIVIDERS or (
             item.word == "last" and following and following.word.startswith("name")
         ):
             _drop_lead_in(current)
@@ -153,13 +150,13 @@ def _drop_lead_in(segment: list[SpokenCharacter]) -> None:
     previous = ""
     while segment and not segment[-1].sounds:
         word = segment[-1].word
-        if word in _ALSO_NAMES:
+        if word in ALSO_NAMES:
             return
         if word in ("and", "in"):
             if previous not in ("my", "the") and len(segment) > 1 and segment[-2].sounds:
                 return
         elif not (
-            (word in _TALK and word not in HOMOPHONES)
+            (word in NAME_TALK and word not in HOMOPHONES)
             or word == "the"
             or (
                 not previous
@@ -180,7 +177,7 @@ def _starts_second_name(
 ) -> bool:
     if (
         len(item.word) < 3
-        or item.word in _TALK
+        or item.word in NAME_TALK
         or item.word in NATO
         or sum(len(i.sounds) for i in current) < 2
     ):
@@ -212,11 +209,11 @@ def _part(
     run = segment[first : last + 1]
     if len(solid) > 1 or (solid and len(run[0].sounds) > 1):
         for item in segment[last + 1 : last + 3]:
-            if item.word in _TALK and item.word not in HOMOPHONES:
+            if item.word in NAME_TALK and item.word not in HOMOPHONES:
                 break
             run.append(
                 SpokenCharacter(item.start, item.end, [Sound(Manner.AT_RIM, word=item.word)])
-                if item.word in _TALK
+                if item.word in NAME_TALK
                 else item
             )
         if len(spoken) > 1 and likeness(spoken[-1].word.upper(), "SPELLED") > 0.5:
@@ -259,24 +256,24 @@ def _is_spoken(segment: list[SpokenCharacter], index: int) -> bool:
 
 
 def _spoken_words(segment: list[SpokenCharacter]) -> list[SpokenCharacter]:
-    is_bare = len(segment) == 2 and all(item.word and item.word not in _OPENERS for item in segment)
-    if is_bare and any(item.word not in _TALK for item in segment):
+    is_bare = len(segment) == 2 and all(item.word and item.word not in NAME_OPENERS for item in segment)
+    if is_bare and any(item.word not in NAME_TALK for item in segment):
         return segment  # in "call Clark" the everyday word is a misheard name
     words: list[SpokenCharacter] = []
     for item in segment:
-        if words and item.word in _STOPS:
+        if words and item.word in NAME_STOPS:
             break
         if item.word in ("is", "it's", "i'm", "name's") and not any(
             w.word.upper() in shares(True) for w in words
         ):
             words = []  # what led up to "this is" was a greeting
-        if item.word and item.word not in _TALK and not item.word.endswith(_CONTRACTIONS):
+        if item.word and item.word not in NAME_TALK and not item.word.endswith(_CONTRACTIONS):
             words.append(item)
-    return words or [item for item in segment[-2:] if item.word in _ALSO_NAMES]
+    return words or [item for item in segment[-2:] if item.word in ALSO_NAMES]
 
 
 def _letter_sounds(word: str, asked_to_spell: bool) -> Sounds:
-    if word in _TALK and word not in HOMOPHONES and len(word) > 2:
+    if word in NAME_TALK and word not in HOMOPHONES and len(word) > 2:
         return ()
     if asked_to_spell and 3 < len(word) < 7 and word.isalpha() and word.isascii() and word not in CUE_WORDS:
         return letters_in(word)

@@ -4,11 +4,18 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from autoreview.spoken.words import NUMBER_WORDS, REPEATS, SCALES, TEENS, TENS, UNITS, word_set
+from autoreview.spoken.words import (
+    AFTER_PRONOUN_ONE,
+    BEFORE_PRONOUN_ONE,
+    NUMBER_WORDS,
+    REPEATS,
+    SCALES,
+    TEENS,
+    TENS,
+    UNITS,
+)
 
 _SMALL_WHOLE = re.compile(r"(\d{1,2})(\.00)?")
-_AFTER_ONE = word_set("moment second sec minute more thing")
-_BEFORE_ONE = word_set("that this the which have need other wrong old new right")
 
 
 def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
@@ -49,9 +56,9 @@ def is_pronoun(tokens: Sequence[str], index: int) -> bool:
     goes_on = (
         following in NUMBER_WORDS or following in SCALES or following in REPEATS or following[:1].isdigit()
     )
-    return following in _AFTER_ONE or (
+    return following in AFTER_PRONOUN_ONE or (
         index > 0
-        and tokens[index - 1] in _BEFORE_ONE
+        and tokens[index - 1] in BEFORE_PRONOUN_ONE
         and not goes_on
         and following not in ("oh", "o", "dollar", "pound", "pounds", "percent")
     )

@@ -8,30 +8,18 @@ from autoreview.schema.reasons import Reason
 from autoreview.spoken.facets import Wanted, differ, overlay
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.words import HEDGE_ON_VALUE, REPAIR, RETRACTION
 
 MAX_MENTIONS = 24
 MAX_VALUES = 8
 
-RETRACTION = (
-    r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"
-    r"|misspoke"
-    r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))"
-    r"|wrong (?:one|\w+)"
-    r"|start (?:again|over)|take that back|misread|(?:read|said|got|had) (?:\w+ ){1,2}wrong"
-)
-REPAIR = (
-    rf"{RETRACTION}|sorry|wait|actually|i meant?|correction|make that|rather|oops|apolog\w+|excuse me|pardon"
-)
 _RETRACTION = re.compile(rf"\b(?:{RETRACTION})\b")
 _REPAIR = re.compile(rf"\b(?:{REPAIR}|no|nope|changed? to|went (?:up|down) to|(?:is|it's) now|now it's)\b")
 _PLAIN_REPAIR = re.compile(rf"\b(?:{REPAIR})\b")
 _DENIAL = re.compile(
     r"(?:\bnot|n't|\binstead of|\brather than|\bused to be|\bno longer)(?: (?:the|a|an|be))?$"
 )
-_HEDGE = re.compile(
-    r"\b(?:not (?:sure|certain)|i (?:guess|think)|maybe|probably|might be|either|approximately|roughly"
-    r"|(?:don't|do not) (?:have|see)|can't (?:see|find|read))\b"
-)
+_HEDGE = re.compile(rf"\b(?:{HEDGE_ON_VALUE})\b")
 _ROUGHLY = re.compile(r"\b(?:around|about|up to|at least|between|(?:^|, )(?:is|was) it|did you say)$")
 _PARTLY = re.compile(
     r"\b(?:(?:starts?|begins?) with|end(?:s|ing)? (?:in|with)"

@@ -7,12 +7,11 @@ from rapidfuzz.distance import Indel
 
 from autoreview.schema.calls import MAX_VALUE_CHARS
 from autoreview.spoken.numbers import cardinal
-from autoreview.spoken.owners import RETRACTION, settle
+from autoreview.spoken.owners import settle
 from autoreview.spoken.readings import Asking, Mention, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens, tokenize
-from autoreview.spoken.words import HESITATIONS, LETTER_NAMES, word_set
+from autoreview.spoken.words import HESITATIONS, LETTER_NAMES, RETRACTION, TEXT_LEAD_IN
 
-_LEAD_IN = HESITATIONS | word_set(", sure okay ok so well yes yeah it it's its is that that's would be oh")
 _RESTART = re.compile(rf"\b(?:{RETRACTION}|sorry|i mean|let me (?:check|see|look)|one (?:moment|second))\b")
 _LONGEST = 8  # tokens that one choice may take, spelled out
 
@@ -62,7 +61,9 @@ def read_text(tokens: Tokens, asking: Asking) -> Reading:
     spoken = " ".join(tokens)
     restarts = [spoken.count(" ", 0, match.end()) + 1 for match in _RESTART.finditer(spoken)]
     after = restarts[-1] if restarts else 0
-    start = next((index for index in range(after, len(tokens)) if tokens[index] not in _LEAD_IN), len(tokens))
+    start = next(
+        (index for index in range(after, len(tokens)) if tokens[index] not in TEXT_LEAD_IN), len(tokens)
+    )
     words = text_key(tokens[start:])
     return (
         Reading({words: 1.0}, span=(start, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()

@@ -1,4 +1,6 @@
-"""Word tables shared by the readers."""
+"""The English words and stock phrases that the readers and the dialogue know."""
+
+from collections.abc import Iterable
 
 
 def _table(entries: str) -> dict[str, str]:
@@ -9,6 +11,11 @@ def _table(entries: str) -> dict[str, str]:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern, like the phrases below, to be put inside a group."""
+    return "|".join(sorted(words))
 
 
 def _counted(words: str, first: int, step: int = 1) -> dict[str, int]:
@@ -96,13 +103,116 @@ HOMOPHONES: dict[str, dict[str, float]] = {
 SOUND_ALIKES = ("BCDEGPTVZ3", "AJK8H", "FSX6", "MN", "IY59", "O0", "QU2", "R4", "LO")
 
 HESITATIONS = word_set("um umm uh uhh er erm uhm hmm mm mmm ah dash hyphen")
+PLAIN_YES = word_set("yes yeah yep")
 # Words that frame a value and are no part of it.
-FRAME = HESITATIONS | word_set(
-    "is it it's its that that's thats this was would will the my your their his her our so sure yes yeah yep "
-    "okay ok well alright right please thanks thank of course have has here there there's what when with "
-    "number numbers code id anything else again just let me let's check like be i'm i'll i've they we she he "
-    "name name's first last spelled spelt spell spelling initial and but not no can could do does don't did "
-    "on at from about all go goes got get hello hi good morning afternoon speaking called call you you're "
+FRAME = HESITATIONS.union(PLAIN_YES) | word_set(
+    "is it it's its that that's thats this was would will the my your their his her our so sure okay ok "
+    "well alright right please thanks thank of course have has here there there's what when with number "
+    "numbers code id anything else again just let me let's check like be i'm i'll i've they we she he name "
+    "name's first last spelled spelt spell spelling initial and but not no can could do does don't did on "
+    "at from about all go goes got get hello hi good morning afternoon speaking called call you you're "
     "sorry wait actually mean hold moment see show showing shows as in or an to for if use need then now "
     "full today help how may know think been one's listed looks look ready ma'am sir absolutely certainly"
+)
+
+# Yes and no.
+YES = PLAIN_YES | word_set("yup yea absolutely definitely affirmative indeed")
+NO = word_set("no nope nah negative")
+AGREEMENTS = word_set("correct right exactly")
+NEGATIONS = word_set("no not never none without cannot neither nor")
+OPPOSITES = word_set(
+    "waived exempt excluded unnecessary optional inactive terminated termed ineligible lapsed"
+)
+QUESTION_OPENERS = word_set("is are does did can could would")  # the speaker asks in turn
+SUBJECTS = word_set("it they we that there you he she one this sure certainly actually")
+CLAUSE_FILLERS = word_set("sure so well okay ok um uh oh ma'am sir and but now")
+
+# Talk that gives no value.
+BACKCHANNEL = PLAIN_YES | word_set("ok okay sure mm hmm mhm uh huh right alright and then")
+SMALL_TALK = FRAME | word_set(
+    "repeat repeating say saying tell give read more time once come pardon slowly slower little bit letter "
+    "letters character characters digit digits by each out up off cut cutting broke breaking line catch "
+    "hear understand make quite didn't couldn't can't missed part mind back confirm clarify verify double "
+    "apologies afraid very much great perfect noted understood a i me us appreciate over correct correctly "
+    "want wanted were"
+)
+THREE_LETTER_TALK = word_set(
+    "all any ask but bye day did end ext fax get got had has her hey him his hmm how huh its let man may nah "
+    "new not now off old one our out own per put ref say set she sir the try use via was way who yep yet yup"
+)
+TEXT_LEAD_IN = HESITATIONS | word_set(
+    ", sure okay ok so well yes yeah it it's its is that that's would be oh"
+)
+EMAIL_LEAD_IN = (FRAME - {"help", "hello"}) | word_set(
+    "email mail address write send reach contact try us them"
+)
+
+# Around numbers and dates.
+AFTER_PRONOUN_ONE = word_set("moment second sec minute more thing")
+BEFORE_PRONOUN_ONE = word_set("that this the which have need other wrong old new right")
+AMOUNT_UNITS = (
+    dict.fromkeys(word_set("dollar dollars buck bucks pound pounds quid"), "money")
+    | dict.fromkeys(word_set("cent cents pence"), "cents")
+    | dict.fromkeys(word_set("% percent"), "percent")
+    | dict.fromkeys(
+        word_set("day days week weeks month months years visits sessions units times hours"), "number"
+    )
+)
+DATE_GLUE = HESITATIONS | word_set("of the in slash year day , stroke dot")
+
+# Around spelled characters.
+SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
+AFTER_PRONOUN_I = word_set(
+    "have had show see can can't could do don't did didn't will would was got think believe mean meant "
+    "said gave told need just only apologize misspoke misread read found know guess already also might "
+    "repeat help assist go use apologise hope pulled checked want work"
+)
+COUNTED_CHARACTERS = word_set("digit digits character characters")
+CODE_BREAKS = word_set(
+    "sorry wait weight actually no not mean meant correction rather oops scratch instead extension ext fax "
+    "group member reference confirmation id number again repeat wrong"
+)
+CODE_LINKS = word_set("then followed by and letter number the digit capital slash space dot point")
+CODE_OPENERS = word_set("is it's its that's be was number code use as")
+
+# Around names.
+NAME_DIVIDERS = word_set("surname lastname space")
+NAME_TALK = FRAME | word_set(
+    "mr mrs ms miss dr doctor middle letter letters capital family given goes by with talking put down "
+    "hope helps"
+)
+ALSO_NAMES = word_set("will may")
+NAME_OPENERS = PLAIN_YES | word_set(
+    "it's its is that's thats this that i'm sure okay ok hi hello so well oh and the speaking "
+    "here spelled spelt spell name name's last first my again just no mr mrs ms miss dr doctor thanks please"
+)
+NAME_STOPS = word_set("from with how at")
+
+# Phrases, as patterns over lower-case words.
+CONFIRMATION = rf"{any_of(PLAIN_YES | AGREEMENTS)}|yup|uh huh|mm hmm|you got it|that's it"
+_HEDGE = r"not (?:sure|certain)|i (?:guess|think)|maybe|probably"
+HEDGE_ON_VALUE = (
+    rf"{_HEDGE}|might be|either|approximately|roughly|(?:don't|do not) (?:have|see)|can't (?:see|find|read)"
+)
+HEDGE_ON_YES_OR_NO = (
+    rf"{_HEDGE}|might|may (?:be|need|require)|possibly|(?:don't|do not) (?:know|have that)"
+    r"|(?:can't|cannot|unable to) (?:tell|say|see|confirm)|no (?:idea|information|way)"
+)
+_LET_ME, _LOOK = r"let(?:'s| me) (?:\w+ )?", r"check|see|look|pull|find"
+HOLD = (  # any sign of one
+    rf"{_LET_ME}(?:{_LOOK}|get)|moment|(?:one|a) (?:sec(?:ond)?|minute)"
+    r"|on (?:a \w+ )?hold|hold on|holding|waiting|bear with"
+)
+WHOLE_HOLD = (  # all its words, so that they can be cut out
+    rf"{_LET_ME}(?:{_LOOK}|verify)|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me"
+)
+RETRACTION = (
+    r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"
+    r"|misspoke"
+    r"|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct|it)|the (?:old|wrong))"
+    r"|wrong (?:one|\w+)"
+    r"|start (?:again|over)|take that back|misread|(?:read|said|got|had) (?:\w+ ){1,2}wrong"
+)
+REPAIR = (
+    rf"{RETRACTION}|sorry|wait|actually|i meant?|correction|make that|rather|oops|apolog\w+|excuse me|pardon"
 )

@@ -12,7 +12,7 @@ from autoreview.schema.reasons import Reason
 from autoreview.spoken.census import is_name, sound_of
 from autoreview.spoken.name_parts import likeness
 from autoreview.spoken.sounds import GAP, Manner, is_clean, spellings
-from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, SOUND_ALIKES, word_set
+from autoreview.spoken.words import CUE_WORDS, FRAME, HOMOPHONES, SOUND_ALIKES, THREE_LETTER_TALK
 
 _LONG_RUN = re.compile(r"(.)\1\1+")
 _RHYMING_LETTERS = frozenset(SOUND_ALIKES[0])
@@ -20,10 +20,6 @@ _LETTER_BY_LETTER = frozenset({Manner.BARE, Manner.REPEATED, Manner.CUED, Manner
 _DOUBLE = re.compile(r"(.)\1")
 _HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
 _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
-_SHORT_TALK = word_set(
-    "all any ask but bye day did end ext fax get got had has her hey him his hmm how huh its let man may nah "
-    "new not now off old one our out own per put ref say set she sir the try use via was way who yep yet yup"
-)
 
 
 def veto(evidence: FieldEvidence) -> Reason | None:
@@ -155,7 +151,7 @@ def _leaves_out_letters(live: str, heard: Heard) -> bool:
 
 
 def _may_be_letters(word: str) -> bool:
-    is_talk = word in FRAME or word in HOMOPHONES or word in CUE_WORDS or word in _SHORT_TALK
+    is_talk = word in FRAME or word in HOMOPHONES or word in CUE_WORDS or word in THREE_LETTER_TALK
     return len(word) == 3 and word.isalpha() and not is_talk
 
 
