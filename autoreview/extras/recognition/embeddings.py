@@ -1,6 +1,5 @@
 """Sentence embeddings. Needs the `neural` extra, and downloads its model on first use."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,9 +7,9 @@ import numpy as np
 import torch
 import transformers
 
+from autoreview.extras.environment import EmbeddingVariables
 from autoreview.schema.errors import InputError
 
-DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH = 64
 _MAX_TOKENS = 256
 
@@ -49,4 +48,4 @@ class Embedder:
 
 
 def embedder() -> Embedder:
-    return Embedder(os.environ.get("AUTOREVIEW_EMBEDDING_MODEL", "").strip() or DEFAULT_MODEL)
+    return Embedder(EmbeddingVariables.read().model)

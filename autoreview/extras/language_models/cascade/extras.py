@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Self
 
-from autoreview.extras.language_models.llm.settings import NOT_CONFIGURED
 from autoreview.extras.language_models.neural.settings import NOT_INSTALLED, Tuning, is_installed
 from autoreview.schema.errors import InputError
 
@@ -33,6 +32,8 @@ class Extras:
         """None for no names. Raises `InputError` if one is not set up, before any time is spent."""
         llm = connect() if Extra.LLM in names else None
         if Extra.LLM in names and llm is None:
+            from autoreview.extras.language_models.llm.settings import NOT_CONFIGURED
+
             raise InputError(NOT_CONFIGURED)
         if Extra.LORA in names and not is_installed():
             raise InputError(NOT_INSTALLED)

@@ -1,19 +1,17 @@
 """Where the LLM is, and how much may be asked of it."""
 
-import os
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-from pydantic import AnyHttpUrl, BaseModel, Field, SecretStr, ValidationError
+from pydantic import AnyHttpUrl, Field, SecretStr
 
-from autoreview.schema.errors import InputError
+from autoreview.extras.environment import Variables
 
 PREFIX = "AUTOREVIEW_LLM_"
 NOT_CONFIGURED = f"No LLM is configured: set {PREFIX}URL and {PREFIX}MODEL."
 
 
-class Settings(BaseModel, frozen=True):
+class Settings(Variables, env_prefix=PREFIX, frozen=True):
     """Each is an environment variable: `timeout_s` is AUTOREVIEW_LLM_TIMEOUT_S."""
 
     url: AnyHttpUrl
@@ -28,13 +26,6 @@ class Settings(BaseModel, frozen=True):
     cache: Path | None = None  # for the command line; the web app keeps replies in Postgres
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self | None:
+    def from_environment(cls) -> Self | None:
         """None when no LLM is configured. Raises `InputError` naming a setting that is missing or wrong."""
-        values = {name: environment.get(PREFIX + name.upper(), "").strip() for name in cls.model_fields}
-        if not (values["url"] or values["model"]):
-            return None
-        try:
-            return cls.model_validate({name: value for name, value in values.items() if value})
-        except ValidationError as error:
-            problem = error.errors(include_input=False)[0]
-            raise InputError(f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+        return cls.read() if cls.given().keys() & {"url", "model"} else None

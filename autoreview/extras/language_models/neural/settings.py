@@ -1,11 +1,8 @@
 """Which model is tuned, and on how much."""
 
-import os
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Self
-
-from autoreview.schema.errors import InputError
 
 NOT_INSTALLED = (
     "LoRA needs the neural extra. `./run` installs it for any command given --with lora; "
@@ -24,7 +21,7 @@ class Tuning:
 
     @classmethod
     def from_environment(cls) -> Self:
-        examples = os.environ.get("AUTOREVIEW_LORA_EXAMPLES", "").strip() or str(cls.examples)
-        if not examples.isdecimal() or not int(examples):
-            raise InputError("AUTOREVIEW_LORA_EXAMPLES: must be a whole number above 0")
-        return cls(os.environ.get("AUTOREVIEW_LORA_MODEL", "").strip() or cls.base_model, int(examples))
+        from autoreview.extras.environment import LoraVariables  # slow to import, and seldom needed
+
+        given = LoraVariables.read()
+        return cls(given.model or cls.base_model, given.examples or cls.examples)

@@ -37,9 +37,24 @@ def test_it_is_off_until_configured():
         ({"URL": "http://127.0.0.1/v1", "MODEL": "m", "CONCURRENCY": "0"}, "CONCURRENCY"),
     ],
 )
-def test_a_bad_setting_is_named(given, named):
+def test_a_bad_setting_is_named(given, named, monkeypatch):
+    for name, value in given.items():
+        monkeypatch.setenv(f"AUTOREVIEW_LLM_{name}", value)
     with pytest.raises(InputError, match=f"^AUTOREVIEW_LLM_{named}: "):
-        Settings.from_environment({f"AUTOREVIEW_LLM_{name}": value for name, value in given.items()})
+        Settings.from_environment()
+
+
+def test_settings_made_by_a_program_take_nothing_from_the_environment(monkeypatch):
+    for name, value in {
+        "URL": "http://127.0.0.1/v1",
+        "MODEL": " m ",
+        "KEY": "secret",
+        "RETRIES": " ",
+    }.items():
+        monkeypatch.setenv(f"AUTOREVIEW_LLM_{name}", value)
+    read = Settings.from_environment()
+    assert (read.model, read.key.get_secret_value(), read.retries) == ("m", "secret", 2)
+    assert Settings(url="http://127.0.0.1:1/v1", model="other").key.get_secret_value() == "none"
 
 
 def test_answers_come_in_order_under_a_strict_schema(monkeypatch):
