@@ -19,8 +19,9 @@ from autoreview.extras.cold_start.tagger import shipped
 from autoreview.formats.convert import as_json as call_as_json
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Entry, Options
+from autoreview.kinds import values
 from autoreview.model import Model
-from autoreview.schema import patterns, values
+from autoreview.schema import patterns
 from autoreview.schema.calls import Call, check_storable
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, parse_form
