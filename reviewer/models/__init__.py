@@ -6,6 +6,7 @@ from reviewer.models.items import OPEN, SETTLED, Item, Reason, Source, Status, S
 from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
+from reviewer.models.probation import Probation
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
 from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
@@ -41,6 +42,7 @@ __all__ = [
     "ModelVersion",
     "Outage",
     "Pause",
+    "Probation",
     "Reason",
     "RecordingCopy",
     "RecordingHost",

@@ -24,6 +24,7 @@ class Fairness(models.TextChoices):
     LOTTERY = "lottery", "Drawn by the audit lottery"
     NO_APPROVALS = "no_approvals", "Arrived while nothing was being approved"
     IMPORTED = "imported", "Imported as a fair sample"
+    PROBATION = "probation", "Unlike the calls that certified the model"
 
 
 class Scan(models.IntegerChoices):
@@ -53,6 +54,7 @@ class Call(models.Model):
     form = models.ForeignKey(Form, **OF_A_FORM)
     revision = models.PositiveIntegerField(default=1)  # the sender's; a higher one replaces the call
     content_hash = models.CharField(max_length=64, editable=False)  # of all but its fields and audio
+    talk = models.CharField(max_length=32, blank=True, editable=False)  # a hash of its words alone
     arrived_at = models.DateTimeField(default=timezone.now, db_index=True)
     started_at = models.DateTimeField(null=True, blank=True)
     utc_offset_s = models.IntegerField(default=0)  # of `started_at`: "today's date" is the local one

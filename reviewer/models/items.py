@@ -13,6 +13,7 @@ from autoreview.schema.calls import MAX_ID_CHARS
 from autoreview.schema.verdicts import Verdict
 from reviewer.models.calls import Call
 from reviewer.models.forms import OF_A_FORM, Form
+from reviewer.models.probation import Probation
 from reviewer.models.users import ClientQuerySet, User
 from reviewer.models.versions import ModelVersion
 
@@ -122,6 +123,7 @@ class Item(models.Model):
     model = models.ForeignKey(ModelVersion, models.PROTECT, "+", null=True, blank=True, db_index=False)
     certified = models.BooleanField(default=False)
     model_approved = models.BooleanField(default=False)  # even if an audit or a switch sent it to review
+    probation = models.ForeignKey(Probation, models.PROTECT, "+", null=True, blank=True, db_index=False)
     probability = models.FloatField(null=True, blank=True)
     asked = models.BooleanField(null=True, blank=True)  # whether a trigger matched; null until scored
     suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
@@ -154,6 +156,7 @@ class Item(models.Model):
             models.Index(fields=QUEUE_ORDER, condition=Q(escalated_at__isnull=False), name="item_escalated"),
             models.Index(fields=["leased_to"], condition=Q(leased_to__isnull=False), name="item_leased"),
             models.Index(fields=["field"], condition=Q(status=Status.UNDEFINED), name="item_undefined"),
+            models.Index(fields=["probation"], condition=Q(probation__isnull=False), name="item_probation"),
             models.Index(search_key("live_value"), name="item_live_key"),
             models.Index(search_key("value"), name="item_key"),
         ]

@@ -4,7 +4,6 @@ from django.db import models
 from django.utils import timezone
 
 from autoreview.schema.calls import MAX_ID_CHARS
-from autoreview.schema.forms import Form
 from reviewer.models.users import User
 from reviewer.models.versions import ModelVersion
 
@@ -35,6 +34,7 @@ class Switch(models.Model):
     set_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
     set_at = models.DateTimeField(default=timezone.now)
     ended_at = models.DateTimeField(null=True, blank=True)
+    last_call_pk = models.BigIntegerField(null=True, blank=True)  # the latest arrival when it ended
 
     class Meta:
         verbose_name_plural = "switches"
@@ -49,24 +49,26 @@ class Switch(models.Model):
 
 
 class Pause(models.Model):
-    """Audits showed that a model broke its promise. Only calls that arrive later can certify another."""
+    """Audits showed that a model broke its promise. Only calls that arrive later can certify another.
 
-    model = models.ForeignKey(ModelVersion, models.PROTECT, "+")
-    field = models.CharField(max_length=MAX_ID_CHARS, blank=True)  # empty: the ordinary fields
+    Ids say what is later, and never times: a clock can be set back.
+    """
+
+    model = models.ForeignKey(ModelVersion, models.PROTECT, "+", null=True, blank=True)  # null: restored away
+    field = models.CharField(max_length=2 * MAX_ID_CHARS + 1, blank=True)  # empty: the ordinary fields
+    nulls = models.BooleanField(default=False)  # the promise was the one for null values
+    last_call_pk = models.BigIntegerField(default=0)  # the latest arrival when it began
     target = models.FloatField()
     audited = models.IntegerField()
     errors = models.IntegerField()
     created_at = models.DateTimeField(default=timezone.now)
 
-    class Meta:
-        get_latest_by = "created_at"
-
     def __str__(self) -> str:
-        values = "values"
-        if self.field:
-            values = f"{Form.model_validate(self.model.form_json).label(self.field)} values"
+        label = self.model.label(self.field) if self.model and self.field else self.field
+        values = " ".join(filter(None, [self.nulls and "null", label, "values"]))
+        model = f"model {self.model_id}" if self.model else "a model"
         return (
-            f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that model {self.model_id} "
+            f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that {model} "
             f"approved, which breaks its promise of {self.target * 100:g}% precision."
         )
 
@@ -76,6 +78,7 @@ class Alert(models.Model):
 
     class Kind(models.TextChoices):
         PAUSE = "pause", "Approval is paused"
+        PROBATION = "probation", "Calls are on probation"
         TRIGGER = "trigger", "A trigger has stopped matching"
         FLAG_RATE = "flag_rate", "The flag rate has jumped"
         RETRAIN = "retrain", "A retrain failed"

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY, Certificate
+from autoreview.schema.forms import Form
 from reviewer.models.forms import PRECISION_RANGE
 from reviewer.models.users import User
 
@@ -44,6 +45,7 @@ class ModelVersion(models.Model):
     pseudo_label_count = models.IntegerField("pseudo-labels", default=0)
     certified = models.BooleanField(default=False)
     policy = models.IntegerField(default=current_policy)  # the engine's, when it was trained
+    after_pause = models.BigIntegerField(default=0)  # the id of the pause that its fair calls followed, or 0
     certificate_json = models.JSONField(null=True, blank=True)
     form_json = models.JSONField(null=True, blank=True)  # the field definitions that it is frozen with
     findings = ArrayField(
@@ -72,6 +74,9 @@ class ModelVersion(models.Model):
     @property
     def certificate(self) -> Certificate | None:
         return Certificate.model_validate(self.certificate_json) if self.certificate_json else None
+
+    def label(self, field: str) -> str:
+        return Form.model_validate(self.form_json).label(field)
 
     @property
     def outdated(self) -> bool:

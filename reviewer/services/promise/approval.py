@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY
 from autoreview.schema.forms import Form
 from autoreview.schema.verdicts import Verdict
-from reviewer.models import Installation, Item, Mode, ModelVersion, Pause, Switch, SwitchScope, User
+from reviewer.models import Call, Installation, Item, Mode, ModelVersion, Pause, Switch, SwitchScope, User
 
 APPROVAL_LOCK = (5, 0)
 
@@ -111,7 +111,7 @@ def switches() -> QuerySet[Switch]:
 
 def last_pause() -> Pause | None:
     """Lifted or not, no call from before it may certify a model again."""
-    return Pause.objects.order_by("-created_at").first()
+    return Pause.objects.order_by("-pk").first()
 
 
 def current_pause() -> Pause | None:
@@ -119,7 +119,7 @@ def current_pause() -> Pause | None:
     pause = last_pause()
     if not pause:
         return None
-    lifted = ModelVersion.objects.filter(active=True, certified=True, started_at__gt=pause.created_at)
+    lifted = ModelVersion.objects.filter(active=True, certified=True, after_pause=pause.pk)
     return None if lifted.exists() else pause
 
 
@@ -130,7 +130,7 @@ def switch_set(scope: str, key: str, mode: str, *, user: User | None = None) -> 
     standing = Switch.objects.filter(scope=scope, key=key, ended_at=None)
     if unchanged := standing.filter(mode=mode).first():
         return unchanged
-    standing.update(ended_at=timezone.now())
+    standing.update(ended_at=timezone.now(), last_call_pk=last_call_pk())
     return Switch.objects.create(scope=scope, key=key, mode=mode, set_by=user)
 
 
@@ -139,8 +139,12 @@ def approval_pause(pause: Pause) -> None:
     """Store `pause`, unless approval is paused already."""
     _lock("pg_advisory_xact_lock")
     if not current_pause():
-        pause.created_at = timezone.now()
+        pause.last_call_pk = last_call_pk()
         pause.save()
+
+
+def last_call_pk() -> int:
+    return Call.objects.aggregate(last=Max("pk", default=0))["last"]
 
 
 def _lock(function: str) -> None:

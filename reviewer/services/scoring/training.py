@@ -81,7 +81,20 @@ def retrain_run(version_pk: int, report: Callable[[str, float], None] | None = N
 
 @transaction.atomic
 def model_activate(version: ModelVersion) -> None:
-    """Make `version` the active model, which also serves as rollback, and rescan the waiting fields."""
+    """Roll back, or forward, to `version` and its target. No retrain keeps the target that this undoes."""
+    _activate(version)
+    Installation.objects.update(precision=version.precision)
+    others = ModelVersion.objects.exclude(precision=version.precision)
+    others.filter(state=State.QUEUED).update(precision=version.precision)
+    others.filter(state=State.TRAINING).update(
+        state=State.FAILED,
+        error=f"It was abandoned when {version}, with another target, was activated.",
+        finished_at=timezone.now(),
+    )
+
+
+def _activate(version: ModelVersion) -> None:
+    """Also rescans the waiting fields."""
     Installation.lock()
     if ModelVersion.objects.filter(pk=version.pk, state=State.RETIRED).exists():
         raise InputError(f"{version} is retired and its file is deleted, so it cannot be activated.")
@@ -135,7 +148,8 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     calls = _training_calls()
     fair = calls.exclude(fairness="")
     if pause := approval.last_pause():  # only later calls may certify
-        fair = fair.filter(arrived_at__gt=pause.created_at)
+        fair = fair.filter(pk__gt=pause.last_call_pk)
+        version.after_pause = pause.pk
     fair_ids = set(fair.values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
     model = engine.train(
@@ -195,6 +209,9 @@ def _progress_writer(
 
 @transaction.atomic
 def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> None:
+    Installation.lock()
+    if not ModelVersion.objects.filter(pk=version.pk, state=State.TRAINING).exists():  # abandoned meanwhile
+        return
     format_version, content = engine.model_file(model)
     ModelFile.objects.create(
         version=version, format_version=format_version, content=content, trained_on=call_pks
@@ -209,6 +226,6 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.findings = model.cascade.summary() if model.cascade else []
     version.form_json = model.form.model_dump(mode="json")
     version.save()
-    model_activate(version)
+    _activate(version)
     retirement.models_retire_inactive()
     retirement.certificates_forget_erased()  # a call may have been erased since it was read

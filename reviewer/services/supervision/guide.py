@@ -99,7 +99,7 @@ def outlook() -> Outlook | None:
         return None
     fair = Item.objects.labelled().exclude(call__fairness="")
     if pause := approval.last_pause():
-        fair = fair.filter(call__arrived_at__gt=pause.created_at)
+        fair = fair.filter(call_id__gt=pause.last_call_pk)
     done = fair[:MOST_COUNTED].count()
     if not version or not (certificate := version.certificate):
         flawless = math.log(1 - CONFIDENCE) / math.log(Installation.load().precision)

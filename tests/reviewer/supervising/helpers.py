@@ -9,6 +9,7 @@ from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer import engine
 from reviewer.models import Installation, Item, ModelVersion, Source
 from reviewer.services.decisions import Change, gold_status, items_change
+from reviewer.services.promise import approval
 from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import FORM, make_call, store
 
@@ -66,6 +67,7 @@ def activate_model(certified=True, form=FORM, reviews_needed=None):
         started_at=timezone.now(),
         finished_at=timezone.now(),
         certified=certified,
+        after_pause=pause.pk if (pause := approval.last_pause()) else 0,
         certificate_json=certificate.model_dump(mode="json"),
         form_json=form.model_dump(mode="json"),
     )

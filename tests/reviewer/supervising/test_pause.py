@@ -1,6 +1,11 @@
+from datetime import UTC, datetime, timedelta
+
+from django.utils import timezone
+
 from autoreview.schema.forms import Form
+from reviewer import engine
 from reviewer.jobs import chores
-from reviewer.models import Alert, Pause
+from reviewer.models import Alert, Call, Pause
 from reviewer.services.intake import fields
 from reviewer.services.promise import approval
 from reviewer.services.scoring import training
@@ -89,3 +94,26 @@ def test_a_critical_field_is_held_to_its_own_target(model, reviewer):
     audit(6, reviewer, "XY1234")
     audit(20, reviewer, fields={"reference_number": GOOD})
     assert [*Pause.objects.values_list("field", "target", "audited")] == [("group_number", 0.999, 6)]
+
+
+def test_a_clock_that_is_set_back_neither_defeats_a_pause_nor_prolongs_it(model, reviewer, monkeypatch):
+    def shift(hours):
+        monkeypatch.setattr(timezone, "now", lambda: datetime.now(UTC) + timedelta(hours=hours))
+
+    shift(-1)
+    audit(6, reviewer, "XY1234")
+    assert statuses(arrive()) == ["needs_review"]
+
+    shift(-2)
+    review(later := arrive(), reviewer)
+    fair = []
+    monkeypatch.setattr(engine, "train", lambda *_, **options: fair.extend(options["fair"]))
+    training.retrain_run(training.retrain_request().pk)
+    assert later[0].call.external_id in fair
+    assert not Call.objects.filter(external_id__in=fair, audit=True).exists()
+
+    activate_model()
+    assert statuses(arrive()) == ["auto_approved"]
+    shift(-3)
+    audit(6, reviewer, "XY1234")
+    assert statuses(arrive()) == ["needs_review"]

@@ -1,0 +1,71 @@
+"""What makes calls alike to a certificate, and what makes two of them the same call."""
+
+import re
+from hashlib import sha256
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel
+
+from autoreview.schema.calls import MAX_ID_CHARS, Call
+
+_WORD = re.compile(r"\w+")
+_PARTS = {
+    "alternatives": "alternatives",
+    "confidences": "confidences",
+    "word_confidences": "word confidences",
+}
+
+
+class Profile(BaseModel, frozen=True):
+    """The bot and the recogniser behind a call, and what its transcript carries."""
+
+    bot_version: str = ""
+    recognizer: str = ""
+    alternatives: bool = False
+    confidences: bool = False
+    word_confidences: bool = False
+
+    @classmethod
+    def of(cls, call: Call) -> Self:
+        heard = [turn.alternatives for turn in call.turns if turn.speaker != "bot" and turn.alternatives]
+        return cls(
+            bot_version=call.tag("bot_version")[:MAX_ID_CHARS],
+            recognizer=call.tag("recognizer")[:MAX_ID_CHARS],
+            alternatives=any(len(each) > 1 for each in heard),
+            confidences=any(each[0].confidence is not None for each in heard),
+            word_confidences=any(w.confidence is not None for each in heard for w in each[0].words or ()),
+        )
+
+    def differences(self, known: "Profile") -> list[str]:
+        """How these calls are unlike the `known` ones, in words. To carry more evidence is no difference."""
+        tags = {name: getattr(self, name) for name in ("bot_version", "recognizer")}
+        other = [name for name, tag in tags.items() if tag != getattr(known, name)]
+        gone = [words for part, words in _PARTS.items() if getattr(known, part) and not getattr(self, part)]
+        return [
+            *(f"{name} “{tags[name]}”" if tags[name] else f"no {name}" for name in other),
+            *(f"no {words}" for words in gone),
+        ]
+
+
+class Promise(NamedTuple):
+    """Approvals that must meet their target alone."""
+
+    field: str = ""  # a critical one; empty for the ordinary fields
+    nulls: bool = False
+
+
+class Coverage(BaseModel, frozen=True):
+    """What the calls of one profile contributed to one promise of a certificate."""
+
+    profile: Profile
+    promise: Promise
+    approved: int
+    errors: int
+    covered: bool  # the certificate speaks for such calls
+    proven: bool  # they would have passed its test alone
+
+
+def talk_of(call: Call) -> str:
+    """The same for calls with the same words, whatever their ids, values, case and punctuation."""
+    words = _WORD.findall(" ".join([turn.best for turn in call.turns]).casefold())
+    return sha256(" ".join(words).encode()).hexdigest()[:32]
