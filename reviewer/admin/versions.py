@@ -127,7 +127,8 @@ class ModelVersionAdmin(ReadOnlyAdmin):
 
     @method_decorator(require_POST)
     def activate_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:
-        return self._act(request, pk, training.model_activate, "Activated", "active")
+        state = f"active, and the precision target is {self.target(get_object_or_404(ModelVersion, pk=pk))}"
+        return self._act(request, pk, training.model_activate, "Activated", state)
 
     @method_decorator(require_POST)
     def retire_view(self, request: HttpRequest, pk: int) -> HttpResponseBase:

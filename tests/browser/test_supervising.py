@@ -101,7 +101,7 @@ def test_following_a_retrain_and_rolling_back(model, open_page, admin_user, asse
     page.get_by_role("link", name=str(model), exact=True).click()
     assert_accessible(page)
     press(page, "Roll back to this model")
-    shows(page, f"{model} is active.")
+    shows(page, f"{model} is active, and the precision target is 99%.")
 
 
 def test_the_guide_from_first_calls_to_a_defined_field(open_page, admin_user, assert_accessible):

@@ -31,7 +31,7 @@ NO_CALL_TEXT = {
     *("reviewer_llmspending", "reviewer_pause", "reviewer_switch", "reviewer_tallymark", "reviewer_field"),
     *("reviewer_installation", "reviewer_token", "reviewer_vendorkey", "reviewer_webhook"),
     *("reviewer_recordinghost", "reviewer_user", "reviewer_user_groups", "reviewer_user_user_permissions"),
-    *("reviewer_form", "reviewer_fieldgroup", "reviewer_formrule"),
+    *("reviewer_form", "reviewer_fieldgroup", "reviewer_formrule", "reviewer_probation"),
     *("django_admin_log", "django_content_type", "django_migrations"),
 }
 ABOUT_PEOPLE = ("auth_", "axes_")
