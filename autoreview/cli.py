@@ -22,7 +22,7 @@ from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import Certificate
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import DEFAULT_PRECISION, Form, load_form
+from autoreview.schema.forms import DEFAULT_FORM, DEFAULT_PRECISION, Forms, load_form, load_forms
 
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client
@@ -45,11 +45,13 @@ def _start() -> None:
 
 Calls = Annotated[list[Path], typer.Argument(help="Files of calls, vendor transcripts or spreadsheets.")]
 
+Fields = Annotated[list[Path], typer.Option(help="Field definitions, as TOML. Repeat it for each form.")]
+
 
 @app.command()
 def train(
     calls: Calls,
-    fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")],
+    fields: Fields,
     out: Annotated[Path, typer.Option(help="The model file to write.")],
     precision: Annotated[
         float, typer.Option(help="Share of approved values that must be right.")
@@ -66,7 +68,7 @@ def train(
     with _reporting() as source, console.status("Starting") as status:
         if out.is_dir():
             raise InputError(f"{out}: is a folder; --out names the model file to write")
-        form = load_form(fields)
+        form = load_forms(fields)
         model = training.train(
             source.read(calls, form),
             form,
@@ -90,12 +92,12 @@ def check(
     calls: Calls,
     model: Annotated[Path | None, typer.Option(help="A model made by train.")] = None,
     fields: Annotated[
-        Path | None, typer.Option(help="Without a model: suggestions only, all flagged.")
+        list[Path] | None, typer.Option(help="Without a model: suggestions only, all flagged.")
     ] = None,
 ) -> None:
     """Print a decision for each field, one JSON object a line."""
     with _reporting() as source:
-        form = load_form(fields) if fields else None
+        form = load_forms(fields) if fields else None
         if model:
             checker = Model.load(model)
         elif form:
@@ -103,7 +105,7 @@ def check(
         else:
             raise InputError("give --model, or --fields for suggestions without one")
         llm, outages = _llm() if checker.cascade else None, Counter[str | None]()
-        for verdict in checker.check_each(source.read(calls, form or checker.form), form, llm):
+        for verdict in checker.check_each(source.read(calls, form or checker.forms), form, llm):
             sys.stdout.write(json.dumps(verdict.line()) + "\n")
             outages[verdict.outage] += 1
         for reason in filter(None, outages):
@@ -128,7 +130,7 @@ def evaluate(
             raise InputError(f"{report}: --report names a file in a folder that exists")
         checker = Model.load(model)
         llm = _llm() if checker.cascade else None
-        comparison = methods.compare(checker, source.read(calls, checker.form), llm)
+        comparison = methods.compare(checker, source.read(calls, checker.forms), llm)
         for note in comparison.notes:
             print(f"warning: {note}", file=sys.stderr)
         _report_usage(llm)
@@ -142,14 +144,12 @@ def evaluate(
 
 
 @app.command()
-def export_tuning(
-    calls: Calls, fields: Annotated[Path, typer.Option(help="Field definitions, as TOML.")]
-) -> None:
+def export_tuning(calls: Calls, fields: Fields) -> None:
     """Print verification examples in OpenAI's fine-tuning format. They hold answers and values."""
     from autoreview.extras.language_models.llm.direct import tuning_examples
 
     with _reporting() as source:
-        form, count = load_form(fields), 0
+        form, count = load_forms(fields), 0
         for example in tuning_examples(source.read(calls, form), form):
             sys.stdout.write(json.dumps(example) + "\n")
             count += 1
@@ -161,7 +161,7 @@ def export_tuning(
 def asr_report(
     calls: Calls,
     fields: Annotated[
-        Path | None, typer.Option(help="Field definitions; with them, gold values give pseudo-labels.")
+        list[Path] | None, typer.Option(help="Field definitions; with them, gold values give pseudo-labels.")
     ] = None,
     judge: Annotated[
         Method, typer.Option(help="What judges whether the meaning is preserved.")
@@ -175,7 +175,7 @@ def asr_report(
     from autoreview.extras.recognition import judges, printing, report
 
     with _reporting() as source:
-        form = load_form(fields) if fields else None
+        form = load_forms(fields) if fields else None
         make_judge = judges.trainer(judge, judges.read_labels(labels) if labels else (), _llm)
         heard = (
             call.model_copy(update={"metadata": call.metadata | {"recognizer": str(path)}})
@@ -229,18 +229,29 @@ class _Source:
 
     def __init__(self) -> None:
         self.failed = False
-        self._undefined: set[str] = set()
+        self._warned: set[str] = set()
 
-    def read(self, paths: list[Path], form: Form | None) -> Iterator[Call]:
-        for item in read_all(paths, form):
+    def read(self, paths: list[Path], forms: Forms | None) -> Iterator[Call]:
+        for item in read_all(paths, forms and forms.named("")):
             if isinstance(item, Problem):
                 self.failed = True
                 print(f"error: {item}", file=sys.stderr)
                 continue
-            for name in sorted(item.fields.keys() - form.fields.keys() - self._undefined) if form else ():
-                self._undefined.add(name)
-                print(f"warning: the field {name!r} has no definition, so it is left out", file=sys.stderr)
+            for warning in _undefined(item, forms) if forms else ():
+                if warning not in self._warned:
+                    self._warned.add(warning)
+                    print(f"warning: {warning}", file=sys.stderr)
             yield item
+
+
+def _undefined(call: Call, forms: Forms) -> list[str]:
+    form, named = forms.for_call(call), call.tag("form")
+    if not form.fields:
+        cause = f"no form is called {named!r}" if named else "a call names no form in metadata.form"
+        return [f"{cause}, and there is no default one, so such calls are left out"]
+    where = "" if form.name == DEFAULT_FORM else f" in the form {form.name}"
+    names = sorted(name for name in call.fields if not form.place(name))
+    return [f"the field {name!r} has no definition{where}, so it is left out" for name in names]
 
 
 @contextmanager

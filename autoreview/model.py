@@ -15,16 +15,17 @@ from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
 from autoreview.kinds.audible import from_audible, identity
-from autoreview.link.answers import AnswerFinder, finder_for
+from autoreview.link.answers import finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms, OneOrMoreForms
 from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.reasons import Reason
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.transcript.lexicon import Lexicon
+from autoreview.verify.consistency import disagreements
 from autoreview.verify.explanations import evidence_for
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import effects_of
@@ -48,9 +49,7 @@ class SecondStage(Protocol):
     def pip_extra(self) -> str | None:
         """The optional dependencies that it needs to run."""
 
-    def rescore(
-        self, scores: list[Score], calls: Sequence[Call], finder: AnswerFinder, llm: Any
-    ) -> list[Score]: ...
+    def rescore(self, scores: list[Score], calls: Sequence[Call], forms: Forms, llm: Any) -> list[Score]: ...
 
     def summary(self) -> list[str]: ...
 
@@ -67,7 +66,7 @@ class WordDoubts(Protocol):
 
 @dataclass(frozen=True)
 class Model:
-    form: Form
+    forms: Forms
     corrector: Corrector = field(default_factory=Corrector)
     verifier: Verifier = field(default_factory=Verifier)
     certificate: Certificate | None = None
@@ -79,17 +78,24 @@ class Model:
     words: WordDoubts | None = None
     policy: int = POLICY  # the one that earned the certificate
 
+    @property
+    def form(self) -> Form:
+        """The one that a call takes if it names none."""
+        return self.forms.named("")
+
     @cached_property
     def outdated(self) -> bool:
         """Whether its certificate speaks for other code than this. It then suggests, and settles nothing."""
         return self.policy != POLICY or not self.verifier.can_use(effects_of(SOURCES))
 
     @classmethod
-    def untrained(cls, form: Form) -> Self:
+    def untrained(cls, form: OneOrMoreForms) -> Self:
         """Gives suggestions, ranked by the decoder's own odds, and flags everything."""
-        return cls(form)
+        return cls(Forms.of(form))
 
-    def check(self, calls: Sequence[Call], form: Form | None = None, llm: Any = None) -> list[Verdict]:
+    def check(
+        self, calls: Sequence[Call], form: OneOrMoreForms | None = None, llm: Any = None
+    ) -> list[Verdict]:
         """A verdict for each defined field of each call. Gold values and references are never looked at.
 
         `form` holds today's definitions. A field that no longer reads as it did in training is flagged.
@@ -98,7 +104,7 @@ class Model:
         return list(self.check_each(calls, form, llm))
 
     def check_each(
-        self, calls: Iterable[Call], form: Form | None = None, llm: Any = None
+        self, calls: Iterable[Call], form: OneOrMoreForms | None = None, llm: Any = None
     ) -> Iterator[Verdict]:
         """As `check`, in constant memory."""
         return self.verdicts(self.scores(calls, form, llm), form)
@@ -107,33 +113,38 @@ class Model:
         """These verdicts on `calls`, with the chance that each word of their answers was misheard."""
         return self.words.shade(calls, verdicts) if self.words else list(verdicts)
 
-    def verdicts(self, scores: Iterable[Score], form: Form | None = None) -> Iterator[Verdict]:
-        thresholds = self._thresholds(form or self.form)
+    def verdicts(self, scores: Iterable[Score], form: OneOrMoreForms | None = None) -> Iterator[Verdict]:
+        thresholds = self._thresholds(self._today(form))
         for entry in scores:
             yield self._verdict(entry, thresholds)
 
-    def scores(self, calls: Iterable[Call], form: Form | None = None, llm: Any = None) -> Iterator[Score]:
-        finder, cascade = finder_for(form or self.form), None if self.outdated else self.cascade
-        for batch in _batches(calls, finder, keep_calls=bool(cascade)):
+    def scores(
+        self, calls: Iterable[Call], form: OneOrMoreForms | None = None, llm: Any = None
+    ) -> Iterator[Score]:
+        forms, cascade = self._today(form), None if self.outdated else self.cascade
+        for batch in _batches(calls, forms, keep_calls=bool(cascade)):
             scores = score(
                 decode(Batch([e for fields, _ in batch for e in fields]), self.corrector), self.verifier
             )
             owners = [call for fields, call in batch if call for _ in fields]
-            yield from cascade.rescore(scores, owners, finder, llm) if cascade else scores
+            yield from cascade.rescore(scores, owners, forms, llm) if cascade else scores
 
-    def _thresholds(self, form: Form) -> dict[str, FieldFigures | Reason]:
+    def _today(self, form: OneOrMoreForms | None) -> Forms:
+        return self.forms if form is None else Forms.of(form)
+
+    def _thresholds(self, forms: Forms) -> dict[str, FieldFigures | Reason]:
         """Each field's thresholds, or why it has none."""
-        return {name: self._threshold(name, form) for name in form.fields}
+        return {field_id: self._threshold(*forms.fields[field_id]) for field_id in forms.scored}
 
-    def _threshold(self, name: str, form: Form) -> FieldFigures | Reason:
+    def _threshold(self, form: Form, name: str) -> FieldFigures | Reason:
         if self.certificate is None:
             return Reason.UNTRAINED
         if self.outdated:
             return Reason.OUTDATED
-        frozen = self.form.fields.get(name)
-        if frozen is None or form.locale != self.form.locale or not form.fields[name].reads_like(frozen):
+        frozen = self.forms.by_name.get(form.name)
+        if frozen is None or not form.reads_like(frozen, name):
             return Reason.REDEFINED
-        figures = self.certificate.fields[name]
+        figures = self.certificate.fields[form.field_id(name)]
         return Reason.UNCERTIFIED if figures.threshold is None else figures
 
     def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Verdict:
@@ -147,7 +158,7 @@ class Model:
         reasons = evidence_for(evidence.live_audible, evidence, scope) if live else ()
         if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
-        if entry.veto and entry.veto.is_fact:
+        if entry.veto and entry.veto.is_fact and entry.veto is not Reason.BREAKS_RULE:
             reasons = (entry.veto.wording, *reasons)
         return Verdict(
             call=evidence.call,
@@ -156,20 +167,24 @@ class Model:
             decision="flag" if held_back else "approve",
             probability=entry.probability,
             suggestions=suggestions,
-            reasons=tuple(dict.fromkeys(reasons)),
+            reasons=tuple(dict.fromkeys([*disagreements(evidence), *reasons])),
             held_back=self._worded(held_back, entry) if held_back else None,
-            certified=not isinstance(thresholds[evidence.name], Reason),
+            certified=not isinstance(thresholds[evidence.field_id], Reason),
             questions=evidence.questions,
             attempts=evidence.shown,
             corrected=_corrected(evidence, entry.ranked[0][0], suggestions[0].value) if suggestions else {},
             derives_from=(evidence.source,) if evidence.source else (),
             code=held_back,
             outage=entry.outage,
+            proposal=suggestions[0].value if suggestions else None,
+            broken_rules=evidence.broken_rules,
         )
 
     def _worded(self, reason: Reason, entry: Score) -> str:
+        if reason is Reason.BREAKS_RULE:
+            return disagreements(entry.evidence)[0]
         if reason is Reason.UNCERTIFIED and self.certificate:
-            return f"{reason.wording}. {self.certificate.fields[entry.evidence.name].note}"
+            return f"{reason.wording}. {self.certificate.fields[entry.evidence.field_id].note}"
         return f"{reason.wording}. {entry.outage}" if entry.outage else reason.wording
 
     def save(self, path: Path) -> None:
@@ -196,7 +211,7 @@ class Model:
             {
                 "format_version": model_file.FORMAT_VERSION,
                 "extra": self.cascade and self.cascade.pip_extra,  # for ./run
-                "form": self.form.model_dump(mode="json"),
+                "forms": [form.model_dump(mode="json") for form in self.forms],
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
                 "policy": self.policy,
                 "label_count": self.label_count,
@@ -220,10 +235,11 @@ class Model:
 
     @classmethod
     def _from_saved(cls, saved: model_file.Saved) -> Self:
-        if saved.certificate and saved.form.fields.keys() - saved.certificate.fields.keys():
+        forms = Forms(saved.forms)
+        if saved.certificate and forms.scored.keys() - saved.certificate.fields.keys():
             raise ValueError("the certificate lacks a field")
         return cls(
-            saved.form,
+            forms,
             Corrector(
                 Channel.from_json(saved.channel),
                 History.from_json(saved.history),
@@ -242,13 +258,13 @@ class Model:
 
 
 def _batches(
-    calls: Iterable[Call], finder: AnswerFinder, *, keep_calls: bool
+    calls: Iterable[Call], forms: Forms, *, keep_calls: bool
 ) -> Iterator[list[tuple[list[FieldEvidence], Call | None]]]:
     """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
     batch: list[tuple[list[FieldEvidence], Call | None]] = []
     chars = 0
     for call in calls:
-        fields = gather(call, finder)
+        fields = gather(call, finder_for(forms.for_call(call)))
         batch.append((fields, call if keep_calls else None))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
         chars += _FIELD_CHARS * len(fields) + (len(call.model_dump_json()) // 20 if keep_calls else 0)
@@ -270,7 +286,7 @@ def fingerprint(fields: Sequence[FieldEvidence]) -> str:
 
 
 def _held_back(entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Reason | None:
-    threshold = thresholds[entry.evidence.name]
+    threshold = thresholds[entry.evidence.field_id]
     if entry.veto:
         return entry.veto
     if isinstance(threshold, Reason):

@@ -24,7 +24,7 @@ _Weight = Annotated[float, Field(ge=0, lt=10**12)]
 class Saved(BaseModel, defer_build=True):
     """A model file's shape, so that a damaged one is refused now and does not fail on some later call."""
 
-    form: Form
+    forms: Annotated[list[Form], FailFast()]
     certificate: Certificate | None
     policy: int
     label_count: int
@@ -54,8 +54,8 @@ def parse(text: str | bytes, build: Callable[[Saved], Built]) -> Built:
     try:
         saved = json.loads(text)
         version = saved["format_version"]
-        if version == 1:  # it names no policy, since there was only one
-            saved, version = saved | {"policy": 1}, 2
+        if version == 1:  # there was only one policy, and one form
+            saved, version = saved | {"policy": 1, "forms": [saved["form"]]}, 2
         if version == FORMAT_VERSION:
             return build(Saved.model_validate(saved))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):

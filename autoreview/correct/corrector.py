@@ -34,7 +34,7 @@ class Corrector:
     lexicon: Lexicon = field(default_factory=Lexicon)
 
     def scope(self, evidence: FieldEvidence, as_stranger: bool = False) -> FieldHistory:
-        return self.history.scope(evidence.name, evidence.payer, evidence.client, as_stranger)
+        return self.history.scope(evidence.field_id, evidence.payer, evidence.client, as_stranger)
 
     def decode(self, batch: Batch, scopes: Sequence[FieldHistory]) -> list[list[Candidate]]:
         """Each field's candidates, the live value among them. A value built from a name has none here."""

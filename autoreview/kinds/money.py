@@ -2,7 +2,7 @@
 
 import re
 
-from autoreview.kinds.number import Number, parse_figure
+from autoreview.kinds.number import UNLIMITED, Number, is_unlimited, parse_figure
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
 
@@ -12,6 +12,8 @@ class Money(Number):
     written_as = "a number such as 25.00"
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
+        if is_unlimited(text):
+            return UNLIMITED
         amount = parse_figure(text.lstrip("$£ "), "25.00 or 1,500")
         if re.search(r"\.\d{3}$", text) or amount != round(amount, 2):  # 1.500 may mean 1,500
             raise InputError("An amount has at most two decimal places.")

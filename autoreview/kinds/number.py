@@ -14,6 +14,7 @@ from autoreview.spoken.numbers import plain_number, teens_and_tens
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import Tokens
 
+UNLIMITED = "unlimited"
 _AMOUNT = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d{1,6})?|\.\d{1,6}")
 
 
@@ -23,13 +24,17 @@ class Number(Kind):
     unit = "number"
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
-        return plain_number(parse_figure(text, "30 or 2.5"))
+        return UNLIMITED if is_unlimited(text) else plain_number(parse_figure(text, "30 or 2.5"))
 
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
         return read_past_fillers(partial(read_amount, self.unit), tokens, asking)
 
     def candidates(self, heard: list[str]) -> list[str]:
         return [*heard, *teens_and_tens(heard[0])]
+
+
+def is_unlimited(text: str) -> bool:
+    return text.lower() in (UNLIMITED, "no limit", "no max", "no maximum")
 
 
 def parse_figure(text: str, example: str) -> Decimal:

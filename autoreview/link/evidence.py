@@ -1,6 +1,7 @@
 """Everything that a call says about one field, read without any model, gold value or reference."""
 
-from dataclasses import dataclass, field, replace
+import dataclasses
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from rapidfuzz.distance import Indel
 
 from autoreview.budget import Budget
 from autoreview.caches import make_room
+from autoreview.forms.slots import slots_of
 from autoreview.kinds import kind_of
 from autoreview.kinds.audible import identity, read, to_audible
 from autoreview.kinds.base import Kind
@@ -45,7 +47,9 @@ class Heard:
 @dataclass(slots=True)
 class FieldEvidence:
     call: str
-    name: str
+    name: str  # of the value: `claims.0.paid`
+    field: str  # in its form: `claims.paid`
+    field_id: str  # what history and certificates know it by
     definition: FieldDefinition
     locale: Locale
     payer: str
@@ -54,20 +58,30 @@ class FieldEvidence:
     live: str | None
     live_audible: str  # empty for a null value
     position: int = 0  # among the fields of its call
+    expected: str | None = None  # this and the next three are as in `FieldSlot`
+    row: int | None = None
+    keys: tuple[str | None, ...] = ()
+    broken_rules: tuple[str, ...] = ()
     questions: tuple[int, ...] = ()
-    turns: list[tuple[int, ...]] = field(default_factory=list)  # of each attempt in `attempts`
+    turns: list[tuple[int, ...]] = dataclasses.field(default_factory=list)  # of each attempt in `attempts`
     shown: tuple[tuple[int, ...], ...] = ()  # of every attempt, with those that gave nothing or were replaced
-    attempts: list[list[Heard]] = field(default_factory=list)
-    support: dict[str, list[float]] = field(default_factory=dict)  # identity to its share of each attempt
-    audible: dict[str, str] = field(default_factory=dict)  # identity to audible value, best supported first
-    taken_back: set[str] = field(default_factory=set)  # identities, like the next two
-    elsewhere: set[str] = field(default_factory=set)
-    confirmed: set[str] = field(default_factory=set)
+    attempts: list[list[Heard]] = dataclasses.field(default_factory=list)
+    support: dict[str, list[float]] = dataclasses.field(
+        default_factory=dict
+    )  # identity to its share of each attempt
+    audible: dict[str, str] = dataclasses.field(
+        default_factory=dict
+    )  # identity to audible value, best supported first
+    taken_back: set[str] = dataclasses.field(default_factory=set)  # identities, like the next two
+    elsewhere: set[str] = dataclasses.field(default_factory=set)
+    confirmed: set[str] = dataclasses.field(default_factory=set)
     doubt: Reason | None = None
     confidences: tuple[float, float, float] = (
         float("nan"),
     ) * 3  # of the answer, its weakest word, its mean word
-    words: list[Cue] = field(default_factory=list)  # of the last answer, for the word-error lexicon
+    words: list[Cue] = dataclasses.field(
+        default_factory=list
+    )  # of the last answer, for the word-error lexicon
     source: str | None = None  # the name field that this value is built from
     unread: Reason | None = None  # why some of the evidence was not read; then nothing can approve it
 
@@ -79,27 +93,40 @@ class FieldEvidence:
 def gather(call: Call, finder: AnswerFinder) -> list[FieldEvidence]:
     """Evidence for each defined field of the call; a call without fields gets one for each trigger."""
     form = finder.form
-    names = [name for name in call.fields if name in form.fields] if call.fields else finder.asked(call)
+    slots = {slot.name: slot for slot in slots_of(call, form) if slot.given or not call.fields}
+    names = list(slots) if call.fields else [name for name in finder.asked(call) if name in slots]
     payer, client, day = call.tag("payer"), call.tag("client"), derived.call_day(call.started_at, form.locale)
-    answers, budget, tagging = finder.find(call, names), Budget(), Budget()
-    gathered: list[FieldEvidence] = []
-    for name in answers:
-        definition = form.fields[name]
-        live = call.fields[name].value if call.fields else None
-        audible = to_audible(live, definition, form.locale) if live else ""
-        gathered.append(
-            FieldEvidence(
-                call.id, name, definition, form.locale, payer, client, day, live, audible, len(gathered)
-            )
+    answers = finder.find(call, list(dict.fromkeys(slots[name].field for name in names)))
+    budget, tagging = Budget(), Budget()
+    gathered = [
+        FieldEvidence(
+            call.id,
+            slot.name,
+            slot.field,
+            slot.field_id,
+            slot.definition,
+            form.locale,
+            payer,
+            client,
+            day,
+            slot.live,
+            to_audible(slot.live, slot.definition, form.locale) if slot.live else "",
+            position,
+            slot.expected,
+            slot.row,
+            slot.keys,
+            slot.broken_rules,
         )
+        for position, slot in enumerate(slots[name] for name in names)
+    ]
     # A search through the whole call approves nothing, so it gets what the other fields leave.
-    for evidence in sorted(gathered, key=lambda evidence: answers[evidence.name].untied):
-        siblings = len(finder.wanted[evidence.name].siblings)
-        answer = within_budget(answers[evidence.name], call.turns, budget, READING_WORK + siblings)
+    for evidence in sorted(gathered, key=lambda evidence: answers[evidence.field].untied):
+        siblings = len(finder.wanted[evidence.field].siblings)
+        answer = within_budget(answers[evidence.field], call.turns, budget, READING_WORK + siblings)
         evidence.unread = Reason.UNREAD if answer.unread else None
         _listen(evidence, answer, call.turns, finder, budget, tagging)
         if evidence.kind.alphanumeric and (words := _name_and_date(answer, call.turns, evidence)):
-            evidence.source = derived.source_field(form, names)
+            evidence.source = derived.source_field(form, [name for name in names if slots[name].row is None])
             is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
             evidence.doubt = None if is_plain else Reason.ODDLY_DERIVED
     return gathered
@@ -115,7 +142,7 @@ def _listen(
 ) -> None:
     def asking(question: str) -> Asking:
         return Asking(
-            evidence.definition, evidence.locale, finder.wanted[evidence.name], question, evidence.day
+            evidence.definition, evidence.locale, finder.wanted[evidence.field], question, evidence.day
         )
 
     attempts = answer.attempts
@@ -135,7 +162,7 @@ def _listen(
     ):  # a reviewer may still find that it was meant for this field
         for attempt in attempts:
             anyones = replace(
-                asking(""), wanted=replace(finder.wanted[evidence.name], facets=frozenset(), siblings=())
+                asking(""), wanted=replace(finder.wanted[evidence.field], facets=frozenset(), siblings=())
             )
             _add(evidence, attempt, _hear(attempt, turns, anyones), turns)
         evidence.doubt = Reason.ELSEWHERE

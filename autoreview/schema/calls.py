@@ -1,6 +1,7 @@
 """A call: its turns, what the recogniser heard, and the values that the bot wrote down."""
 
 import math
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal, Self
 
@@ -119,15 +120,16 @@ class Turn(BaseModel):
 
 
 class FieldValue(BaseModel, extra="forbid"):
-    """A live value and, once reviewed, its gold value.
+    """A live value, what another source says it is and, once reviewed, its gold value.
 
     An absent `gold` and a null one differ, so serialise with `exclude_unset=True`.
     """
 
     value: Value | None = None
     gold: Value | None = None
+    expected: Value | None = None
 
-    @field_validator("value", "gold")
+    @field_validator("value", "gold", "expected")
     @classmethod
     def _blank_is_null(cls, value: str | None) -> str | None:
         return (value or "").strip() or None
@@ -136,12 +138,33 @@ class FieldValue(BaseModel, extra="forbid"):
     @classmethod
     def _short_form(cls, given: Any) -> Any:
         if isinstance(given, dict) and len(given) > 10:  # each would be an error of its own
-            raise ValueError("a field has only a value and a gold value")
+            raise ValueError("a field has only a value, a gold value and an expected one")
         return given if isinstance(given, dict | FieldValue) else {"value": given}
 
     @property
     def reviewed(self) -> bool:
         return "gold" in self.model_fields_set
+
+
+def _without_lists(given: dict[Any, Any]) -> dict[Any, Any]:
+    """`"claims": [{"paid": …}]` becomes `claims.0.paid`."""
+    fields = {}
+    for name, value in _named_values(given):
+        if name in fields:
+            raise ValueError(f"{name[:MAX_ID_CHARS]} is given both by name and in a list")
+        if len(fields) == MAX_FIELDS:
+            raise ValueError(f"a call has at most {MAX_FIELDS:,} fields")
+        fields[name] = value
+    return fields
+
+
+def _named_values(given: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    for name, value in given.items():
+        if isinstance(value, list) and all(isinstance(row, dict) for row in value):
+            for number, row in enumerate(value):
+                yield from ((f"{name}.{number}.{member}", entry) for member, entry in row.items())
+        else:
+            yield name, value
 
 
 class Call(BaseModel):
@@ -157,8 +180,8 @@ class Call(BaseModel):
     @field_validator("fields", "metadata", "priority", mode="before")
     @classmethod
     def _bounded_or_absent(cls, given: Any, info: ValidationInfo) -> Any:
-        if info.field_name == "fields" and isinstance(given, dict) and len(given) > MAX_FIELDS:
-            raise ValueError(f"a call has at most {MAX_FIELDS:,} fields")
+        if info.field_name == "fields" and isinstance(given, dict):
+            given = _without_lists(given)
         if info.field_name == "metadata" and len(to_json(given, fallback=str)) > MAX_METADATA_BYTES:
             raise ValueError(f"at most {MAX_METADATA_BYTES >> 10} KB are allowed")
         return (0 if info.field_name == "priority" else {}) if given is None else given

@@ -44,7 +44,8 @@ class CurvePoint(BaseModel, frozen=True):
 
 class Certificate(BaseModel, frozen=True):
     target: float
-    fields: dict[str, FieldFigures]
+    fields: dict[str, FieldFigures]  # by `Form.field_id`, like the next
+    nulls: dict[str, FieldFigures] = {}  # for null live values, which meet the target on their own
     curve: tuple[CurvePoint, ...] = ()
     window: tuple[str, str] | None = None  # ids of the first and last fair call used
     reviews_needed: int | None = None  # estimate, when nothing is certified and more labels would help

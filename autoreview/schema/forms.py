@@ -1,34 +1,59 @@
-"""Field definitions: what each field is, and how the bot asks for it."""
+"""Forms: what each field is, which fields repeat in rows, and the rules across them."""
 
 import codecs
 import re
 import tomllib
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from autoreview.schema import patterns
-from autoreview.schema.calls import MAX_FIELDS, MAX_NESTING, MAX_TEXT_CHARS, TOO_DEEP, Id, check_storable
+from autoreview.schema.calls import (
+    MAX_FIELDS,
+    MAX_NESTING,
+    MAX_TEXT_CHARS,
+    TOO_DEEP,
+    Call,
+    Id,
+    check_storable,
+)
 from autoreview.schema.errors import InputError, describe
+from autoreview.schema.rules import MAX_RULE_CHARS, ParsedRule, parse_rule
 
 T = TypeVar("T")
 # Each has a module of the same name in `autoreview.kinds`. New ones go last: saved baselines count them.
 KindName = Literal[
-    "code", "name", "date", "boolean", "money", "percent", "number", "phone", "email", "choice", "text"
+    "code",
+    "name",
+    "date",
+    "boolean",
+    "money",
+    "percent",
+    "number",
+    "phone",
+    "email",
+    "choice",
+    "text",
+    "address",
 ]
 Locale = Literal["en-US", "en-GB"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w", max_length=200)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w \-]*$", max_length=60)]
 Precision = Annotated[float, Field(ge=0.5, lt=1)]
 
+DEFAULT_FORM = "default"
 DEFAULT_PRECISION = 0.99
 MAX_FIELDS_FILE_BYTES = 1_000_000
 MAX_PHRASES = 100  # triggers or qualifiers of one field
 MAX_CHOICES = 1_000
+MAX_RULES = 200
+MAX_ROWS = 200  # of one group in one call
 TOO_MANY_FIELDS = f"at most {MAX_FIELDS:,} fields can be defined"
-_KEPT_FORMS = 16
+_KEPT_FORMS = 64
+_IN_A_ROW = re.compile(r"([^.]+)\.(0|[1-9][0-9]{0,3})\.(.+)", re.DOTALL)
 # tomllib's time and memory grow with the square of the parts of a dotted key.
 _DEEP_KEY = re.compile(
     rb"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){%d}"""
@@ -79,19 +104,169 @@ class FieldDefinition(BaseModel, frozen=True, extra="forbid"):
         return self.model_dump(exclude=cosmetic) == other.model_dump(exclude=cosmetic)
 
 
-class Form(BaseModel, frozen=True, extra="forbid"):
-    """Every field that the bot may collect: the content of a `fields.toml`."""
+class Group(BaseModel, frozen=True, extra="forbid"):
+    """Fields that repeat, row by row. Their names begin with the group's: `claims.paid`."""
 
+    key: Id | None = None  # the member that names a row; known beforehand, so neither scored nor reviewed
+
+
+class Rule(BaseModel, frozen=True, extra="forbid"):
+    check: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_RULE_CHARS)]
+
+
+class Place(NamedTuple):
+    """Where a value belongs in its form."""
+
+    field: str
+    row: int | None
+
+
+class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
+    """Every field that the bot may collect on one sort of call: the content of a `fields.toml`."""
+
+    name: Name = Field(default=DEFAULT_FORM, alias="form")
     locale: Locale = "en-US"
     fields: dict[Id, FieldDefinition]
+    groups: dict[Name, Group] = {}
+    rules: Annotated[tuple[Rule, ...], Field(max_length=MAX_RULES)] = ()
 
     @field_validator("locale", mode="before")
     @classmethod
     def _in_any_case(cls, locale: object) -> object:
         return {"en-us": "en-US", "en-gb": "en-GB"}.get(str(locale).lower().replace("_", "-"), locale)
 
-    def label(self, name: str) -> str:
-        return self.fields[name].label or name.replace("_", " ").capitalize()
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        filled = set(map(self.group_of, self.fields)) if self.groups else set()
+        for group in self.groups:
+            if group not in filled:
+                raise ValueError(f'groups.{group}: it has no field; define one as [fields."{group}.NAME"]')
+            if (key := self.key_of(group)) and key not in self.fields:
+                raise ValueError(f'groups.{group}: its key is not defined; add [fields."{key}"]')
+        for field in self.fields if self.groups else ():
+            if (found := _IN_A_ROW.fullmatch(field)) and found[1] in self.groups:
+                raise ValueError(
+                    f"fields.{field}: a group's field has no row number; write {found[1]}.{found[3]}"
+                )
+        self.parsed_rules  # noqa: B018
+        return self
+
+    @property
+    def parsed_rules(self) -> list[ParsedRule]:
+        return _parsed_rules(self) if self.rules else []
+
+    def label(self, field: str) -> str:
+        own = field.partition(".")[2] if self.group_of(field) else field
+        return self.fields[field].label or own.replace("_", " ").capitalize()
+
+    def field_id(self, field: str) -> str:
+        """Tells the field from its namesakes in other forms."""
+        return field_id(self.name, field)
+
+    def group_of(self, field: str) -> str | None:
+        group, dot, _ = field.partition(".")
+        return group if dot and group in self.groups else None
+
+    def key_of(self, group: str) -> str | None:
+        """The field that names the group's rows."""
+        key = self.groups[group].key
+        return key and f"{group}.{key.removeprefix(f'{group}.')}"
+
+    def is_key(self, field: str) -> bool:
+        group = self.group_of(field)
+        return group is not None and field == self.key_of(group)
+
+    def place(self, name: str) -> Place | None:
+        """`claims.0.paid` is row 0 of `claims.paid`. None for a name that the form does not define."""
+        if not self.group_of(name):
+            return Place(name, None) if name in self.fields else None
+        found = _IN_A_ROW.fullmatch(name)
+        if found and int(found[2]) < MAX_ROWS and (field := f"{found[1]}.{found[3]}") in self.fields:
+            return Place(field, int(found[2]))
+        return None
+
+    def definition(self, name: str) -> FieldDefinition | None:
+        """That of a value, by its name in a call."""
+        place = self.place(name)
+        return self.fields[place.field] if place else None
+
+    def value_name(self, field: str, row: int | None) -> str:
+        """The inverse of `place`. A field outside any group has the same name in every row."""
+        return field.replace(".", f".{row}.", 1) if row is not None and self.group_of(field) else field
+
+    def rows(self, names: Iterable[str]) -> dict[str, list[int]]:
+        """Each group's rows among the values with these names, in order."""
+        rows: dict[str, set[int]] = {group: set() for group in self.groups}
+        for place in filter(None, map(self.place, names)) if rows else ():
+            if place.row is not None:
+                rows[place.field.partition(".")[0]].add(place.row)
+        return {group: sorted(numbers) for group, numbers in rows.items()}
+
+    def reads_like(self, frozen: "Form", field: str) -> bool:
+        """Whether a certificate earned under `frozen` still covers the field. It rests on its rules too."""
+        if field not in frozen.fields or self.locale != frozen.locale:
+            return False
+        group, checks = self.group_of(field), {rule.check for rule in self.rules}
+        return (
+            self.fields[field].reads_like(frozen.fields[field])
+            and group == frozen.group_of(field)
+            and (group is None or self.key_of(group) == frozen.key_of(group))
+            and all(rule.text in checks for rule in frozen.parsed_rules if field in rule.fields)
+        )
+
+
+def field_id(form_name: str, field: str) -> str:
+    return field if form_name == DEFAULT_FORM else f"{form_name}:{field}"
+
+
+class Forms:
+    """The forms that one model or installation serves."""
+
+    def __init__(self, forms: Iterable[Form]) -> None:
+        self.by_name: dict[str, Form] = {}
+        for form in forms:
+            if self.by_name.setdefault(form.name, form) is not form:
+                raise InputError(f'two forms are called "{form.name}"; name each with form = "…" in its file')
+        if len(self.fields) < sum(len(form.fields) for form in self):
+            raise InputError("a field of the default form is named as one of another form is, FORM:FIELD")
+
+    @classmethod
+    def of(cls, forms: "OneOrMoreForms") -> "Forms":
+        return forms if isinstance(forms, Forms) else cls([forms] if isinstance(forms, Form) else forms)
+
+    def __iter__(self) -> Iterator[Form]:
+        return iter(self.by_name.values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Forms) and self.by_name == other.by_name
+
+    @cached_property
+    def fields(self) -> dict[str, tuple[Form, str]]:
+        """Each field's form and name, by its id."""
+        return {form.field_id(field): (form, field) for form in self for field in form.fields}
+
+    @cached_property
+    def scored(self) -> dict[str, FieldDefinition]:
+        """The definitions of all fields but the keys, by id."""
+        return {id: form.fields[field] for id, (form, field) in self.fields.items() if not form.is_key(field)}
+
+    @cached_property
+    def default(self) -> Form:
+        """It has no fields where every form has a name."""
+        locale = next((form.locale for form in self), "en-US")
+        return self.by_name.get(DEFAULT_FORM) or Form(locale=locale, fields={})
+
+    def named(self, name: str) -> Form:
+        """The form of that name, or else the default one. With no name given, a lone form is the default."""
+        if not name and len(filled := [form for form in self if form.fields]) == 1:
+            return filled[0]
+        return self.by_name.get(name) or self.default
+
+    def for_call(self, call: Call) -> Form:
+        return self.named(call.tag("form"))
+
+
+OneOrMoreForms = Form | Forms | list[Form] | tuple[Form, ...]
 
 
 def per_form(derive: Callable[[Form], T]) -> Callable[[Form], T]:
@@ -111,6 +286,19 @@ def per_form(derive: Callable[[Form], T]) -> Callable[[Form], T]:
         return result
 
     return cached
+
+
+@per_form
+def _parsed_rules(form: Form) -> list[ParsedRule]:
+    parsed = []
+    for rule in form.rules:
+        try:
+            parsed.append(parse_rule(rule.check, form.fields))
+            if len(groups := sorted(set(filter(None, map(form.group_of, parsed[-1].fields))))) > 1:
+                raise ValueError(f"it mixes the rows of {' and '.join(groups)}")
+        except ValueError as error:
+            raise ValueError(f'the rule "{rule.check}": {error}') from None
+    return parsed
 
 
 def parse_form(content: bytes, source: str = "fields") -> Form:
@@ -152,3 +340,7 @@ def load_form(path: Path) -> Form:
             return parse_form(file.read(MAX_FIELDS_FILE_BYTES + 1), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def load_forms(paths: Iterable[Path]) -> Forms:
+    return Forms(map(load_form, paths))

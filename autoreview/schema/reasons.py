@@ -44,6 +44,10 @@ class Reason(StrEnum):
     MALFORMED = "malformed", "The value does not fit the field's kind or pattern", _FACT
     LOOSE_LETTERS = "loose_letters", "A word beside the code may be some of its letters", _FACT
 
+    # The live value disagrees with another.
+    BREAKS_RULE = "breaks_rule", "The values break a rule", _FACT
+    UNEXPECTED = "unexpected", "Another source gives a different value", _FACT
+
     # Rules of approval, whatever the score.
     NULL = "null", "The bot wrote down no value"
     UNHEARD = "unheard", "Nothing in the answer resembles the value"

@@ -30,6 +30,10 @@ class Verdict:
     doubts: dict[int, tuple[float, ...]] = dataclasses.field(default_factory=dict)  # by turn, then word
     code: str | None = None  # the `Reason` for `held_back`; a stored verdict may outlive its member
     outage: str | None = None  # why a language model that this field needed had nothing to say
+    proposal: str | None = None  # the engine's best answer; None: it thinks that the call gave none
+    # The words that the reader relied on: a turn, and the start and end character in its best text.
+    passages: tuple[tuple[int, int, int], ...] = ()
+    broken_rules: tuple[str, ...] = ()  # those that the live value helps to break
 
     def line(self) -> dict[str, Any]:
         """The JSON object that `autoreview check` prints."""
@@ -44,4 +48,5 @@ class Verdict:
                 for suggestion in self.suggestions
             ],
             "reasons": [*dict.fromkeys(filter(None, [*self.reasons, self.held_back]))],
+            "proposal": self.proposal,
         }

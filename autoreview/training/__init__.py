@@ -11,7 +11,7 @@ from typing import Any
 from autoreview.model import Model, fingerprint
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import DEFAULT_PRECISION, Form
+from autoreview.schema.forms import DEFAULT_PRECISION, Forms, OneOrMoreForms
 from autoreview.schema.plugins import Slot, provider
 from autoreview.training.examples import choose_window, read_examples
 from autoreview.training.extensions import Baselines, StageTrainer
@@ -28,7 +28,7 @@ from autoreview.verify.certify import certify
 
 def train(
     calls: Iterable[Call],
-    form: Form,
+    form: OneOrMoreForms,
     *,
     precision: float = DEFAULT_PRECISION,
     fair: Container[str] | None = None,
@@ -48,7 +48,7 @@ def train(
 
 def cross_fit(
     calls: Iterable[Call],
-    form: Form,
+    form: OneOrMoreForms,
     precision: float,
     fair: Container[str] | None,
     progress: Progress,
@@ -60,12 +60,13 @@ def cross_fit(
         raise InputError("The precision target must be at least 0.5 and below 1, such as 0.99.")
     fast = _part(progress, 0, 0.1) if extras else progress
     fast("Reading the calls", 0.0)
-    examples = read_examples(calls, form, fair, extras.read_cases if extras else None)
+    forms = Forms.of(form)
+    examples = read_examples(calls, forms, fair, extras.read_cases if extras else None)
     window = choose_window(examples)
     fast("Building pseudo-labels", 0.2)
     older, blocks = cut_blocks(examples)
     held_out, scopes, verifier = verify_blocks(older, blocks, fast)
-    targets = {name: (d.precision or precision) if d.critical else None for name, d in form.fields.items()}
+    targets = {name: (d.precision or precision) if d.critical else None for name, d in forms.scored.items()}
     cascade = None
     rows: Sequence[Any] = ()
     if extras and held_out[0]:
@@ -86,7 +87,7 @@ def cross_fit(
     everything = [older, *blocks]
     labels = sum(len(example.gold) for example in examples)
     pseudo = sum(block.pseudo_label_count for block in everything)
-    model = Model(form, corrector_of(everything), verifier, certificate, labels, pseudo, cascade, rivals)
+    model = Model(forms, corrector_of(everything), verifier, certificate, labels, pseudo, cascade, rivals)
     if word_model := provider(Slot.WORD_MODEL):
         model = replace(
             model, words=word_model.from_lessons([lesson for x in examples for lesson in x.lessons])

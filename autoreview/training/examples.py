@@ -12,7 +12,7 @@ from autoreview.link.answers import AnswerFinder, finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms
 from autoreview.training.lessons import lessons_of
 from autoreview.transcript.utterances import Lesson
 
@@ -44,14 +44,12 @@ class Example:
 
 
 def read_examples(
-    calls: Iterable[Call], form: Form, fair: Container[str] | None, read_cases: CaseReader | None
+    calls: Iterable[Call], forms: Forms, fair: Container[str] | None, read_cases: CaseReader | None
 ) -> list[Example]:
-    finder = finder_for(form)
     examples: dict[str, Example] = {}  # a call given twice is still one trial
     for call in calls:
-        gold = {
-            name: given.gold for name, given in call.fields.items() if given.reviewed and name in form.fields
-        }
+        form = forms.for_call(call)
+        finder, gold = finder_for(form), gold_values(call, form)
         is_fair = (fair is None or call.id in fair) and not call.simulated
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
@@ -61,6 +59,12 @@ def read_examples(
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())
+
+
+def gold_values(call: Call, form: Form) -> dict[str, str | None]:
+    """Those of the fields that are scored, by name."""
+    places = {name: form.place(name) for name, given in call.fields.items() if given.reviewed}
+    return {name: call.fields[name].gold for name, at in places.items() if at and not form.is_key(at.field)}
 
 
 def choose_window(examples: list[Example]) -> list[Example]:

@@ -61,7 +61,7 @@ def _record(example: Example, evidence: FieldEvidence) -> Record:
         gold = example.gold[evidence.name] or ""
         built = evidence.day and derived.layout_of(gold, evidence.day, evidence.locale)
         value = f"={built[1] if built else derived.OTHER}"
-    return Record(evidence.name, evidence.payer, evidence.client, value[:100])
+    return Record(evidence.field_id, evidence.payer, evidence.client, value[:100])
 
 
 def corrector_of(blocks: Sequence[Block]) -> Corrector:
@@ -139,7 +139,7 @@ def trials_of(held_out: HeldOut) -> Trials:
     place = {id(entry): index for index, (_, entry) in enumerate(held_out)}
     numbers: dict[str, int] = {}
     return Trials(
-        field=np.array([entry.evidence.name for _, entry in held_out], str),
+        field=np.array([entry.evidence.field_id for _, entry in held_out], str),
         call=np.array([numbers.setdefault(example.id, len(numbers)) for example, _ in held_out], np.intp),
         score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
         right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),

@@ -13,6 +13,7 @@ from autoreview.kinds.values import fits_pattern
 from autoreview.link.evidence import FieldEvidence
 from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
+from autoreview.verify.consistency import inconsistency
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import FeatureTable, Source
 from autoreview.verify.shortlist import Shortlist, plain_reading
@@ -74,7 +75,10 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
 def _score(
     evidence: FieldEvidence, candidates: list[Candidate], probabilities: list[float], scope: FieldHistory
 ) -> Score:
-    result, live = Score(evidence, veto=veto(evidence)), identity(evidence.live_audible)
+    result, live = (
+        Score(evidence, veto=veto(evidence) or inconsistency(evidence)),
+        identity(evidence.live_audible),
+    )
     keys = [identity(candidate.audible) for candidate in candidates]
     # With no reviews to say otherwise, what was plainly said or spelled comes before any commoner value.
     audible = None if scope.widest.size else plain_reading(evidence)

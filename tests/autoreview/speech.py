@@ -19,6 +19,7 @@ TRIGGERS = {
     "email": "email",
     "choice": "plan type",
     "text": "employer",
+    "address": "mailing address",
 }
 QUESTIONS = {"boolean": "Is prior authorization required?", "name": "May I have your name?"}
 CHOICES = ("HMO", "PPO", "EPO", "Medicare Advantage")

@@ -36,7 +36,16 @@ def test_the_promise_is_kept_on_later_calls(model):
     }
     lines = list(map(json.loads, run("check", SAMPLE / "dev.jsonl.gz", "--model", model).stdout.splitlines()))
     assert len(lines) == sum(len(call["fields"]) for call in calls.values())
-    assert list(lines[0]) == ["call", "field", "value", "decision", "probability", "suggestions", "reasons"]
+    assert list(lines[0]) == [
+        "call",
+        "field",
+        "value",
+        "decision",
+        "probability",
+        "suggestions",
+        "reasons",
+        "proposal",
+    ]
     right = [line for line in lines if line["value"] == calls[line["call"]]["fields"][line["field"]]["gold"]]
     approved, approved_right = (
         sum(line["decision"] == "approve" for line in among) for among in (lines, right)

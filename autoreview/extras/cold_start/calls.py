@@ -11,7 +11,7 @@ from autoreview.kinds.audible import from_audible, read
 from autoreview.link.answers import finder_for
 from autoreview.schema.calls import SIMULATED, Alternative, Call, FieldValue, Turn
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import DEFAULT_FORM, Form
 from autoreview.spoken.readings import Asking
 
 _LEAD_IN = "(Sure, it's|It's|That would be|That is|Okay, it is|Let me check. It's|||)"
@@ -41,8 +41,10 @@ class _Caller:
             gold = self._invent(name)
             exchange = self._exchange(name, gold)
             turns += exchange
-            fields[name] = FieldValue(value=self._live(name, gold, exchange), gold=gold)
-        return Call(id=call_id, turns=turns, fields=fields, metadata={SIMULATED: True})
+            live = gold if self.form.is_key(name) else self._live(name, gold, exchange)
+            fields[self.form.value_name(name, row=0)] = FieldValue(value=live, gold=gold)
+        named = {} if self.form.name == DEFAULT_FORM else {"form": self.form.name}
+        return Call(id=call_id, turns=turns, fields=fields, metadata={SIMULATED: True, **named})
 
     def _invent(self, name: str) -> str:
         try:

@@ -14,6 +14,7 @@ from autoreview.kinds.values import normalize
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.spoken import census
+from autoreview.spoken.places import STATE_CODES
 
 _TRIES = 200
 _LAYOUTS = (
@@ -68,6 +69,11 @@ def _usual(definition: FieldDefinition, locale: Locale, rng: Random) -> str:
             return fill(f"{rng.randint(201, 989)}55501##" if locale == "en-US" else "07700900###", rng)
         case "email":
             return f"{''.join(mailbox(rng))}@example.{rng.choice(['com', 'org', 'net'])}"
+        case "address":
+            town = f"{name_part(False, rng)}{rng.choice(['ville', 'ton', ' Falls'])}"
+            street = f"{fill('1##', rng)} {name_part(False, rng)} {rng.choice(['Street', 'Road', 'Avenue'])}"
+            first = rng.choice([street, f"PO Box {rng.randint(10, 99_999)}"])
+            return f"{first}, {town}, {rng.choice(sorted(STATE_CODES))} {fill('#####', rng)}"
         case "choice":
             return rng.choice(definition.choices)
     return (

@@ -24,6 +24,7 @@ from autoreview.model import Model, fingerprint
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.spoken import derived
+from autoreview.training.examples import gold_values
 from autoreview.verify.scoring import Score
 
 OURS = "auto-review"
@@ -67,7 +68,7 @@ def compare(model: Model, calls: Iterable[Call], llm: Client | None = None) -> C
     pairs = list(zip(fields, golds, strict=True))
     return Comparison(
         len(unseen),
-        np.array([evidence.name for evidence in fields]),
+        np.array([evidence.field_id for evidence in fields]),
         np.array(
             [gold is not None and values.same(e.live, gold, e.definition, e.locale) for e, gold in pairs]
         ),
@@ -83,12 +84,8 @@ def _cascade_of(model: Model) -> Cascade | None:
 
 def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]:
     cascade = _cascade_of(model)
-    finder, is_hosted = finder_for(model.form), bool(cascade and cascade.components.hosted_model)
-    reviewed = {
-        call.id: call
-        for call in calls
-        if any(given.reviewed and name in model.form.fields for name, given in call.fields.items())
-    }
+    forms, is_hosted = model.forms, bool(cascade and cascade.components.hosted_model)
+    reviewed = {call.id: call for call in calls if gold_values(call, forms.for_call(call))}
     if not reviewed:
         raise InputError(
             "there is nothing to evaluate: no field of the model has a gold value in these calls"
@@ -96,7 +93,7 @@ def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]
     unseen = [
         call
         for call in reviewed.values()
-        if fingerprint(gather(call, finder)) not in model.trained_on
+        if fingerprint(gather(call, finder_for(forms.for_call(call)))) not in model.trained_on
         and not (is_hosted and is_for_hosted_tuning(call.id))
     ]
     if not unseen:
@@ -120,11 +117,14 @@ class _Run:
         self.model, self.fast, self.calls, self.llm = model, replace(model, cascade=None), calls, llm
         self.costs: dict[str, NDArray[np.float64]] = {}
         self.outages = Counter[tuple[str, str]]()
-        self.owners = [call for call in calls for name in call.fields if name in model.form.fields]
-        self.scores = self._timed(FAST, lambda: list(self.fast.scores(calls)))
-        self.reviewed = [
-            i for i, entry in enumerate(self.scores) if self.owners[i].fields[entry.evidence.name].reviewed
+        self.scores: list[Score] = []
+        self._timed(FAST, lambda: self.scores.extend(self.fast.scores(calls)))
+        by_id = {call.id: call for call in calls}
+        self.owners = [by_id[entry.evidence.call] for entry in self.scores]
+        given = [
+            call.fields.get(entry.evidence.name) for call, entry in zip(self.owners, self.scores, strict=True)
         ]
+        self.reviewed = [index for index, value in enumerate(given) if value and value.reviewed]
         self.cases: list[Case] = []
         self.outputs: dict[Name, list[Output]] = {}
         self.final = self.scores
@@ -133,18 +133,20 @@ class _Run:
             self._consult(self.cascade)
 
     def _consult(self, cascade: Cascade) -> None:
-        finder = finder_for(self.model.form)
+        forms = self.model.forms
         pairs = zip(self.owners, self.scores, strict=True)
-        self.cases = [cases_of(call, [entry.evidence], finder)[0] for call, entry in pairs]
+        self.cases = [
+            cases_of(call, [entry.evidence], finder_for(forms.for_call(call)))[0] for call, entry in pairs
+        ]
         for name in cascade.components.adapters:  # loading is no part of the time for a field
             cascade.components.run(name, self.cases[:2], None)
-        self.final = self._timed(OURS, lambda: cascade.rescore(self.scores, self.owners, finder, self.llm))
+        self.final = self._timed(OURS, lambda: cascade.rescore(self.scores, self.owners, forms, self.llm))
         self.outputs = {name: self._ask(name, name, self.cases) for name in cascade.components.names}
 
     def _timed(self, name: str, work: Callable[[], Result]) -> Result:
         before = np.array([time.perf_counter(), time.process_time()])
         result = work()
-        self.costs[name] = (np.array([time.perf_counter(), time.process_time()]) - before) / len(self.owners)
+        self.costs[name] = (np.array([time.perf_counter(), time.process_time()]) - before) / len(self.scores)
         return result
 
     def _ask(self, method: str, name: Name, cases: list[Case]) -> list[Output]:

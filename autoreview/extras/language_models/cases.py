@@ -83,9 +83,9 @@ class Case:
 
 
 def cases_of(call: Call, fields: Sequence[FieldEvidence], finder: AnswerFinder) -> list[Case]:
-    answers, cases = finder.find(call, [evidence.name for evidence in fields]), []
+    answers, cases = finder.find(call, [evidence.field for evidence in fields]), []
     for evidence in fields:
-        name, answer = evidence.name, answers[evidence.name]
+        name, answer = evidence.field, answers[evidence.field]
         # Without a question, the engine's attempts are whichever turns look most like the value.
         attempts = () if answer.untied or evidence.doubt is Reason.UNTIED else _attempts(evidence, call.turns)
         question = attempts[-1].question if attempts else ""

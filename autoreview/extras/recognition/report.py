@@ -13,7 +13,7 @@ from autoreview.extras.recognition.significance import SIGNIFICANT, Judge
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import gather
 from autoreview.schema.calls import Call
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Forms, OneOrMoreForms
 from autoreview.training.references import transcribed
 from autoreview.transcript.comparison import compare
 from autoreview.transcript.utterances import question_before
@@ -137,9 +137,9 @@ class Report:
         }
 
 
-def samples_of(calls: Iterable[Call], form: Form | None) -> list[Sample]:
+def samples_of(calls: Iterable[Call], form: OneOrMoreForms | None) -> list[Sample]:
     """Without field definitions, only turns with a reference count. A call counts once for a recogniser."""
-    finder = finder_for(form) if form else None
+    forms = Forms.of(form) if form else None
     found: dict[tuple[str, str], list[Sample]] = {}
     for call in calls:
         payer, recognizer = call.tag("payer"), call.tag("recognizer")
@@ -152,7 +152,7 @@ def samples_of(calls: Iterable[Call], form: Form | None) -> list[Sample]:
                 each.is_pseudo,
                 Effect(compare(each.reference, each.hypothesis), question_before(call.turns, each.turns[0])),
             )
-            for each in transcribed(call, gather(call, finder) if finder else [])
+            for each in transcribed(call, gather(call, finder_for(forms.for_call(call))) if forms else [])
         ]
     return [sample for samples in found.values() for sample in samples]
 

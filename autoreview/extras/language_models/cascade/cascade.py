@@ -10,8 +10,9 @@ from autoreview.extras.language_models.cascade.components import TITLES, Compone
 from autoreview.extras.language_models.cascade.stage import Signals, Stage, is_unsure, rescored
 from autoreview.extras.language_models.cases import Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
-from autoreview.link.answers import AnswerFinder
+from autoreview.link.answers import finder_for
 from autoreview.schema.calls import Call
+from autoreview.schema.forms import Forms
 from autoreview.verify.scoring import Score
 
 
@@ -52,7 +53,7 @@ class Cascade(BaseModel, frozen=True):
         return [*found, *self.notes]
 
     def rescore(
-        self, scores: list[Score], calls: Sequence[Call], finder: AnswerFinder, llm: Client | None
+        self, scores: list[Score], calls: Sequence[Call], forms: Forms, llm: Client | None
     ) -> list[Score]:
         """`calls` holds the call of each score."""
         if not self.is_used:
@@ -60,7 +61,11 @@ class Cascade(BaseModel, frozen=True):
         pairs = [pair for pair in zip(scores, calls, strict=True) if is_unsure(pair[0], self.sure)]
         by_call = (list(own) for _, own in groupby(pairs, key=lambda pair: id(pair[1])))
         cases = [
-            case for own in by_call for case in cases_of(own[0][1], [s.evidence for s, _ in own], finder)
+            case
+            for own in by_call
+            for case in cases_of(
+                own[0][1], [s.evidence for s, _ in own], finder_for(forms.for_call(own[0][1]))
+            )
         ]
         signals = signals_for(self.components, self.stage.names, cases, llm)
         unsure = list(zip([entry for entry, _ in pairs], cases, signals, strict=True))

@@ -13,7 +13,7 @@ from autoreview.kinds.audible import to_audible
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Forms, OneOrMoreForms
 
 _OTHER_CHARACTERS = str.maketrans(
     string.digits + string.ascii_letters,
@@ -72,12 +72,13 @@ def is_for_hosted_tuning(call_id: str) -> bool:
     return int.from_bytes(sha256(call_id.encode()).digest()[:4]) % 3 == 0
 
 
-def tuning_examples(calls: Iterable[Call], form: Form) -> Iterator[dict[str, Any]]:
+def tuning_examples(calls: Iterable[Call], form: OneOrMoreForms) -> Iterator[dict[str, Any]]:
     """Verification examples in OpenAI's fine-tuning format. Each right value is paired with its decoy."""
-    finder = finder_for(form)
+    forms = Forms.of(form)
     for call in calls:
         if not is_for_hosted_tuning(call.id):
             continue
+        finder = finder_for(forms.for_call(call))
         reviewed = [e for e in gather(call, finder) if e.live and call.fields[e.name].reviewed]
         for case in cases_of(call, reviewed, finder):
             evidence = case.evidence
