@@ -2,8 +2,10 @@
 
 from typing import Any, Self, TypeVar
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AbstractUser
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.sessions.models import Session
 from django.db import models
 
 Row = TypeVar("Row", bound=models.Model)
@@ -30,7 +32,15 @@ class User(AbstractUser):
         if self._state.adding and self.is_superuser:  # made by Django's createsuperuser
             self.role = Role.ADMIN
         self.is_staff = self.is_superuser = self.is_admin
+        if User.objects.filter(pk=self.pk, is_active=not self.is_active).exists():
+            self._end_logins()
         super().save(*args, **kwargs)
+
+    def _end_logins(self) -> None:
+        """Django only ignores an inactive user's sessions, so they would work again on reactivation."""
+        for session in Session.objects.iterator():
+            if session.get_decoded().get(SESSION_KEY) == str(self.pk):
+                session.delete()
 
     def has_role(self, role: Role) -> bool:
         return Role.values.index(self.role) >= Role.values.index(role)
