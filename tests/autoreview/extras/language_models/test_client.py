@@ -153,3 +153,20 @@ def test_an_option_that_the_model_refuses_is_left_out():
     with fake_llm(reasoning) as server:
         assert ask(server.client(), 1) == [2]
     assert server.requests[-1]["max_completion_tokens"] == 512
+
+
+@pytest.mark.parametrize(
+    ("complaint", "sent"),
+    [
+        ('Unknown name "store": Cannot find field.', [False, None, None]),
+        ("Unrecognized request argument supplied: store", [False, None, None]),
+        ("The vector store is full, and nothing was stored", [False, False]),
+    ],
+)
+def test_it_asks_that_nothing_be_stored_unless_the_server_lacks_that_option(complaint, sent):
+    replies = iter([Raw(400, json.dumps({"error": {"message": complaint}}))])
+    with fake_llm(lambda data, request: next(replies, None) or doubling(data, request)) as server:
+        client = server.client()
+        ask(client, 1)
+        assert ask(client, 2) == [4]
+    assert [request.get("store") for request in server.requests] == sent
