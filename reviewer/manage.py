@@ -13,7 +13,8 @@ from reviewer.runtime.environment import SetupError
 from reviewer.runtime.home import Home
 
 NEED_NO_SERVERS = {"check", "collectstatic", "diffsettings", "findstatic", "sendtestemail"}
-MANAGE_THE_SCHEMA = {
+TAKE_THE_SCHEMA_AS_IT_IS = {
+    "backup",
     "dbshell",
     "makemigrations",
     "migrate",
@@ -52,7 +53,7 @@ def _run(argv: list[str]) -> None:
         )
     with servers.running(home):
         _connect()
-        if command not in MANAGE_THE_SCHEMA:
+        if command not in TAKE_THE_SCHEMA_AS_IT_IS:
             from reviewer.runtime.schema import migrate
 
             migrate()

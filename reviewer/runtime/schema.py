@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from django.apps.registry import Apps
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
@@ -19,6 +20,12 @@ def _latest_migrations() -> frozenset[tuple[str, str]]:
 
 def is_migrated() -> bool:
     return _latest_migrations() <= MigrationRecorder(connection).applied_migrations().keys()
+
+
+def models_as_stored() -> Apps:
+    """The models that fit the database as it stands, which an earlier version may have left."""
+    loader = MigrationLoader(connection)
+    return loader.project_state([key for key in loader.applied_migrations if key in loader.graph]).apps
 
 
 def check_database() -> None:

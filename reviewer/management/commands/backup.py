@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from autoreview.schema.errors import InputError
 from reviewer.services.retention.backups import backup_write
 
 
@@ -22,6 +23,8 @@ class Command(BaseCommand):
             raise CommandError(f"{file} exists. Choose another name, or add --overwrite.")
         try:
             manifest = backup_write(Path(os.path.realpath(file)))
+        except InputError as error:
+            raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"{file} was not written: {error.strerror}.") from None
         self.stdout.write(f"Wrote {manifest.contents} to {file}. It holds health data and keys, unencrypted.")
