@@ -62,5 +62,5 @@ def listed(settings: Mapping[str, Any]) -> str:
 
 
 def via_token(token: Any) -> str:
-    """How the log names a token or a vendor's key."""
+    """How the log names a token, a vendor's key or a webhook."""
     return f"{token._meta.model_name} {token.pk}"

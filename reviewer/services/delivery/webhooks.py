@@ -13,9 +13,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from pydantic_core import to_json
 
-from reviewer.models import OPEN, SETTLED, Call, Decision, Delivery, DeliveryAttempt, Item, Webhook
+from reviewer.models import OPEN, SETTLED, Access, Call, Decision, Delivery, DeliveryAttempt, Item, Webhook
 from reviewer.models.bulk import insert_rows
+from reviewer.models.recordings import host_of
 from reviewer.services import outbound, retrying
+from reviewer.services.access import access_log, via_token
 from reviewer.services.delivery.results import Result, results_of, timestamp
 from reviewer.services.enqueuing import Job, enqueue
 
@@ -75,14 +77,24 @@ def webhooks_due() -> QuerySet[Webhook]:
 
 def deliveries_send() -> int:
     """Make one round of attempts, a few for each webhook. Returns how many."""
-    claimed = [
-        one for hook in webhooks_due() for one in retrying.claim(hook.deliveries.all(), AT_ONCE, LEASE_S)
-    ]
+    claimed = [delivery for webhook in webhooks_due() for delivery in _claim(webhook)]
     if claimed:
         with ThreadPoolExecutor(len(claimed)) as pool:
             replies = list(pool.map(_send, claimed))
         _record(claimed, replies)
     return len(claimed)
+
+
+@transaction.atomic
+def _claim(webhook: Webhook) -> list[Delivery]:
+    """The access log outlives the call and the webhook. It comes first: a reply may never arrive."""
+    claimed = retrying.claim(webhook.deliveries.all(), AT_ONCE, LEASE_S)
+    if call_pks := {delivery.call_id for delivery in claimed}:
+        detail = f"Sent to the webhook “{webhook.name}” at {host_of(webhook.url)}"
+        access_log(
+            Access.Kind.EXPORT, via=via_token(webhook), call_pks=call_pks, count=len(call_pks), detail=detail
+        )
+    return claimed
 
 
 def deliveries_replay(deliveries: QuerySet[Delivery]) -> int:
