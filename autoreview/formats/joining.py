@@ -91,7 +91,7 @@ def _read_source(source: Source, options: Options) -> Iterator[Record]:
 
 def _pack(entry: Entry) -> list[Any]:
     call = entry.call.model_dump(mode="json", exclude_unset=True)
-    return [entry.source, entry.line, call, entry.values_only, entry.format, entry.size]
+    return [entry.source, entry.line, call, entry.values_only, entry.format, entry.size, entry.not_given]
 
 
 def _unpack(packed: list[Any]) -> Entry:
@@ -119,7 +119,7 @@ class _Joiner:
                 call = self._merged(call, extra.call)
             except InputError as error:
                 return Problem(extra.source, extra.line, f"{error} differs from the one in {entry.source}")
-        return replace(entry, call=call)
+        return replace(entry, call=call, not_given=[n for one in (entry, *extras) for n in one.not_given])
 
     def _merged(self, call: Call, extra: Call) -> Call:
         """`call`, with whatever only `extra` has."""

@@ -1,5 +1,6 @@
 """What readers are told, and what they yield."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autoreview.schema.calls import Call
@@ -33,6 +34,7 @@ class Entry:
     values_only: bool = False  # it has no transcript, and adds to the call of the same id
     format: str = "Calls"
     size: int = 0  # in characters, as it was given
+    not_given: Sequence[str] = ()  # fields whose null gold was written out in words, so is surely meant
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,10 @@ def send_calls(
     A request is stored whole or not at all. The same call again changes nothing.
     """
     entries, warnings = bodies.read_entries(request, id, bot)
-    outcomes = [stored.outcome for stored in batches.entries_store_all(entries, via=via_token(request.auth))]
+    stored = batches.entries_store_all(entries, via=via_token(request.auth))
+    outcomes = [one.outcome for one in stored]
     bodies.refuse_faulty(outcomes)
-    warnings += [text for outcome in outcomes for text in outcome.warnings][: bodies.MAX_REMARKS]
+    warnings += [text for one in stored for text in one.warnings][: bodies.MAX_REMARKS]
     created = any(outcome.result == importing.Result.CREATED for outcome in outcomes)
     return Status(201 if created else 200, {"calls": list(map(Receipt.of, outcomes)), "warnings": warnings})
 

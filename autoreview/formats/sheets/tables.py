@@ -150,7 +150,8 @@ class _Table:
             yield Problem(self.source, line, cause, call_id)
             return
         yield from (Notice(self.source, line, warning) for warning in warnings)
-        yield Entry(self.source, line, call, values_only=not stretches, format="Spreadsheet", size=size)
+        not_given = [name for name, field in call.fields.items() if field.reviewed and field.gold is None]
+        yield Entry(self.source, line, call, not stretches, "Spreadsheet", size, not_given)
 
     def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
         roles = self.columns.roles

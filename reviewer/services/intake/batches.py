@@ -18,6 +18,8 @@ from reviewer.services.intake.amending import STORED_WITH
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
 PART_CHARS = 30  # what a turn or an alternative weighs without any text
+UNSET_GOLD = "a null gold beside a live value counts as not reviewed."
+SEND_TO_GOLD = "If a person found that the call never gave it, send null to /api/calls/{id}/gold."
 # What a call may conflict with, by what an earlier entry of the same request did to it.
 EARLIER = {
     importing.Result.CREATED: "the call comes earlier in this request with",
@@ -29,6 +31,12 @@ EARLIER = {
 class Stored:
     entry: Entry
     outcome: importing.Outcome
+    unset_golds: tuple[str, ...] = ()  # its fields whose null gold was taken to mean "not reviewed"
+
+    @property
+    def warnings(self) -> list[str]:
+        unset = f"call {self.outcome.id}: {', '.join(self.unset_golds)}: {UNSET_GOLD} {SEND_TO_GOLD}"
+        return [*self.outcome.warnings, *([unset] if self.unset_golds else [])]
 
     @property
     def fields(self) -> list[tuple[str, FieldValue]]:
@@ -89,7 +97,7 @@ def _name_repeats(stored: Iterable[Stored]) -> Iterator[Stored]:
             wordings.setdefault(outcome.id, EARLIER[outcome.result])
         elif outcome.problem and outcome.id in wordings:
             outcome = replace(outcome, problem=outcome.problem.replace(STORED_WITH, wordings[outcome.id]))
-        yield Stored(one.entry, outcome)
+        yield replace(one, outcome=outcome)
 
 
 @transaction.atomic(savepoint=False)
@@ -97,6 +105,8 @@ def entries_store(
     entries: Sequence[Entry], *, via: str, fair: bool = False, user: User | None = None
 ) -> list[Stored]:
     """Store those that have no problem. The access log gets the calls that were created or added to."""
+    unset = [() if fair else _unset_golds(entry) for entry in entries]
+    entries = list(map(_without_golds, entries, unset))
     outcomes = []
     for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
         calls = [entry.call for entry in run]
@@ -106,7 +116,25 @@ def entries_store(
             outcomes += importing.calls_import(calls, fair=fair)
     if pks := {outcome.call.pk for outcome in outcomes if outcome.call and outcome.is_change}:
         access_log(Access.Kind.IMPORT, user=user, via=via, call_pks=pks, count=len(pks))
-    return [Stored(entry, outcome) for entry, outcome in zip(entries, outcomes, strict=True)]
+    return [Stored(*parts) for parts in zip(entries, outcomes, unset, strict=True)]
+
+
+def _unset_golds(entry: Entry) -> tuple[str, ...]:
+    """Serialisers write null for a member that was never set, so beside a live value it proves no review."""
+    return tuple(
+        name
+        for name, given in entry.call.fields.items()
+        if given.gold is None and {"value", "gold"} <= given.model_fields_set and name not in entry.not_given
+    )
+
+
+def _without_golds(entry: Entry, names: Sequence[str]) -> Entry:
+    if not names:
+        return entry
+    fields = dict(entry.call.fields)
+    for name in names:
+        fields[name] = FieldValue(**fields[name].model_dump(exclude_unset=True, exclude={"gold"}))
+    return replace(entry, call=entry.call.model_copy(update={"fields": fields}))
 
 
 @dataclass
@@ -115,6 +143,7 @@ class Summary:
 
     results: Counter[str] = field(default_factory=Counter)
     undefined: Counter[str] = field(default_factory=Counter)
+    unset_golds: int = 0
     problems: int = 0
     details_unused: bool = False
 
@@ -125,6 +154,7 @@ class Summary:
         if isinstance(step, Stored) and step.outcome.call and remark is None:
             self.results[step.outcome.result] += 1
             self.undefined.update(step.outcome.undefined)
+            self.unset_golds += len(step.unset_golds)
             self.details_unused |= step.entry.values_only and _adds_details(
                 step.entry.call, step.outcome.call
             )
@@ -135,6 +165,8 @@ class Summary:
             f"No definition for {name}: kept in {count:,} call{pluralize(count)}, but not reviewed."
             for name, count in self.undefined.most_common(50)
         ]
+        if count := self.unset_golds:
+            lines.append(f"In {count:,} field{pluralize(count)}, {UNSET_GOLD} {SEND_TO_GOLD}")
         if self.details_unused:
             lines.append(
                 "Only values can be added to a stored call. "
