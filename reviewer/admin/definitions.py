@@ -1,5 +1,6 @@
 """Field definitions and the installation's settings."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 from django import forms
@@ -26,6 +27,15 @@ def _warn_of_suspensions(request: HttpRequest) -> None:
         messages.warning(
             request, f"Not approved automatically until the next retrain: {', '.join(suspended)}."
         )
+
+
+def _deletion_cost(definitions: Iterable[Field]) -> str:
+    waiting, settled = fields.values_of(definitions)
+    return (
+        f"Until the name is defined again, {waiting:,} waiting value{pluralize(waiting)} will be neither "
+        f"reviewed nor delivered, and {settled:,} settled value{pluralize(settled)} cannot be corrected. "
+        "No value is erased."
+    )
 
 
 class FieldForm(forms.ModelForm):
@@ -68,10 +78,15 @@ class FieldAdmin(BaseAdmin):
             fields.fields_changed()
             _warn_of_suspensions(request)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        listed, *rest = super().get_deleted_objects(objs, request)
+        return [*listed, _deletion_cost(objs)], *rest
+
     def delete_model(self, request: HttpRequest, obj: Field) -> None:
         self.delete_queryset(request, Field.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        messages.warning(request, _deletion_cost(queryset))
         queryset.delete()
         fields.fields_changed()
         _warn_of_suspensions(request)

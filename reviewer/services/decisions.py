@@ -4,11 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from autoreview.schema.forms import Form
 from reviewer import engine
-from reviewer.models import SETTLED, Action, Call, Decision, DecisionText, Field, Item, Source, Status, User
+from reviewer.models import (
+    OPEN,
+    SETTLED,
+    Action,
+    Call,
+    Decision,
+    DecisionText,
+    Field,
+    Item,
+    Source,
+    Status,
+    User,
+)
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services import clock
 from reviewer.services.delivery import feed, webhooks
@@ -64,7 +76,23 @@ def items_change(changes: Sequence[Change], *, source: Source, user: User | None
         step.text.decision = step.decision
     insert_rows([step.text for step in steps])
     _deliver([step.decision for step in steps if step.is_news])
+    if reopened := {one.item_id: one.item for one in decisions if one.status in OPEN}:
+        for pk in items_set_aside(Item.objects.filter(pk__in=reopened)):
+            reopened[pk].status = Status.UNDEFINED
     return decisions
+
+
+def without_definition(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.filter(~Exists(Field.objects.filter(form=OuterRef("form"), name=OuterRef("definition"))))
+
+
+def items_set_aside(items: QuerySet[Item]) -> list[int]:
+    """Open values that have no definition cannot be reviewed, so they wait for one. Returns their keys."""
+    pks = list(without_definition(items).filter(status__in=OPEN).values_list("pk", flat=True))
+    Item.objects.filter(pk__in=pks).update(
+        status=Status.UNDEFINED, leased_to=None, leased_until=None, escalated_at=None
+    )
+    return pks
 
 
 def items_send_back(items: QuerySet[Item], *, user: User, note: str = "") -> int:

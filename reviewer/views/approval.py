@@ -17,7 +17,7 @@ from reviewer.forms.approval import SendBackForm, SwitchForm
 from reviewer.models import Installation, Mode, Role, Switch, SwitchScope, User
 from reviewer.services.access import change_log, listed
 from reviewer.services.dashboard.figures import names_seen
-from reviewer.services.decisions import items_send_back
+from reviewer.services.decisions import items_send_back, without_definition
 from reviewer.services.promise import approval
 from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import switch_name
@@ -125,6 +125,10 @@ def send_back_count(request: Request) -> HttpResponse:
 def send_back(request: Request) -> HttpResponse:
     form = SendBackForm(request.POST, request.user)
     if form.is_valid():
+        if orphans := without_definition(form.items()).count():
+            messages.warning(
+                request, f"Of a deleted field, so withdrawn until it is defined again: {orphans:,}."
+            )
         count = items_send_back(form.items(), user=request.user)
         change_log(f"Sent back to review: {count:,}. {listed(form.cleaned_data)}", request.user)
         messages.success(request, f"{count:,} value{pluralize(count)} sent back to review.")

@@ -1,17 +1,32 @@
 """The installation's field definitions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q
 
 from autoreview.schema.calls import MAX_FIELDS
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form
-from reviewer.models import DEFAULT_FORM, OPEN, Call, Field, Installation, Item, Status, User
+from reviewer.models import (
+    DEFAULT_FORM,
+    OPEN,
+    SETTLED,
+    Call,
+    Decision,
+    Field,
+    Installation,
+    Item,
+    Status,
+    User,
+)
 from reviewer.models import Form as StoredForm
 from reviewer.models.bulk import update_rows
 from reviewer.services.access import change_log
 from reviewer.services.dashboard.tallies import tallies_expire
+from reviewer.services.decisions import items_set_aside, without_definition
+from reviewer.services.delivery.webhooks import webhooks_queue
 from reviewer.services.intake.amending import item_define
 from reviewer.services.scoring.scorer import calls_rescan
 
@@ -83,9 +98,8 @@ def fields_define(form: Form, *, replace: bool = False) -> Loaded:
 def fields_changed() -> None:
     """Call after any change to the definitions or the locale, to bring the stored items in line."""
     form = Installation.load().form()
-    orphans = Item.objects.filter(status__in=OPEN).exclude(field__in=form.fields)
     newcomers = Item.objects.filter(status=Status.UNDEFINED, field__in=form.fields)
-    orphans.update(status=Status.UNDEFINED, leased_to=None, leased_until=None, escalated_at=None)
+    _orphans_set_aside()
     while call_pks := list(newcomers.values_list("call_id", flat=True)[:2000]):
         Call.objects.filter(pk__in=call_pks).only("pk").lock()
         items = list(newcomers.filter(call_id__in=call_pks))
@@ -94,6 +108,27 @@ def fields_changed() -> None:
         update_rows(items, ["status", "value", "imported_gold", "source", "decided_at", "historical"])
     calls_rescan()
     tallies_expire()
+
+
+def values_of(definitions: Iterable[Field]) -> tuple[int, int]:
+    """How many open and how many settled values these definitions have."""
+    theirs = Q(pk__in=[])
+    for definition in definitions:
+        theirs |= Q(form=definition.form_id, definition=definition.name)
+    items = Item.objects.filter(theirs)
+    return items.filter(status__in=OPEN).count(), items.filter(status__in=SETTLED).count()
+
+
+def _orphans_set_aside() -> None:
+    """A call that waited only for a deleted field is now complete, and its other results are due."""
+    orphans = without_definition(Item.objects.filter(status__in=OPEN))
+    while call_pks := list(orphans.values_list("call_id", flat=True)[:2000]):
+        Call.objects.filter(pk__in=call_pks).only("pk").lock()
+        items_set_aside(Item.objects.filter(call__in=call_pks))
+        settlings = Decision.objects.filter(
+            call__in=call_pks, previous_status__in=OPEN, item__status__in=SETTLED
+        )
+        webhooks_queue(list(settlings.select_related("item").order_by("pk")))
 
 
 def _differences(stored: FieldDefinition, loaded: FieldDefinition) -> str:
