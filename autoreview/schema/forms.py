@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, field
 from autoreview.schema import patterns
 from autoreview.schema.calls import (
     MAX_FIELDS,
+    MAX_ID_CHARS,
     MAX_NESTING,
     MAX_TEXT_CHARS,
     TOO_DEEP,
@@ -41,7 +42,6 @@ KindName = Literal[
 ]
 Locale = Literal["en-US", "en-GB"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w", max_length=200)]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w \-]*$", max_length=60)]
 Precision = Annotated[float, Field(ge=0.5, lt=1)]
 
 DEFAULT_FORM = "default"
@@ -49,8 +49,14 @@ DEFAULT_PRECISION = 0.99
 MAX_FIELDS_FILE_BYTES = 1_000_000
 MAX_PHRASES = 100  # triggers or qualifiers of one field
 MAX_CHOICES = 1_000
+MAX_NAME_CHARS = 60  # of a form or a group
+MAX_FIELD_ID_CHARS = MAX_NAME_CHARS + 1 + MAX_ID_CHARS
 MAX_RULES = 200
 MAX_ROWS = 200  # of one group in one call
+NAME_PATTERN = r"^\w[\w \-]*$"
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=NAME_PATTERN, max_length=MAX_NAME_CHARS)
+]
 TOO_MANY_FIELDS = f"at most {MAX_FIELDS:,} fields can be defined"
 _KEPT_FORMS = 64
 _IN_A_ROW = re.compile(r"([^.]+)\.(0|[1-9][0-9]{0,3})\.(.+)", re.DOTALL)
@@ -159,6 +165,12 @@ class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
         own = field.partition(".")[2] if self.group_of(field) else field
         return self.fields[field].label or own.replace("_", " ").capitalize()
 
+    def value_label(self, name: str) -> str:
+        """With its row, counted from 1. A name that the form does not define stays as it is."""
+        if not (place := self.place(name)):
+            return name
+        return self.label(place.field) + ("" if place.row is None else f", row {place.row + 1}")
+
     def field_id(self, field: str) -> str:
         """Tells the field from its namesakes in other forms."""
         return field_id(self.name, field)
@@ -261,6 +273,14 @@ class Forms:
         if not name and len(filled := [form for form in self if form.fields]) == 1:
             return filled[0]
         return self.by_name.get(name) or self.default
+
+    def label(self, field_id: str) -> str:
+        """With its form's name, where there are several. An unknown id stays as it is."""
+        if field_id not in self.fields:
+            return field_id
+        form, field = self.fields[field_id]
+        is_plain = form.name == DEFAULT_FORM or sum(bool(other.fields) for other in self) == 1
+        return form.label(field) if is_plain else f"{form.label(field)} ({form.name})"
 
     def for_call(self, call: Call) -> Form:
         return self.named(call.tag("form"))

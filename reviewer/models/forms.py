@@ -8,12 +8,13 @@ from django.contrib.postgres.fields import ArrayField
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Case, Value, When
+from django.db.models.functions import Concat
 
 from autoreview.schema.calls import MAX_ID_CHARS
 from autoreview.schema.errors import describe
-from autoreview.schema.forms import FieldDefinition, KindName
+from autoreview.schema.forms import DEFAULT_FORM, FieldDefinition, KindName, field_id
 
-DEFAULT_FORM = "default"
 PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
 # For the rows that arrive in bulk. A constraint would have every importer lock the same row of `Form`.
 OF_A_FORM: dict[str, Any] = {
@@ -23,6 +24,8 @@ OF_A_FORM: dict[str, Any] = {
     "db_constraint": False,
     "db_index": False,
 }
+# Of a `Field`: what `Item.field_id` holds.
+FIELD_ID = Case(When(form=DEFAULT_FORM, then="name"), default=Concat("form", Value(":"), "name"))
 
 
 class Form(models.Model):
@@ -102,6 +105,10 @@ class Field(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def field_id(self) -> str:
+        return field_id(self.form_id, self.name)
 
     @property
     def definition(self) -> FieldDefinition:

@@ -1,12 +1,13 @@
 """What the operator sets: the installation's settings."""
 
-from typing import get_args
+from collections import defaultdict
+from typing import Any, get_args
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from autoreview.schema.forms import DEFAULT_PRECISION, Form, Locale
-from reviewer.models.forms import DEFAULT_FORM, PRECISION_RANGE, Field
+from autoreview.schema.forms import DEFAULT_FORM, DEFAULT_PRECISION, Form, Forms, Locale
+from reviewer.models.forms import PRECISION_RANGE, Field, FieldGroup, FormRule
 
 SHORTEST_RETENTION_DAYS = 7  # anything less is likelier a slip than a policy
 LONGEST_RETENTION_DAYS = 36_500
@@ -75,7 +76,22 @@ class Installation(models.Model):
         cls.load()
         return cls.objects.select_for_update().get()
 
+    def forms(self) -> Forms:
+        """The current definitions, as the engine takes them. A form without fields is left out."""
+        return Forms(map(Form.model_validate, self.form_contents().values()))
+
     def form(self, name: str = DEFAULT_FORM) -> Form:
-        """A form's current definitions, as the engine takes them."""
-        fields = {field.name: field.definition for field in Field.objects.filter(form=name)}
-        return Form.model_validate({"locale": self.locale, "fields": fields})
+        """One of them, which may have no fields."""
+        empty = {"form": name, "locale": self.locale, "fields": {}}
+        return Form.model_validate(self.form_contents(form=name).get(name, empty))
+
+    def form_contents(self, **which: str) -> dict[str, dict[str, Any]]:
+        """What each form's file would hold, by name, not yet checked as a whole."""
+        contents: dict[str, dict[str, Any]] = defaultdict(lambda: {"fields": {}, "groups": {}, "rules": []})
+        for field in Field.objects.filter(**which):
+            contents[field.form_id]["fields"][field.name] = field.definition
+        for group in FieldGroup.objects.filter(**which):
+            contents[group.form_id]["groups"][group.name] = {"key": group.key or None}
+        for rule in FormRule.objects.filter(**which):
+            contents[rule.form_id]["rules"].append({"check": rule.expression})
+        return {name: {"form": name, "locale": self.locale, **parts} for name, parts in contents.items()}

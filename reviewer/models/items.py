@@ -10,6 +10,8 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.forms import MAX_FIELD_ID_CHARS
+from autoreview.schema.forms import Form as EngineForm
 from autoreview.schema.verdicts import Verdict
 from reviewer.models.calls import Call
 from reviewer.models.forms import OF_A_FORM, Form
@@ -93,10 +95,12 @@ class Item(models.Model):
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="items", db_index=False)
     field = models.CharField(max_length=MAX_ID_CHARS)  # as in calls and results: `claims.0.paid`
-    definition = models.CharField(max_length=MAX_ID_CHARS)  # the name of its `Field`, if any: `claims.paid`
+    # What certificates, switches and figures know its field by; see the engine's `Form.field_id`.
+    field_id = models.CharField(max_length=MAX_FIELD_ID_CHARS)
     row = models.PositiveIntegerField(null=True, blank=True)  # in its group, from 0
     live_value = models.TextField(null=True, blank=True)  # noqa: DJ001
     live_given = models.BooleanField(default=True)  # false: the sender may still supply it
+    added = models.BooleanField(default=False)  # the call lacked it, and the engine or a person found it
     expected = models.TextField(null=True, blank=True)  # noqa: DJ001  # what another source says
     imported_gold = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: none; empty: not given
 
@@ -150,7 +154,7 @@ class Item(models.Model):
         indexes = [
             # It ends in the client, so that a limited reviewer's search never reads others' rows.
             models.Index(fields=[*QUEUE_ORDER, "client"], condition=IN_QUEUE, name="item_queue"),
-            models.Index(fields=["field", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_field"),
+            models.Index(fields=["field_id", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_field"),
             models.Index(fields=["payer", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_payer"),
             models.Index(fields=["client", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_client"),
             models.Index(fields=QUEUE_ORDER, condition=Q(escalated_at__isnull=False), name="item_escalated"),
@@ -165,11 +169,21 @@ class Item(models.Model):
         return f"{self.field} of call {self.call_id}"
 
     @classmethod
-    def of(cls, call: Call, field: str, **columns: object) -> "Item":
-        """A new, unsaved item of `call`. One of a group needs its `definition` and `row` too."""
+    def of(cls, call: Call, field: str, form: EngineForm | None = None, **columns: object) -> "Item":
+        """A new, unsaved item of `call`, whose form is `form`."""
         copied = ("form_id", "arrived_at", "payer", "client", "priority", "due_at")
         shared = {name: getattr(call, name) for name in copied}
-        return cls(call=call, field=field, **{"definition": field, **shared, **columns})
+        return cls(
+            call=call,
+            field=field,
+            **{**(cls.placing(field, form) if form else {"field_id": field}), **shared, **columns},
+        )
+
+    @staticmethod
+    def placing(field: str, form: EngineForm) -> dict[str, object]:
+        """The columns that tie a value of this name to its definition."""
+        defined, row = form.place(field) or (field, None)
+        return {"field_id": form.field_id(defined), "row": row}
 
     @property
     def is_settled(self) -> bool:

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from autoreview.schema.calls import MAX_ID_CHARS
+from autoreview.schema.forms import MAX_FIELD_ID_CHARS
 from reviewer.models.users import User
 from reviewer.models.versions import ModelVersion
 
@@ -17,19 +18,22 @@ class Mode(models.TextChoices):
 
 
 class SwitchScope(models.TextChoices):
-    """All but the first name a column of `Item`."""
-
     ALL = "all", "Everything"
     FIELD = "field"
     PAYER = "payer"
     CLIENT = "client"
+
+    @property
+    def column(self) -> str:
+        """The one of `Item` that a switch's key is compared with."""
+        return "field_id" if self is SwitchScope.FIELD else self.value
 
 
 class Switch(models.Model):
     """One setting of a switch. It stands until `ended_at`, and then remains as history."""
 
     scope = models.CharField(max_length=10, choices=SwitchScope)
-    key = models.CharField(max_length=MAX_ID_CHARS, blank=True)
+    key = models.CharField(max_length=MAX_FIELD_ID_CHARS, blank=True)
     mode = models.CharField(max_length=10, choices=Mode)
     set_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
     set_at = models.DateTimeField(default=timezone.now)
@@ -89,7 +93,7 @@ class Alert(models.Model):
         UNDELETED = "undeleted", "Recordings await deletion"
 
     kind = models.CharField(max_length=20, choices=Kind)
-    subject = models.CharField(max_length=MAX_ID_CHARS, blank=True)  # a field's name, or an id
+    subject = models.CharField(max_length=MAX_FIELD_ID_CHARS, blank=True)  # a field's name, or an id
     message = models.TextField()
     raised_at = models.DateTimeField(default=timezone.now)
     emailed_at = models.DateTimeField(null=True, blank=True)

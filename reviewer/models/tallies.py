@@ -30,6 +30,9 @@ class Tally(models.Model):
     wrong = models.IntegerField(default=0)
     audited = models.IntegerField(default=0)
     audit_errors = models.IntegerField(default=0)
+    approved_nulls = models.IntegerField(default=0)  # these three are not among `auto_approved` and `audited`
+    audited_nulls = models.IntegerField(default=0)
+    null_errors = models.IntegerField(default=0)
 
     decisions = models.IntegerField(default=0)  # these three only for reviewers
     timed = models.IntegerField(default=0)

@@ -22,6 +22,7 @@ from reviewer.models import (
     User,
 )
 from reviewer.models.bulk import insert_rows, update_rows
+from reviewer.models.forms import FIELD_ID
 from reviewer.services import clock
 from reviewer.services.delivery import feed, webhooks
 
@@ -47,10 +48,13 @@ def gold_status(item: Item, gold: str | None, form: Form) -> Status:
     """What `gold` says of the item's live value."""
     if gold is None:
         return Status.NOT_GIVEN
-    right = gold == item.live_value or engine.same(
-        gold, item.live_value, form.fields[item.field], form.locale
-    )
-    return Status.APPROVED if right else Status.CORRECTED
+    return Status.APPROVED if is_same(gold, item.live_value, item.field, form) else Status.CORRECTED
+
+
+def is_same(one: str | None, other: str | None, name: str, form: Form) -> bool:
+    """Whether two texts are one value of the field that `name` belongs to, if it has a definition."""
+    definition = form.definition(name)
+    return one == other or bool(definition and engine.same(one, other, definition, form.locale))
 
 
 @transaction.atomic(savepoint=False)
@@ -83,7 +87,7 @@ def items_change(changes: Sequence[Change], *, source: Source, user: User | None
 
 
 def without_definition(items: QuerySet[Item]) -> QuerySet[Item]:
-    return items.filter(~Exists(Field.objects.filter(form=OuterRef("form"), name=OuterRef("definition"))))
+    return items.filter(~Exists(Field.objects.alias(key=FIELD_ID).filter(key=OuterRef("field_id"))))
 
 
 def items_set_aside(items: QuerySet[Item]) -> list[int]:
@@ -192,5 +196,5 @@ def _outdates(step: _Step, item: Item) -> bool:
         return True
     return (
         any(engine.begins_with(item.value, name) for name in step.replaced)
-        and Field.objects.filter(name=field, kind="name").exists()
+        and Field.objects.filter(form=item.form_id, name=field, kind="name").exists()
     )

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q
 
 from autoreview.schema.calls import MAX_FIELDS
 from autoreview.schema.errors import InputError
@@ -112,10 +111,7 @@ def fields_changed() -> None:
 
 def values_of(definitions: Iterable[Field]) -> tuple[int, int]:
     """How many open and how many settled values these definitions have."""
-    theirs = Q(pk__in=[])
-    for definition in definitions:
-        theirs |= Q(form=definition.form_id, definition=definition.name)
-    items = Item.objects.filter(theirs)
+    items = Item.objects.filter(field_id__in=[definition.field_id for definition in definitions])
     return items.filter(status__in=OPEN).count(), items.filter(status__in=SETTLED).count()
 
 

@@ -52,7 +52,7 @@ def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, set
     assert set(Item.objects.values_list("form", "call__form", "call__revision", "row")) == {
         ("default", "default", 1, None)
     }
-    assert not Item.objects.exclude(definition=F("field")).exists()
+    assert not Item.objects.exclude(field_id=F("field")).exists()
     assert Form.objects.get().fields.count() == recorded["rows"]["reviewer_field"]
     assert ModelVersion.current().policy == 1
     assert found["recordings"] == recorded["recordings"] != {}
