@@ -1,10 +1,12 @@
 """Form fields that take settings the way people write them."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.contrib.postgres.forms import SimpleArrayField
+from django.db.models import QuerySet
 
 
 class PercentField(forms.DecimalField):
@@ -24,6 +26,12 @@ class PercentField(forms.DecimalField):
 
 def precision_field(**options: Any) -> PercentField:
     return PercentField(label="Precision target (%)", min_value=50, max_value=Decimal("99.99"), **options)
+
+
+def choices_of(rows: QuerySet, column: str, also: Iterable[str] = ()) -> list[tuple[str, str]]:
+    """The payers or clients of `rows`, to pick from: typed, a name must match in its case too."""
+    names = {*rows.order_by().values_list(column, flat=True).distinct(), *also} - {""}
+    return [(name, name) for name in sorted(names, key=str.casefold)]
 
 
 class LinesField(SimpleArrayField):

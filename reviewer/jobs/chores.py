@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
+from django.db import DatabaseError
+
 from reviewer.models import ModelVersion, RecordingCopy
+from reviewer.runtime import disk
 from reviewer.services import retrying
 from reviewer.services.accounts import users
 from reviewer.services.dashboard import tallies
@@ -35,10 +38,15 @@ def sweep_deliveries() -> None:
 
 def monitor() -> None:
     """Check the promise, tell the admins what they should hear, and retrain if that is due."""
-    audits.audits_check()
-    alerts.alerts_update()
-    alerts.alerts_email()
-    auto_retrain.retrain_if_due()
+    try:
+        audits.audits_check()
+        alerts.alerts_update()
+        alerts.alerts_email()
+        auto_retrain.retrain_if_due()
+    except DatabaseError as error:
+        if disk.failure_note(error):
+            alerts.full_disk_email()
+        raise
 
 
 CHORES: tuple[Callable[[], object], ...] = (

@@ -24,6 +24,7 @@ class Token(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     used_at = models.DateTimeField("last used", null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
+    nonce = models.UUIDField(null=True, unique=True, editable=False)  # of the form that made it
 
     class Meta:
         verbose_name = "API token"

@@ -52,6 +52,7 @@ class Webhook(models.Model):
     allow_private = models.BooleanField("private address", default=False, help_text=PRIVATE_HELP)
     active = models.BooleanField(default=True, help_text="While this is off, deliveries wait.")
     resting_until = models.DateTimeField(default=timezone.now, editable=False)  # it was down or overloaded
+    gone_at = models.DateTimeField(null=True, editable=False)  # when a 410 turned it off
 
     def __str__(self) -> str:
         return self.name
@@ -80,6 +81,7 @@ class Retried(models.Model):
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.SmallIntegerField(default=0)
+    earlier_attempts = models.SmallIntegerField(default=0, editable=False)  # before it was last restarted
     due_at = models.DateTimeField("next attempt", default=timezone.now)
     outcome = models.TextField("last outcome", blank=True)  # never quotes a reply or a link
     created_at = models.DateTimeField(default=timezone.now)

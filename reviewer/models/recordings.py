@@ -53,6 +53,7 @@ class RecordingHost(models.Model):
 class RecordingCopy(Retried):
     call = models.OneToOneField(Call, models.CASCADE, primary_key=True, related_name="recording_copy")
     host = models.CharField(max_length=260, blank=True)
+    redirected_to = models.CharField(max_length=260, blank=True)  # the other host that its link last led to
 
     class Meta:
         verbose_name_plural = "recording copies"

@@ -91,6 +91,9 @@ class Alert(models.Model):
         OUTDATED = "outdated", "The model is outdated"
         RETENTION = "retention", "Calls are past the retention period"
         UNDELETED = "undeleted", "Recordings await deletion"
+        WEBHOOK_OFF = "webhook_off", "A webhook was turned off"
+        UNDELIVERED = "undelivered", "Webhook deliveries have failed"
+        DISK = "disk", "The disk is full, or nearly"
 
     kind = models.CharField(max_length=20, choices=Kind)
     subject = models.CharField(max_length=MAX_FIELD_ID_CHARS, blank=True)  # a field's name, or an id

@@ -30,7 +30,12 @@ READING = Config(
     retries={"mode": "standard", "total_max_attempts": 2},
     response_checksum_validation="when_required",  # some servers send the whole object's with a range
 )
-WRITING = READING.merge(Config(read_timeout=45))  # a server may digest a large upload before it answers
+WRITING = READING.merge(
+    Config(
+        read_timeout=45,  # a server may digest a large upload before it answers
+        request_checksum_calculation="when_required",  # many servers refuse the newer checksums
+    )
+)
 # A killed upload in parts leaves them in the bucket, unlisted, where no erasure reaches them.
 IN_ONE_PIECE = TransferConfig(multipart_threshold=5 << 30, use_threads=False)
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.cache import add_never_cache_headers
 from redis import RedisError
 
+from reviewer.runtime import disk
 from reviewer.runtime.schema import is_migrated
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -21,7 +22,7 @@ def health_check(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info != "/healthz":
             return get_response(request)
-        parts = {"database": _database_state(), "queue": _queue_state()}
+        parts = {"database": _database_state(), "queue": _queue_state(), "disk": _disk_state()}
         return JsonResponse(parts, status=200 if set(parts.values()) == {"ok"} else 503)
 
     return middleware
@@ -41,6 +42,10 @@ def _queue_state() -> str:
     except RedisError:
         return "unreachable"
     return "ok"
+
+
+def _disk_state() -> str:
+    return "full" if disk.room() == disk.Room.FULL else "ok"
 
 
 def security_headers(get_response: Handler) -> Handler:

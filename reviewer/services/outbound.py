@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import quote, urlsplit
 
-SILENCE_S = 15
+CONNECT_S = 15
 NAT64 = ip_network("64:ff9b::/96")
 # Cloud metadata services that are not on a link-local address.
 METADATA = {ip_address("fd00:ec2::254"), ip_address("100.100.100.200"), ip_address("168.63.129.16")}
@@ -33,8 +33,12 @@ def request(
     *,
     allow_private: bool,
     timeout_s: float,
+    silence_s: float | None = None,
 ) -> Iterator[HTTPResponse]:
-    """Follows no redirect. `timeout_s` covers the whole exchange, reading the reply included."""
+    """Follows no redirect. `timeout_s` covers the whole exchange, reading the reply included.
+
+    `silence_s` gives up sooner on a server that sends nothing for so long.
+    """
     expired = threading.Event()
     try:
         parts = urlsplit(url)
@@ -49,6 +53,7 @@ def request(
             _deadline(raw, timeout_s, expired),
             closing(HTTPConnection(host, port)) as link,
         ):
+            raw.settimeout(silence_s or timeout_s)
             link.default_port = 443 if secure else 80
             link.sock = _tls().wrap_socket(raw, server_hostname=host) if secure else raw
             target = quote(
@@ -92,14 +97,13 @@ def _connect(addresses: list[str], port: int) -> socket.socket:
     *others, last = addresses[:3]
     for address in others:
         with suppress(OSError):
-            return socket.create_connection((address, port), SILENCE_S / 3)
-    return socket.create_connection((last, port), SILENCE_S)
+            return socket.create_connection((address, port), CONNECT_S / 3)
+    return socket.create_connection((last, port), CONNECT_S)
 
 
 @contextmanager
 def _deadline(raw: socket.socket, timeout_s: float, expired: threading.Event) -> Iterator[None]:
     """A socket's own time-out starts afresh with every byte, so a dripping server could hold us for ever."""
-    raw.settimeout(SILENCE_S)
     with raw.dup() as handle:  # TLS takes the original over
 
         def cut() -> None:

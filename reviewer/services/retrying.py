@@ -37,11 +37,13 @@ def claim(rows: QuerySet[Row], count: int, lease_s: float) -> list[Row]:
 def conclude(row: Retried, outcome: str, *, done: bool, delays_s: Sequence[float]) -> bool:
     """Record an attempt; `delays_s` are the waits between attempts. False if the row has moved on."""
     state, delay_s = State.DONE if done else State.FAILED, 0.0
-    if not done and row.attempts <= len(delays_s):
-        state, delay_s = State.WAITING, delays_s[row.attempts - 1] * random.uniform(1, 1.2)
+    made = row.attempts - row.earlier_attempts
+    if not done and made <= len(delays_s):
+        state, delay_s = State.WAITING, delays_s[made - 1] * random.uniform(1, 1.2)
     mine = type(row)._default_manager.filter(pk=row.pk, due_at=row.due_at)
     return bool(mine.update(state=state, outcome=outcome, due_at=timezone.now() + timedelta(seconds=delay_s)))
 
 
 def restart(rows: QuerySet[Row]) -> int:
-    return rows.update(state=State.WAITING, attempts=0, due_at=timezone.now())
+    """Their back-off begins anew, and their attempts go on being counted."""
+    return rows.update(state=State.WAITING, earlier_attempts=F("attempts"), due_at=timezone.now())

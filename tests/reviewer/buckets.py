@@ -30,6 +30,9 @@ class S3:
         if self.down:
             start_response("503 Service Unavailable", [("Content-Length", "0")])
             return []
+        if any("CHECKSUM" in name for name in environ) and environ["REQUEST_METHOD"] == "PUT":
+            start_response("400 Bad Request", [("Content-Length", "0")])  # as many servers do
+            return []
         if environ["REQUEST_METHOD"] == "GET":
             self.ranges.append(environ.get("HTTP_RANGE"))
 

@@ -72,7 +72,7 @@ def serve():
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.replies, server.requests = list(replies), []
         server.host = f"127.0.0.1:{server.server_port}"
-        server.url = f"http://{server.host}"
+        server.url = f"{'https' if tls else 'http'}://{server.host}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         servers.append(server)
         return server

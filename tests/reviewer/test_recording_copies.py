@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from reviewer.jobs import tasks
-from reviewer.models import Call, RecordingCopy, RecordingHost
+from reviewer.models import Access, Call, RecordingCopy, RecordingHost
 from reviewer.models.recordings import host_of
 from reviewer.services.intake.recordings import MAX_RECORDING_BYTES
 from tests.reviewer.factories import make_call, store
@@ -63,6 +63,35 @@ def test_a_redirect_to_an_unlisted_host_is_refused(listed, serve):
     copy = arrive(listed((302, {"Location": f"{elsewhere.url}/?sig=s3cret"}, b"")).url)
     assert (copy.state, elsewhere.requests) == ("failed", [])
     assert copy.outcome == f"{elsewhere.host} is not a listed recording host"
+
+
+def test_listing_the_host_that_a_redirect_named_fetches_its_recordings(listed, serve, admin_client):
+    elsewhere = serve()
+    copy = arrive(listed(*[(302, {"Location": elsewhere.url}, b"")] * 2).url)
+    notice = f"could not be copied: {elsewhere.host} is not a listed recording host"
+    assert notice in admin_client.get(f"/calls/{copy.pk}/").text
+    listing = {"host": elsewhere.host, "header": "X-Key", "allow_private": "on"}
+    admin_client.post("/admin/reviewer/recordinghost/add/", listing)
+    tasks.copy_recordings()
+    assert stored() == WAV
+    assert "be copied" not in admin_client.get(f"/calls/{copy.pk}/").text
+
+
+@pytest.mark.parametrize(
+    ("given", "key", "logged"),
+    [
+        ({}, "k1", "No fields changed."),
+        ({"key": "k2"}, "k2", "Changed Key."),
+        ({"remove_key": "on"}, "", "Changed Remove the stored key."),
+        ({"remove_key": "on", "key": "k2"}, "k1", ""),
+    ],
+)
+def test_a_hosts_key_is_kept_replaced_or_removed(admin_client, given, key, logged):
+    host = RecordingHost.objects.create(host="files.example", key="k1")
+    admin_client.post(f"/admin/reviewer/recordinghost/{host.pk}/change/", {"header": host.header, **given})
+    assert RecordingHost.objects.get().key == key
+    entries = Access.objects.filter(detail__startswith="Recording host")
+    assert [logged in entry.detail for entry in entries] == [True] * bool(logged)
 
 
 def test_a_redirect_to_a_listed_host_needs_its_own_permission_for_a_private_address(listed):

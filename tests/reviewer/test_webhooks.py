@@ -1,4 +1,5 @@
 import json
+import time
 from datetime import timedelta
 
 import django_rq
@@ -6,12 +7,14 @@ import pytest
 import standardwebhooks
 from django.db import transaction
 from django.utils import timezone
+from django.utils.http import http_date
 
 from reviewer.jobs import chores, tasks
-from reviewer.models import Call, Delivery, Item, Webhook
-from reviewer.services import retrying
+from reviewer.models import Alert, Call, Delivery, Item, Webhook
+from reviewer.services import outbound, retrying
 from reviewer.services.decisions import items_send_back
 from reviewer.services.delivery import webhooks
+from reviewer.services.supervision import alerts
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle
 
@@ -36,6 +39,25 @@ def settle_a_call(reviewer):
 def let_time_pass():
     Delivery.objects.update(due_at=timezone.now())
     Webhook.objects.update(resting_until=timezone.now())
+
+
+def replay(admin_client):
+    chosen = {"action": "replay", "_selected_action": [delivery.pk for delivery in Delivery.objects.all()]}
+    page = admin_client.post("/admin/reviewer/delivery/", chosen, follow=True)
+    tasks.deliver()
+    return page.text
+
+
+def edit(admin_client, webhook, **changes):
+    given = {"name": "crm", "url": webhook.url, "allow_private": True, "active": True, **changes}
+    page = admin_client.post(f"/admin/reviewer/webhook/{webhook.pk}/change/", given, follow=True)
+    tasks.deliver()
+    return page.text
+
+
+def alerted():
+    alerts.alerts_update()
+    return [alert.kind for alert in alerts.banners()]
 
 
 def test_a_call_is_announced_once_fully_settled_and_then_each_change(hook, reviewer):
@@ -95,9 +117,14 @@ def test_failures_back_off_then_give_up_and_can_be_replayed(hook, settle_a_call,
     page = admin_client.get(f"/admin/reviewer/delivery/{delivery.pk}/change/").text
     assert "HTTP 500" in page
     assert "AD0156" not in page
-    admin_client.post("/admin/reviewer/delivery/", {"action": "replay", "_selected_action": delivery.pk})
+    assert alerted() == [Alert.Kind.UNDELIVERED]
+    server.replies.append((500, {}, b""))
+    replay(admin_client)
+    assert Delivery.objects.get().due_at < timezone.now() + timedelta(seconds=10)  # a new back-off
+    let_time_pass()
     tasks.deliver()
-    assert Delivery.objects.get().state == "done"
+    assert Delivery.objects.values_list("state", "attempts").get() == ("done", attempts + 2)
+    assert alerted() == []
     assert len({(request.headers["webhook-id"], request.body) for request in server.requests}) == 1
 
 
@@ -109,16 +136,72 @@ def test_a_redirect_is_not_followed(hook, serve, settle_a_call):
     assert (elsewhere.requests, Delivery.objects.get().outcome) == ([], "HTTP 307")
 
 
-def test_gone_turns_the_webhook_off_and_its_deliveries_wait(hook, settle_a_call):
+def test_gone_turns_the_webhook_off_and_its_deliveries_wait(hook, settle_a_call, admin_client):
     server = hook((410, {}, b""))
     for call_id in "ab":
         settle_a_call(call_id)
         tasks.deliver()
-    assert len(server.requests) == 1
-    Webhook.objects.update(active=True)
-    let_time_pass()
-    tasks.deliver()
+    page = replay(admin_client)
+    assert ("Held until you turn on crm: 2." in page, "To be sent again" in page) == (True, False)
+    assert (len(server.requests), alerted()) == (1, [Alert.Kind.WEBHOOK_OFF])
+    assert "Off: it answered 410" in admin_client.get("/admin/reviewer/webhook/").text
+    edit(admin_client, server.webhook)
     assert list(Delivery.objects.values_list("state", flat=True)) == ["done", "done"]
+    edit(admin_client, server.webhook, active="")
+    assert alerted() == []
+
+
+@pytest.mark.parametrize(
+    ("asked", "rest_s"),
+    [
+        (lambda: "120", 120),
+        (lambda: http_date(time.time() + 600), 600),
+        (lambda: http_date(time.time() + 10**6), 3600),
+        (lambda: "9" * 400, 3600),
+        (lambda: http_date(0), webhooks.REST_S),
+        (lambda: "soon", webhooks.REST_S),
+    ],
+)
+def test_retry_after_is_read_as_seconds_or_as_a_date(asked, rest_s):
+    assert webhooks._rest_s(asked()) == pytest.approx(rest_s, rel=0.1)
+
+
+@pytest.mark.parametrize("remedy", ["replay", "new address"])
+def test_a_rest_is_shown_and_an_admin_can_end_it(hook, settle_a_call, admin_client, remedy):
+    server = hook((503, {"Retry-After": http_date(time.time() + 3000)}, b""))
+    settle_a_call()
+    tasks.deliver()
+    Delivery.objects.update(due_at=timezone.now())
+    assert "Resting until" in edit(admin_client, server.webhook, name="renamed")
+    assert len(server.requests) == 1
+    page = replay(admin_client) if remedy == "replay" else edit(admin_client, server.webhook, url=server.url)
+    assert (Delivery.objects.get().state, "Resting until" in page) == ("done", False)
+
+
+def test_a_silent_receiver_has_all_its_time_to_answer(hook, settle_a_call, monkeypatch):
+    def slow(handler):
+        time.sleep(0.5)
+        handler.send_response(204)
+        handler.end_headers()
+
+    monkeypatch.setattr(outbound, "CONNECT_S", 0.25)
+    hook(slow)
+    settle_a_call()
+    tasks.deliver()
+    assert Delivery.objects.get().outcome == "HTTP 204"
+
+
+def test_clients_are_ticked_or_else_typed_as_new(hook, admin_client):
+    webhook = hook(clients=["Cedar"]).webhook
+    store(make_call(client="Alder Clinic"))
+    assert "Calls spell it “Alder Clinic”" in edit(admin_client, webhook, new_clients="alder clinic")
+    for given, stored in [
+        ({"clients": ["Alder Clinic", "Cedar"]}, ["Alder Clinic", "Cedar"]),
+        ({"new_clients": "Birch"}, ["Birch"]),
+        ({}, []),
+    ]:
+        edit(admin_client, webhook, **given)
+        assert Webhook.objects.get().clients == stored
 
 
 def test_an_overloaded_receiver_rests_while_others_are_served(hook, settle_a_call):

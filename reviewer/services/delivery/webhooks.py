@@ -11,6 +11,7 @@ import standardwebhooks
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.http import parse_http_date_safe
 from pydantic_core import to_json
 
 from reviewer.models import OPEN, SETTLED, Access, Call, Decision, Delivery, DeliveryAttempt, Item, Webhook
@@ -98,10 +99,19 @@ def _claim(webhook: Webhook) -> list[Delivery]:
 
 
 def deliveries_replay(deliveries: QuerySet[Delivery]) -> int:
-    """Send them again, with the same id and body."""
+    """Send them again, with the same id and body, and at once: their webhooks' rests end."""
+    Webhook.objects.filter(pk__in=deliveries.values("webhook_id")).update(resting_until=timezone.now())
     count = retrying.restart(deliveries)
     enqueue(Job.DELIVER)
     return count
+
+
+def webhook_resume(webhook: Webhook) -> None:
+    """It has been turned on or has a new address, so what its failures taught us no longer holds."""
+    now = timezone.now()
+    Webhook.objects.filter(pk=webhook.pk).update(resting_until=now, gone_at=None)
+    webhook.deliveries.filter(state=Delivery.State.WAITING, due_at__gt=now).update(due_at=now)
+    enqueue(Job.DELIVER)
 
 
 @dataclass(frozen=True)
@@ -135,8 +145,16 @@ def _send(delivery: Delivery) -> _Reply:
         duration_s = time.monotonic() - started
         # A webhook that hangs rests longer than it held the others up.
         return _Reply(None, str(error), duration_s, rest_s=REST_S + 4 * duration_s)
-    rest_s = min(int(asked[:9]), HOUR_S) if asked.isdecimal() else REST_S
-    return _Reply(status, f"HTTP {status}", time.monotonic() - started, rest_s if status in OVERLOADED else 0)
+    rest_s = _rest_s(asked) if status in OVERLOADED else 0
+    return _Reply(status, f"HTTP {status}", time.monotonic() - started, rest_s)
+
+
+def _rest_s(retry_after: str) -> float:
+    """The header holds a number of seconds, or a date."""
+    if (asked := retry_after.strip()).isdecimal():
+        return min(float(asked), HOUR_S)
+    until = parse_http_date_safe(asked) or 0
+    return min(max(until - time.time(), REST_S), HOUR_S)
 
 
 @transaction.atomic
@@ -149,8 +167,11 @@ def _record(deliveries: Sequence[Delivery], replies: Sequence[_Reply]) -> None:
             log.append(DeliveryAttempt(delivery=delivery, outcome=reply.outcome, duration_ms=duration_ms))
     insert_rows(log)
     for delivery, reply in zip(deliveries, replies, strict=True):
-        webhook = Webhook.objects.filter(pk=delivery.webhook_id)
+        webhook = Webhook.objects.filter(
+            pk=delivery.webhook_id, url=delivery.webhook.url
+        )  # unless just edited
         if reply.status == GONE:
-            webhook.update(active=False)
+            webhook.update(active=False, gone_at=timezone.now())
         elif reply.rest_s:
-            webhook.update(resting_until=timezone.now() + timedelta(seconds=reply.rest_s))
+            until = timezone.now() + timedelta(seconds=reply.rest_s)
+            webhook.filter(resting_until__lt=until).update(resting_until=until)

@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from autoreview.schema.errors import InputError
 from reviewer.models import Call, RecordingCopy, RecordingHost
@@ -35,6 +35,7 @@ SIGNATURES = {
 }
 DELAYS_S = (10, 60, 300, 1800, 7200)  # short at first, as links expire
 TIMEOUT_S = 120
+SILENCE_S = 15
 STORING_TIME = timedelta(hours=1)  # a file that no call owns by then was left by a process that died
 MAX_REDIRECTS = 3
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -118,6 +119,11 @@ def copies_request(calls: Iterable[Call]) -> None:
         enqueue(Job.COPY_RECORDINGS)
 
 
+def copies_through(host: str) -> QuerySet[RecordingCopy]:
+    """Those whose link names `host`, or led to it."""
+    return RecordingCopy.objects.filter(Q(host=host) | Q(redirected_to=host))
+
+
 def copies_retry(copies: QuerySet[RecordingCopy]) -> int:
     count = retrying.restart(copies.exclude(state=RecordingCopy.State.DONE))
     enqueue(Job.COPY_RECORDINGS)
@@ -145,13 +151,20 @@ def _fetch(call: Call) -> None:
     url = call.audio_url
     with tempfile.TemporaryFile() as content:
         for _ in range(MAX_REDIRECTS + 1):
+            if host_of(url) != host_of(call.audio_url):
+                RecordingCopy.objects.filter(pk=call.pk).update(redirected_to=host_of(url))
             # Each hop is looked up afresh, so a key reaches only the host that it belongs to.
             host = RecordingHost.objects.filter(host=host_of(url)).first()
             if host is None:
                 raise outbound.Refused(_unlisted(host_of(url)))
             headers = {host.header: host.key} if host.key else {}
             with outbound.request(
-                "GET", url, headers, allow_private=host.allow_private, timeout_s=TIMEOUT_S
+                "GET",
+                url,
+                headers,
+                allow_private=host.allow_private,
+                timeout_s=TIMEOUT_S,
+                silence_s=SILENCE_S,
             ) as reply:
                 if reply.status in REDIRECTS:
                     url = urljoin(url, reply.getheader("Location", ""))

@@ -8,12 +8,25 @@ from typing import Any
 from django.conf import settings
 from django.core.mail import send_mass_mail
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
 from reviewer import engine
-from reviewer.models import Alert, Call, Installation, Item, ModelVersion, Outage, Role, Scan, User
+from reviewer.models import (
+    Alert,
+    Call,
+    Delivery,
+    Installation,
+    Item,
+    ModelVersion,
+    Outage,
+    Role,
+    Scan,
+    User,
+    Webhook,
+)
+from reviewer.runtime import disk
 from reviewer.services.promise import approval
 from reviewer.services.retention import expiry, loose_recordings
 from reviewer.services.scoring import retirement
@@ -25,6 +38,10 @@ RECENT_CALLS = 100
 EARLIER_CALLS = 1000
 ENOUGH_VALUES = 20
 LINGER = timedelta(hours=1)  # a rate that hovers at its limit must not send an email at each crossing
+DISK_MESSAGES = {
+    disk.Room.LOW: "Little room is left. Once it is gone, calls are refused and no decision can be saved.",
+    disk.Room.FULL: "Calls are refused, and no decision can be saved, until there is room again.",
+}
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +60,7 @@ def alert_dismiss(pk: int) -> None:
 def alerts_update() -> None:
     """Open an alert for each new finding, and close those whose cause has gone."""
     findings = [*_pause(), *_outdated(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
+    findings += [*_disk(), *_webhooks()]
     found = [
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
             0
@@ -58,18 +76,36 @@ def alerts_update() -> None:
 @transaction.atomic
 def alerts_email() -> None:
     """Email the open alerts to the admins. If the mail server fails, the next run tries again."""
-    admins = User.objects.filter(role=Role.ADMIN, is_active=True).exclude(email="")
     due = Alert.objects.filter(resolved_at=None, emailed_at=None).select_for_update(skip_locked=True)
+    for alert in due if _admins_addresses() else ():
+        with transaction.atomic():
+            alert.emailed_at = timezone.now()
+            alert.save(update_fields=["emailed_at"])  # first: on a full disk, every run would send it
+            if not _email(alert):
+                transaction.set_rollback(True)
+                return
+
+
+def full_disk_email() -> None:
+    """For when the database has no room even for the alert."""
+    if disk.is_news():
+        _email(Alert(kind=Kind.DISK, message=DISK_MESSAGES[disk.Room.FULL]))
+
+
+def _admins_addresses() -> list[str]:
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True).exclude(email="")
+    return list(admins.values_list("email", flat=True))
+
+
+def _email(alert: Alert) -> bool:
     link = f"\n\n{settings.PUBLIC_URL}{reverse('approval')}" if settings.PUBLIC_URL else ""
-    addresses = list(admins.values_list("email", flat=True))
-    for alert in due if addresses else ():
-        try:
-            send_mass_mail([(f"Auto Review: {alert}", alert.message + link, None, addresses)])
-        except (OSError, ValueError) as error:
-            logger.warning("Alert %s was not emailed: %s", alert.pk, type(error).__name__)
-            return
-        alert.emailed_at = timezone.now()
-        alert.save(update_fields=["emailed_at"])
+    try:
+        return bool(
+            send_mass_mail([(f"Auto Review: {alert}", alert.message + link, None, _admins_addresses())])
+        )
+    except (OSError, ValueError) as error:
+        logger.warning("Alert %s was not emailed: %s", alert.pk, type(error).__name__)
+        return False
 
 
 def _pause() -> Iterator[Finding]:
@@ -105,6 +141,23 @@ def _remains() -> Iterator[Finding]:
     if (days := Installation.load().retention_days) and expiry.calls_overdue(days).exists():
         message = "They are kept until their values are settled and their webhook deliveries have arrived."
         yield Kind.RETENTION, "", message
+
+
+def _disk() -> Iterator[Finding]:
+    if (room := disk.room()) in DISK_MESSAGES:
+        yield Kind.DISK, room, DISK_MESSAGES[room]
+
+
+def _webhooks() -> Iterator[Finding]:
+    for webhook in Webhook.objects.filter(active=False, gone_at__isnull=False):
+        message = f"“{webhook}” answered 410. Its deliveries wait until an admin turns it on again."
+        yield Kind.WEBHOOK_OFF, str(webhook.pk), message
+    failed = Delivery.objects.filter(state=Delivery.State.FAILED).values_list("webhook_id", "webhook__name")
+    for pk, name, last_at in failed.annotate(Max("due_at")):
+        message = (
+            f"Some results never reached “{name}”. An admin can send them again under Webhook deliveries."
+        )
+        yield Kind.UNDELIVERED, f"{pk} {last_at.date()}", message  # raised anew on each day with a failure
 
 
 def _shifts() -> Iterator[Finding]:

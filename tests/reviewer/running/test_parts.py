@@ -47,7 +47,7 @@ def test_healthz_answers_any_host_and_names_what_is_down(db, client, settings, m
     response = client.get("/healthz")
     assert (response.status_code, response.json()) == (
         503,
-        {"database": "not migrated", "queue": "unreachable"},
+        {"database": "not migrated", "queue": "unreachable", "disk": "ok"},
     )
 
 

@@ -1,107 +1,42 @@
-"""Admin pages for other systems: tokens, vendors' keys, webhooks and recording hosts."""
+"""Admin pages for the systems that we call: webhooks and recording hosts."""
 
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.formats import localize
 
 from reviewer.admin.site import BaseAdmin, ReadOnlyAdmin
-from reviewer.models import (
-    Access,
-    Delivery,
-    DeliveryAttempt,
-    RecordingCopy,
-    RecordingHost,
-    Token,
-    User,
-    VendorKey,
-    Webhook,
-)
-from reviewer.services.access import access_log, calls_of, via_token
-from reviewer.services.accounts import tokens
+from reviewer.forms.keys import OptionalKeyForm
+from reviewer.forms.webhooks import WebhookForm
+from reviewer.models import Access, Delivery, DeliveryAttempt, RecordingCopy, RecordingHost, User, Webhook
+from reviewer.services.access import access_log, calls_of
 from reviewer.services.delivery import webhooks
 from reviewer.services.intake import recordings
 
 
-class TokenForm(forms.ModelForm):
-    scopes = forms.MultipleChoiceField(
-        choices=Token.Scope.choices, initial=Token.USUAL_SCOPES, widget=forms.CheckboxSelectMultiple
-    )
-
-
-@admin.register(Token)
-class TokenAdmin(BaseAdmin):
-    form = TokenForm
-    list_display = ["name", "number", "hint", "allowed", "created_at", "used_at", "revoked_at"]
-    actions = ["revoke"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False  # the access log names tokens by number
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        if change:
-            obj.save(update_fields=["name", "scopes"])
-        else:
-            obj.secret = tokens.token_issue(obj)
-
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
-        """A page of its own, since a message would put the secret in a cookie."""
-        context = self.admin_site.each_context(request) | {"title": f"Token for {obj}", "secret": obj.secret}
-        return TemplateResponse(request, "admin/token_created.html", context)
-
-    @admin.display(description="In the access log")
-    def number(self, token: Token) -> str:
-        return via_token(token)
-
-    @admin.display(description="Scopes")
-    def allowed(self, token: Token) -> str:
-        return ", ".join(token.scopes)
-
-    @admin.action(description="Revoke the selected tokens")
-    def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
-        for token in queryset.filter(revoked_at=None):
-            self.log_change(request, token, "Revoked.")
-        self.message_user(request, f"Revoked: {tokens.tokens_revoke(queryset)}.")
-
-
-class KeyForm(forms.ModelForm):
-    """A stored key is never shown again."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.stored_key = self.instance.key
-        field = self.fields["key"]
-        field.widget = forms.PasswordInput({"autocomplete": "new-password", "class": "vTextField"})
-        if self.stored_key:
-            field.required = False
-            field.help_text = f"{field.help_text} Leave it empty to keep the stored one."
-
-    def clean_key(self) -> str:
-        return self.cleaned_data["key"] or self.stored_key
-
-
-@admin.register(VendorKey)
-class VendorKeyAdmin(BaseAdmin):
-    form = KeyForm
-    list_display = ["name", "vendor"]
-
-
 @admin.register(RecordingHost)
 class RecordingHostAdmin(BaseAdmin):
-    form = KeyForm
-    list_display = ["host", "allow_private"]
+    form = OptionalKeyForm
+    list_display = ["host", "has_key", "allow_private"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return ["host", "header", "key", *(["remove_key"] if obj and obj.key else []), "allow_private"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["host"] if obj else []  # renaming it would send its key to another host
 
     def save_model(self, request: HttpRequest, obj: RecordingHost, form: Any, change: bool) -> None:
         obj.save()
-        if count := recordings.copies_retry(RecordingCopy.objects.filter(host=obj.host)):
+        if count := recordings.copies_retry(recordings.copies_through(obj.host)):
             self.message_user(request, f"Recordings from this host to be fetched: {count:,}.")
+
+    @admin.display(description="Key")
+    def has_key(self, host: RecordingHost) -> str:
+        return "Stored" if host.key else "None"
 
 
 class RetriedAdmin(ReadOnlyAdmin):
@@ -135,10 +70,26 @@ class RecordingCopyAdmin(RetriedAdmin):
 
 @admin.register(Webhook)
 class WebhookAdmin(BaseAdmin):
-    list_display = ["name", "url", "active", "waiting", "failed"]
+    form = WebhookForm
+    list_display = ["name", "url", "state", "waiting", "failed"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        settings = ["name", "url", "clients", "new_clients", "allow_private", "active"]
+        return settings + self.get_readonly_fields(request, obj)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["secret"] if obj else []
+        return ["state", "secret"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
+        obj.save()
+        if obj.active and {"url", "allow_private", "active"} & set(form.changed_data):
+            webhooks.webhook_resume(obj)
+
+    def state(self, webhook: Webhook) -> str:
+        if not webhook.active:
+            return f"Off: it answered 410 on {_shown(webhook.gone_at)}" if webhook.gone_at else "Off"
+        resting = webhook.resting_until > timezone.now()
+        return f"Resting until {_shown(webhook.resting_until)}" if resting else "On"
 
     def logged_values(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         """The host alone, since the rest of an address may hold a key."""
@@ -169,7 +120,23 @@ class DeliveryAdmin(RetriedAdmin):
     inlines = [AttemptInline]
     actions = ["replay"]
 
+    @admin.display(description="Next attempt")
+    def next_attempt(self, row: Any) -> Any:
+        if not (due_at := super().next_attempt(row)):
+            return None
+        return max(due_at, row.webhook.resting_until) if row.webhook.active else "When the webhook is on"
+
     @admin.action(description="Send the selected deliveries again")
     def replay(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
         self.log_rows(request, Access.Kind.EXPORT, queryset, "Had webhook deliveries sent again")
-        self.message_user(request, f"To be sent again: {webhooks.deliveries_replay(queryset):,}.")
+        held = queryset.filter(webhook__active=False)
+        names = sorted(set(held.values_list("webhook__name", flat=True).order_by().distinct()))
+        held_count = held.count()  # now, since the list's filter may stop matching them
+        if count := webhooks.deliveries_replay(queryset) - held_count:
+            self.message_user(request, f"To be sent again: {count:,}.")
+        if held_count:
+            messages.warning(request, f"Held until you turn on {', '.join(names)}: {held_count:,}.")
+
+
+def _shown(moment: Any) -> str:
+    return str(localize(timezone.localtime(moment)))
