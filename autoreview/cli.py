@@ -232,7 +232,7 @@ class _Source:
         self._warned: set[str] = set()
 
     def read(self, paths: list[Path], forms: Forms | None) -> Iterator[Call]:
-        for item in read_all(paths, forms and forms.named("")):
+        for item in read_all(paths, forms):
             if isinstance(item, Problem):
                 self.failed = True
                 print(f"error: {item}", file=sys.stderr)

@@ -11,7 +11,7 @@ from autoreview.formats.joining import on_disk, read_sources, whole_calls
 from autoreview.formats.records import OPTION_HELP, Entry, Options, Problem
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import load_form
+from autoreview.schema.forms import load_forms
 
 
 def convert(
@@ -19,7 +19,7 @@ def convert(
         list[Path], typer.Argument(help="Vendor transcripts, call reports, CSV or Excel files.")
     ],
     fields: Annotated[
-        Path | None, typer.Option(help="Field definitions; their triggers show who the bot is.")
+        list[Path] | None, typer.Option(help="Field definitions, one file a form; they show who the bot is.")
     ] = None,
     bot: Annotated[str | None, typer.Option(metavar="SPEAKER", help=OPTION_HELP["bot"])] = None,
     gold: Annotated[bool, typer.Option("--gold", help=OPTION_HELP["gold"])] = False,
@@ -27,7 +27,7 @@ def convert(
 ) -> None:
     """Write vendor files and spreadsheets as calls, one JSON object a line, joining them by id."""
     try:
-        options = Options(load_form(fields) if fields else None, bot, gold, name_ids)
+        options = Options(load_forms(fields) if fields else None, bot, gold, name_ids)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None

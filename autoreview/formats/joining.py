@@ -14,7 +14,7 @@ from autoreview.formats.spool import Spool
 from autoreview.kinds.values import same
 from autoreview.schema.calls import Call, FieldValue
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, OneOrMoreForms
 
 Source = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]  # a name, and how to open it
 NO_TRANSCRIPT = "values for a call whose transcript is in none of the files"
@@ -23,14 +23,14 @@ log = logging.getLogger(__name__)
 
 
 def read_calls(
-    path: Path | str, form: Form | None = None, bot: str | None = None
+    path: Path | str, form: OneOrMoreForms | None = None, bot: str | None = None
 ) -> Iterator[Call | Problem]:
     """The file's calls in order, with a `Problem` for each part that cannot be read. Never raises."""
     return read_all([path], form, bot)
 
 
 def read_all(
-    paths: Iterable[Path | str], form: Form | None = None, bot: str | None = None
+    paths: Iterable[Path | str], form: OneOrMoreForms | None = None, bot: str | None = None
 ) -> Iterator[Call | Problem]:
     """Like `read_calls` for several files, some of which may hold only values. Warnings are logged."""
     for record in whole_calls(read_sources(on_disk(paths), Options(form, bot))):
@@ -64,7 +64,7 @@ def read_sources(sources: list[Source], options: Options) -> Iterator[Record]:
             yield from _read_source(source, options)
         return
     with closing(Spool()) as calls, closing(Spool()) as values:
-        joiner = _Joiner(values, options.form)
+        joiner = _Joiner(values, options)
         for record in (record for source in tables for record in _read_source(source, options)):
             if isinstance(record, Entry):
                 (values if record.values_only else calls).add(record.call.id, _pack(record))
@@ -100,8 +100,8 @@ def _unpack(packed: list[Any]) -> Entry:
 
 
 class _Joiner:
-    def __init__(self, values: Spool, form: Form | None) -> None:
-        self.values, self.form = values, form
+    def __init__(self, values: Spool, options: Options) -> None:
+        self.values, self.options = values, options
         self.used: set[str] = set()
         self.spoiled: set[str] = set()
 
@@ -124,27 +124,29 @@ class _Joiner:
     def _merged(self, call: Call, extra: Call) -> Call:
         """`call`, with whatever only `extra` has."""
         fields = dict(call.fields)
+        form = self.options.for_form(call.tag("form") or extra.tag("form")).form
         for name, added in extra.fields.items():
-            fields[name] = self._merged_field(name, fields[name], added) if name in fields else added
+            fields[name] = _merged_field(name, fields[name], added, form) if name in fields else added
         absent = extra.model_fields_set - call.model_fields_set
         update = {key: getattr(extra, key) for key in absent} | {"fields": fields}
         if extra.metadata:
             update["metadata"] = extra.metadata | call.metadata
         return call.model_copy(update=update)
 
-    def _merged_field(self, name: str, known: FieldValue, added: FieldValue) -> FieldValue:
-        if (
-            known.value is not None
-            and added.value is not None
-            and not self._same(name, known.value, added.value)
-        ):
-            raise InputError(f"the live value of {name}")
-        if known.reviewed and added.reviewed and not self._same(name, known.gold, added.gold):
-            raise InputError(f"the gold value of {name}")
-        gold = {"gold": (known if known.reviewed else added).gold} if known.reviewed or added.reviewed else {}
-        return FieldValue(value=known.value or added.value, **gold)
 
-    def _same(self, name: str, a: str | None, b: str | None) -> bool:
-        if self.form and name in self.form.fields:
-            return same(a, b, self.form.fields[name], self.form.locale)
-        return a == b
+def _merged_field(name: str, known: FieldValue, added: FieldValue, form: Form | None) -> FieldValue:
+    definition = form.definition(name) if form else None
+
+    def differ(a: str | None, b: str | None) -> bool:
+        return not (same(a, b, definition, form.locale) if form and definition else a == b)
+
+    if known.value and added.value and differ(known.value, added.value):
+        raise InputError(f"the live value of {name}")
+    if known.expected and added.expected and differ(known.expected, added.expected):
+        raise InputError(f"the expected value of {name}")
+    if known.reviewed and added.reviewed and differ(known.gold, added.gold):
+        raise InputError(f"the gold value of {name}")
+    more = {"gold": (known if known.reviewed else added).gold} if known.reviewed or added.reviewed else {}
+    if expected := known.expected or added.expected:
+        more["expected"] = expected
+    return FieldValue(value=known.value or added.value, **more)

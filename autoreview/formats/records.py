@@ -1,10 +1,12 @@
 """What readers are told, and what they yield."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 from autoreview.schema.calls import Call
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms, OneOrMoreForms
 
 NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 OPTION_HELP = {
@@ -16,12 +18,23 @@ OPTION_HELP = {
 
 @dataclass(frozen=True)
 class Options:
-    form: Form | None = None
+    forms: OneOrMoreForms | None = None
     bot: str | None = None  # the bot's speaker label, where the file does not say
     gold: bool = False  # a spreadsheet's plain columns hold gold values, not live ones
     name_ids: bool = False  # a transcript takes its file's name as id, even if the vendor gave it one
     most_bytes: int | None = None  # of one file, once decompressed
     most_calls: int | None = None  # of one sheet, which is read to its end before it gives any
+
+    @cached_property
+    def form(self) -> Form | None:
+        """The definitions to read by, until `for_form` narrows them to a call's own."""
+        return None if self.forms is None else Forms.of(self.forms).merged
+
+    def for_form(self, name: object) -> Self:
+        """`name` is the call's `metadata.form`, if it has one."""
+        if self.forms is None:
+            return self
+        return replace(self, forms=Forms.of(self.forms).named("" if name is None else str(name).strip()))
 
 
 @dataclass(frozen=True)

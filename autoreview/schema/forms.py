@@ -268,6 +268,20 @@ class Forms:
         locale = next((form.locale for form in self), "en-US")
         return self.by_name.get(DEFAULT_FORM) or Form(locale=locale, fields={})
 
+    @cached_property
+    def merged(self) -> Form:
+        """For values whose form is not known: every field, less those that two forms read otherwise."""
+        if len(self.by_name) == 1:
+            return next(iter(self))
+        fields: dict[str, FieldDefinition] = {}
+        named = [(name, definition) for form in self for name, definition in form.fields.items()]
+        disputed = {name for name, one in named if fields.setdefault(name, one).kind != one.kind}
+        return Form.model_construct(
+            locale=self.default.locale,
+            fields={name: definition for name, definition in fields.items() if name not in disputed},
+            groups={name: group for form in self for name, group in form.groups.items()},
+        )
+
     def named(self, name: str) -> Form:
         """The form of that name, or else the default one. With no name given, a lone form is the default."""
         if not name and len(filled := [form for form in self if form.fields]) == 1:

@@ -62,7 +62,7 @@ class CellReader:
                 self.orders.add("en-US")
 
     def definition(self, name: str) -> FieldDefinition | None:
-        return self.form.fields.get(name) if self.form else None
+        return self.form.definition(name) or self.form.fields.get(name) if self.form else None
 
     def value(self, cell: str, name: str, *, gold: bool) -> str | None:
         """A live value that is not of its kind stays as it is, for review; such a gold value is refused."""

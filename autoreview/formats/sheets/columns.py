@@ -34,9 +34,11 @@ ABOUT_FIELD: Roles = {
     "field": ("field", "fieldname"),
     "value": ("value", "live", "livevalue"),
     "gold": ("gold", "goldvalue"),
+    "expected": ("expected", "expectedvalue"),
 }
-_SUFFIXED = re.compile(r"(?P<name>.+?)_(?P<part>gold|live)(_value)?")
-_PREFIXED = re.compile(r"(?P<part>gold|live)_(?P<name>.+)")
+PARTS = ("value", "gold", "expected")
+_SUFFIXED = re.compile(r"(?P<name>.+?)_(?P<part>gold|live|expected)(_value)?")
+_PREFIXED = re.compile(r"(?P<part>gold|live|expected)_(?P<name>.+)")
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Columns:
     headings: list[str]
     id: int
     roles: dict[str, int] = field(default_factory=dict)
-    values: dict[tuple[str, str], int] = field(default_factory=dict)  # by field, and "value" or "gold"
+    values: dict[tuple[str, str], int] = field(default_factory=dict)  # by field, and one of `PARTS`
     ignored: list[str] = field(default_factory=list)
 
 
@@ -77,7 +79,7 @@ def read_header(headings: list[str], options: Options) -> Columns:
             columns.ignored.append(heading)
     order = {name: place for place, name in enumerate(options.form.fields if options.form else ())}
     columns.values = dict(sorted(columns.values.items(), key=lambda pair: order.get(pair[0][0], len(order))))
-    if layout is ABOUT_FIELD and not {"value", "gold"} & columns.roles.keys():
+    if layout is ABOUT_FIELD and columns.roles.keys().isdisjoint(PARTS):
         raise InputError("a sheet with a field column needs a value or a gold column")
     if "speaker" in columns.roles and "text" not in columns.roles:
         raise InputError("a sheet with a speaker column needs a text column")
@@ -99,7 +101,10 @@ def _field_and_part(heading: str, options: Options) -> tuple[str, str]:
     if defined := defined_field([heading], options.form):
         return defined, part
     if marked := _SUFFIXED.fullmatch(name) or _PREFIXED.fullmatch(name):
-        name, part = marked["name"], "gold" if marked["part"] == "gold" else "value"
+        if marked["part"] != "expected":
+            name, part = marked["name"], "gold" if marked["part"] == "gold" else "value"
+        elif defined_field([marked["name"]], options.form):  # otherwise a field such as `expected_date`
+            name, part = marked["name"], "expected"
     return defined_field([name], options.form) or name, part
 
 

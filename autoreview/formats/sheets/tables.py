@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -16,11 +17,13 @@ from autoreview.formats.sheets.cells import CellReader, identifier, number, unwr
 from autoreview.formats.sheets.columns import (
     ABOUT_CALL,
     HEADER_ROWS,
+    PARTS,
     WHOLE_TRANSCRIPT,
     Columns,
     is_header,
     read_header,
 )
+from autoreview.formats.sheets.groups import GroupRows
 from autoreview.formats.sheets.rows import MAX_ROWS, Row, Sheet
 from autoreview.formats.spool import Spool
 from autoreview.formats.transcripts import Stretch
@@ -67,16 +70,17 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
         return
     if columns.ignored:
         yield Notice(source, header.line, f"columns not used: {_listed(columns.ignored)}")
-    if undefined := [name for name, _ in columns.values if options.form and name not in options.form.fields]:
+    cells = CellReader(options.form, sheet.comma_decimals)
+    if undefined := [name for name, _ in columns.values if options.form and not cells.definition(name)]:
         yield Notice(source, header.line, f"columns that match no defined field: {_listed(undefined)}")
-    table = _Table(source, columns, CellReader(options.form, sheet.comma_decimals), options)
+    table = _Table(source, columns, cells, options)
     with closing(Spool()) as spool:
         yield from table.gather(sheet.rows, spool)
         if not any(spool):
             yield Notice(source, None, "it has a header but no calls")
         for call_id in spool:
             yield from table.read_call(call_id, spool.latest_first(call_id))
-    if table.cells.assumed_order and options.form:
+    if any(one.cells.assumed_order for one in [table, *table.by_form.values()]) and options.form:
         order = "month" if options.form.locale == "en-US" else "day"
         yield Notice(source, None, f"dates were read {order} first, as the locale is {options.form.locale}")
 
@@ -84,6 +88,7 @@ def read_sheet(sheet: Sheet, source: str, options: Options) -> Iterator[Record]:
 class _Table:
     def __init__(self, source: str, columns: Columns, cells: CellReader, options: Options) -> None:
         self.source, self.columns, self.cells, self.options = source, columns, cells, options
+        self.by_form: dict[str, _Table] = {}
         readers: dict[str, Callable[[str], Any]] = {
             "started_at": cells.moment,
             "due_at": cells.moment,
@@ -127,6 +132,28 @@ class _Table:
 
     def read_call(self, call_id: str, parts: Iterator[list[Any]]) -> Iterator[Record]:
         rows, size = _rows_of(parts)
+        named = next(filter(None, (self._cell(row.cells, "form") for row in rows)), None)
+        try:
+            table = self._of_form(named) if named else self
+        except InputError as error:
+            return iter([Problem(self.source, rows[0].line, str(error), call_id)])
+        return table._read_call(call_id, rows, size)
+
+    def _of_form(self, name: str) -> "_Table":
+        """The same sheet, with its headings and cells read by one form's definitions."""
+        options = self.options.for_form(name)
+        if not options.form:
+            return self
+        if options.form.name not in self.by_form:
+            columns, cells = (
+                read_header(self.columns.headings, options),
+                replace(self.cells, form=options.form),
+            )
+            self.by_form[options.form.name] = _Table(self.source, columns, cells, options)
+        return self.by_form[options.form.name]
+
+    def _read_call(self, call_id: str, rows: list[Row], size: int) -> Iterator[Record]:
+        groups = GroupRows(self.options.form)
         content: dict[str, Any] = {"fields": {}, "metadata": {}}
         speech: list[turns.Speech] = []
         line = rows[0].line
@@ -136,7 +163,7 @@ class _Table:
             for line, cells, fault in rows:  # noqa: B007
                 if fault:
                     raise InputError(fault)
-                self._read_row(cells, content, speech)
+                self._read_row(cells, content, speech, groups)
                 if len(content["fields"]) > MAX_FIELDS:
                     raise InputError(f"a call has at most {MAX_FIELDS:,} fields")
             line = rows[0].line
@@ -153,13 +180,17 @@ class _Table:
         not_given = [name for name, field in call.fields.items() if field.reviewed and field.gold is None]
         yield Entry(self.source, line, call, not stretches, "Spreadsheet", size, not_given)
 
-    def _read_row(self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech]) -> None:
+    def _read_row(
+        self, cells: list[str], content: dict[str, Any], speech: list[turns.Speech], groups: GroupRows
+    ) -> None:
         roles = self.columns.roles
         for role, reader in self.details.items():
             if (value := self._read(cells, roles[role], reader)) is not None:
                 _set_once(content["metadata"] if role in TAGS else content, role, value, role)
-        for (name, part), index in self._value_columns(cells).items():
-            if cells[index] or part == "value":
+        columns = self._value_columns(cells)
+        for (name, part), index in (columns if "field" in roles else groups.placed(columns, cells)).items():
+            is_foreign = self._cell(cells, "form") and self.options.form and not self.cells.definition(name)
+            if cells[index] or (part == "value" and not is_foreign):
                 self._read_value(cells, index, content["fields"].setdefault(name, {}), name, part)
         if "field" in roles and not squash(cells[roles["field"]]):
             raise InputError("the row names no field")
@@ -177,7 +208,7 @@ class _Table:
             return self.columns.values
         given = cells[roles["field"]]
         name = defined_field([given], self.options.form) or snake_case(given)
-        return {(name, part): roles[part] for part in ("value", "gold") if part in roles}
+        return {(name, part): roles[part] for part in PARTS if part in roles}
 
     def _dates(self, cells: list[str]) -> Iterator[str]:
         yield from map(cells.__getitem__, self.times)
