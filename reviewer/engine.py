@@ -122,9 +122,9 @@ def recognition_report(calls: Iterable[Call], form: Form) -> "Report":
 # Watching a model at work
 
 
-def promise_broken(audits: Sequence[Share], target: float, promises: int) -> bool:
+def promise_broken(audits: Sequence[Share], targets: Sequence[float], promises: int) -> bool:
     """`audits` holds each call's errors. The chance of a false alarm is shared among all `promises`."""
-    return drift.promise_broken(audits, target, drift.FALSE_ALARM / promises)
+    return drift.promise_broken(audits, targets, drift.FALSE_ALARM / promises)
 
 
 def interval(hits: int, total: int) -> tuple[float, float]:

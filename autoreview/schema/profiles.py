@@ -1,6 +1,7 @@
 """What makes calls alike to a certificate, and what makes two of them the same call."""
 
 import re
+from collections.abc import Container
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -52,6 +53,11 @@ class Promise(NamedTuple):
 
     field: str = ""  # a critical one; empty for the ordinary fields
     nulls: bool = False
+
+    @classmethod
+    def covering(cls, field_id: str, null: bool, promises: Container["Promise"]) -> "Promise":
+        own = cls(field_id, null)
+        return own if own in promises else cls("", null)
 
 
 class Coverage(BaseModel, frozen=True):

@@ -11,6 +11,8 @@ MAX_LOSS = 0.5  # the share of its wealth that a bet may lose on one call
 EARLY_CALLS = 200  # half of the wealth is staked on a change within this many audits
 SHIFT_P_VALUE = 1e-5  # small, because shifts are looked for all day and in every field
 
+Targets = float | Sequence[float]  # for all audits, or for each
+
 
 class Share(NamedTuple):
     hits: int
@@ -21,7 +23,7 @@ class Share(NamedTuple):
         return self.hits / self.total if self.total else 0.0
 
 
-def evidence_against(audits: Sequence[Share], target: float) -> float:
+def evidence_against(audits: Sequence[Share], target: Targets) -> float:
     """The logarithm of the most evidence, at any time so far, that precision is below `target`.
 
     `audits` holds, for each audited call in order of arrival, its errors among its approved values.
@@ -33,7 +35,7 @@ def evidence_against(audits: Sequence[Share], target: float) -> float:
     if not audits:
         return 0.0
     errors, approved = np.array(audits, dtype=float).T
-    allowed = (1 - target) * approved
+    allowed = (1 - np.asarray(target)) * approved
     stakes = np.minimum(np.array(BETS)[:, None], MAX_LOSS / np.maximum(allowed, 1e-12))
     returns = np.log1p(stakes * (errors - allowed))
     growth = returns.cumsum(axis=1)
@@ -44,7 +46,7 @@ def evidence_against(audits: Sequence[Share], target: float) -> float:
     return float(np.logaddexp(np.logaddexp.reduce(in_play, axis=0), np.log(held_back[1:])).max())
 
 
-def promise_broken(audits: Sequence[Share], target: float, false_alarm: float = FALSE_ALARM) -> bool:
+def promise_broken(audits: Sequence[Share], target: Targets, false_alarm: float = FALSE_ALARM) -> bool:
     return evidence_against(audits, target) >= -float(np.log(false_alarm))
 
 

@@ -1,11 +1,14 @@
 """Trained models. They live in Postgres, so that workers need no shared disk."""
 
+from functools import cached_property
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY, Certificate
 from autoreview.schema.forms import Form
+from autoreview.schema.profiles import Promise
 from reviewer.models.forms import PRECISION_RANGE
 from reviewer.models.users import User
 
@@ -74,6 +77,18 @@ class ModelVersion(models.Model):
     @property
     def certificate(self) -> Certificate | None:
         return Certificate.model_validate(self.certificate_json) if self.certificate_json else None
+
+    @cached_property
+    def promises(self) -> dict[Promise, float]:
+        """The target of each promise that its certificate makes."""
+        if not (certificate := self.certificate):
+            return {}
+        return certificate.promises(Form.model_validate(self.form_json))
+
+    def promise_for(self, field_id: str, null: bool) -> tuple[Promise, float]:
+        """The one under which it approves such a value, with its target."""
+        promise = Promise.covering(field_id, null, self.promises)
+        return promise, self.promises.get(promise, self.precision)
 
     def label(self, field: str) -> str:
         return Form.model_validate(self.form_json).label(field)

@@ -17,7 +17,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
-            "--replace", action="store_true", help="discard what is here now; erased calls stay erased"
+            "--replace", action="store_true", help="discard what is here now; erasures, switches and a pause remain"
         )
         parser.add_argument(
             "--resume", action="store_true", help="leave webhooks and retention on, as for a real recovery"
@@ -45,11 +45,14 @@ def _report(restored: Restored) -> list[Any]:
         f"Restored {manifest.contents}, as of {manifest.taken_at:%Y-%m-%d %H:%M %Z}.",
         manifest.missing_recordings and f"Recordings that the backup lacks: {manifest.missing_recordings:,}.",
         erased and f"Calls erased since then, and now erased again: {erased:,}.",
+        restored.reimposed.pause
+        and "Approval was paused since then, and stays so until a model is certified on later calls.",
+        *(f"Approval for {switch} stays set to {switch.mode}." for switch in restored.reimposed.switches),
         stopped
         and f"Webhooks switched off: {stopped}. Deliveries wait until you turn them on in the admin site.",
         restored.retention_lifted
         and f"The retention period of {restored.retention_lifted:,} days is lifted until you set it again.",
         expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
         loose_recordings.undeleted_notice(),
-        "Repeat what was done since: erasures made elsewhere, and revoked tokens, passwords and accounts.",
+        "Repeat what was done since: erasures and switches made elsewhere, and revoked tokens, passwords and accounts.",
     ]

@@ -1,55 +1,116 @@
-"""Checks the active model's promise against what people found, and pauses approval when it is broken."""
+"""Checks the models' promises against what people found, and pauses approval when one is broken."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime
+from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 
-from autoreview.schema.forms import Form
+from autoreview.schema.profiles import Promise
 from reviewer import engine
-from reviewer.models import Decision, Fairness, Item, ModelVersion, Pause, Source, Status, SwitchScope, User
+from reviewer.models import (
+    Decision,
+    Fairness,
+    Item,
+    Mode,
+    ModelVersion,
+    Pause,
+    Source,
+    Status,
+    Switch,
+    SwitchScope,
+    User,
+)
 from reviewer.models.items import GOLD_SOURCES
 from reviewer.services.promise import approval
 
 _ONCE_AUTO_APPROVED = Exists(Decision.objects.filter(item=OuterRef("pk"), version=1, source=Source.MODEL))
 # Values that a model approved and a person then judged, and that were bound for a person whatever their
 # scores. A correction made after an auto-approval does not count: only errors would be reported that way.
-AUDITED = Q(model_approved=True, source__in=GOLD_SOURCES) & (
+# Nor does a value on probation, of which nothing was promised.
+AUDITED = Q(model_approved=True, source__in=GOLD_SOURCES, probation=None) & (
     Q(call__audit=True) | (Q(call__fairness=Fairness.NO_APPROVALS) & ~_ONCE_AUTO_APPROVED)
 )
 WRONG = Q(status=Status.CORRECTED) | Q(status=Status.NOT_GIVEN, live_value__isnull=False)
 
 
+class _Audit(NamedTuple):
+    """What one model approved in one call, under one promise."""
+
+    model: int
+    target: float
+    errors: int
+    total: int
+
+
 def audits_check() -> None:
-    """Run the sequential test on each promise of the active model: one shared, and one a critical field."""
-    version = ModelVersion.current()
-    certificate = version and version.certificate
-    if not version or not certificate or not certificate.certified or approval.current_pause():
+    """Run the sequential test on each promise. It spans every model since the last pause.
+
+    A test that began afresh with each retrain would never hear of the audits that were still waiting,
+    and under frequent retrains would never gather enough.
+    """
+    if approval.current_pause():
         return
-    form = Form.model_validate(version.form_json)
-    critical = [name for name in certificate.fields if form.fields[name].critical]
-    audited = _in_force(Item.objects.filter(AUDITED, model=version))
-    promises = {"": (certificate.target, audited.exclude(field__in=critical))}
-    promises |= {name: (certificate.fields[name].target, audited.filter(field=name)) for name in critical}
-    for field, (target, items) in promises.items():
-        by_call = items.values("call_id").order_by("call_id")
-        rows = by_call.annotate(errors=Count("pk", filter=WRONG), total=Count("pk"))
-        calls = [engine.Share(*row) for row in rows.values_list("errors", "total")]
-        if engine.promise_broken(calls, target, len(promises)):
-            errors, total = map(sum, zip(*calls, strict=True))
-            approval.approval_pause(
-                Pause(model=version, field=field, target=target, audited=total, errors=errors)
-            )
+    pause = approval.last_pause()
+    certified = ModelVersion.objects.filter(certified=True, after_pause=pause.pk if pause else 0)
+    versions = {version.pk: version for version in certified}
+    promises = {promise for version in versions.values() for promise in version.promises}
+    for promise, audits in _audits(versions, promises).items():
+        shares = [engine.Share(audit.errors, audit.total) for audit in audits]
+        if engine.promise_broken(shares, [audit.target for audit in audits], len(promises)):
+            approval.approval_pause(_pause_for(promise, audits))
             return
 
 
+def _audits(versions: dict[int, ModelVersion], promises: set[Promise]) -> dict[Promise, list[_Audit]]:
+    """In order of arrival."""
+    critical = {promise.field for promise in promises}
+    rows = (
+        _in_force(Item.objects.filter(AUDITED, model__in=versions))
+        .annotate(
+            own=Case(When(definition__in=critical, then="definition"), default=Value("")),
+            null=Q(live_value=None),
+        )
+        .values_list("call_id", "model_id", "own", "null")
+        .annotate(errors=Count("pk", filter=WRONG), total=Count("pk"))
+        .order_by("call_id", "model_id")
+    )
+    audits = defaultdict(list)
+    for _, model, field, null, errors, total in rows:
+        promise, target = versions[model].promise_for(field, null)
+        audits[promise].append(_Audit(model, target, errors, total))
+    return audits
+
+
+def _pause_for(promise: Promise, audits: list[_Audit]) -> Pause:
+    """It names the model that fell furthest short."""
+    excess = Counter[int]()
+    for audit in audits:
+        excess[audit.model] += audit.errors - (1 - audit.target) * audit.total  # type: ignore[assignment]
+    ((worst, _),) = excess.most_common(1)
+    own = [audit for audit in audits if audit.model == worst]
+    return Pause(
+        model_id=worst,
+        field=promise.field,
+        nulls=promise.nulls,
+        target=own[0].target,
+        audited=sum(audit.total for audit in own),
+        errors=sum(audit.errors for audit in own),
+    )
+
+
 def _in_force(items: QuerySet[Item]) -> QuerySet[Item]:
-    """Leave out a field, payer or client that is switched to review: its errors reach nobody."""
-    keys = defaultdict(list)
-    for switch in approval.switches().exclude(scope=SwitchScope.ALL):
-        keys[switch.scope].append(switch.key)
-    for scope in keys:
-        items = items.exclude(**{f"{scope}__in": keys[scope]})
+    """Leave out a field, payer or client that is switched to review: its errors reach nobody.
+
+    Once it is switched on again, its earlier audits count against the active model alone.
+    """
+    narrow = Switch.objects.exclude(scope=SwitchScope.ALL).exclude(mode=Mode.ON)
+    latest = {(switch.scope, switch.key): switch for switch in narrow.order_by("pk")}
+    for switch in latest.values():
+        held = Q(**{switch.scope: switch.key})
+        if switch.ended_at:
+            held &= Q(call_id__lte=switch.last_call_pk, model__active=False)
+        items = items.exclude(held)
     return items
 
 

@@ -23,6 +23,7 @@ from reviewer.runtime import dumps, schema
 from reviewer.services.access import change_log
 from reviewer.services.dashboard import tallies
 from reviewer.services.delivery import feed
+from reviewer.services.promise.restraints import Restraints, restraints_read, restraints_reimpose
 from reviewer.services.retention import erasure, loose_recordings
 from reviewer.services.retention.archives import DATABASE, Backup, Manifest, backup_opened
 
@@ -33,6 +34,7 @@ LEAVING_S = 2  # a closed connection takes a moment to leave Postgres's list
 @dataclass(frozen=True)
 class Restored:
     manifest: Manifest
+    reimposed: Restraints
     erased_again: int
     webhooks_stopped: int
     retention_lifted: int | None  # the period that the backup had, in days
@@ -122,6 +124,7 @@ def _swap(backup: Backup, replace: bool, resume: bool) -> Restored:
     _refuse_overwriting(replace)  # again, now that nobody can write
     erased = dict(ErasedCall.objects.values_list("pk", "erased_at")) | backup.manifest.erased_meanwhile
     files = {*_recordings_owned(), *LooseRecording.objects.values_list("name", flat=True), *backup.recordings}
+    restraints = restraints_read()
     with backup.archive.open(DATABASE) as member:
         dumps.replace_with(io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
     if not schema.is_migrated():
@@ -130,15 +133,16 @@ def _swap(backup: Backup, replace: bool, resume: bool) -> Restored:
     feed.feed_leap()
     tallies.tallies_expire()
     change_log(f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}")
+    reimposed = restraints_reimpose(restraints)
     if resume:
-        return Restored(backup.manifest, _erase_again(erased), 0, None)
+        return Restored(backup.manifest, reimposed, _erase_again(erased), 0, None)
     # A copy that is restored to be looked at must neither send to the real receivers nor erase its old calls.
     stopped, days = (
         Webhook.objects.filter(active=True).update(active=False),
         Installation.load().retention_days,
     )
     Installation.objects.update(retention_days=None)
-    return Restored(backup.manifest, _erase_again(erased), stopped, days)
+    return Restored(backup.manifest, reimposed, _erase_again(erased), stopped, days)
 
 
 def _erase_again(erased: Mapping[str, datetime]) -> int:

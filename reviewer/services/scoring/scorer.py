@@ -23,6 +23,7 @@ from reviewer.models import (
     Fairness,
     Installation,
     Item,
+    Mode,
     ModelFile,
     ModelVersion,
     Reason,
@@ -50,6 +51,7 @@ SCORED_FIELDS = (
     "asked",
     "suggestion",
     "proposal",
+    "touched",
 )
 
 logger = logging.getLogger(__name__)
@@ -243,6 +245,7 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: F
             unasked.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
         else:
             item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
+            item.touched |= may_approve.mode(item) == Mode.OFF  # or a rescan would take it for a new one
 
     update_rows(open_items, SCORED_FIELDS)
     StoredVerdict.objects.filter(pk__in=[row.pk for row in evidence]).delete()

@@ -1,14 +1,16 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from django.utils import timezone
 
+from autoreview.schema.calls import FieldValue
 from autoreview.schema.forms import Form
 from reviewer import engine
 from reviewer.jobs import chores
-from reviewer.models import Alert, Call, Pause
-from reviewer.services.intake import fields
+from reviewer.models import Alert, Call, Item, Pause
+from reviewer.services.intake import fields, importing
 from reviewer.services.promise import approval
-from reviewer.services.scoring import training
+from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import FORM
 from tests.reviewer.supervising.helpers import GOOD, activate_model, arrive, review, statuses
 
@@ -117,3 +119,82 @@ def test_a_clock_that_is_set_back_neither_defeats_a_pause_nor_prolongs_it(model,
     shift(-3)
     audit(6, reviewer, "XY1234")
     assert statuses(arrive()) == ["needs_review"]
+
+
+@pytest.mark.parametrize("certified", [True, False])
+def test_audits_that_were_waiting_during_a_retrain_still_pause(model, reviewer, certified):
+    waiting = arrive(6, audit=True)
+    activate_model(certified)
+    scorer.score_all()
+    review(waiting, reviewer, "XY1234")
+    chores.monitor()
+    assert approval.current_pause().model == model
+    training.model_activate(model)
+    assert statuses(arrive()) == ["needs_review"]
+
+
+def test_retraining_after_every_audit_does_not_scatter_the_evidence(model, reviewer):
+    for _ in range(6):
+        waiting = arrive(audit=True)
+        review(waiting, reviewer, "XY1234")
+        activate_model()
+    chores.monitor()
+    assert approval.current_pause()
+
+
+def test_each_audit_is_held_to_the_target_of_the_model_that_approved_it(model, reviewer):
+    activate_model(target=0.5)
+    for _ in range(6):
+        audit(1, reviewer, "XY1234")
+        audit(2, reviewer)
+    training.model_activate(model)
+    chores.monitor()
+    assert not Pause.objects.exists()
+
+
+def test_errors_of_a_paused_model_are_not_held_against_the_one_that_lifts_the_pause(model, reviewer):
+    audit(6, reviewer, "XY1234")
+    waiting = arrive(6)
+    activate_model()
+    review(waiting, reviewer, "XY1234")
+    chores.monitor()
+    assert not approval.current_pause()
+
+
+@pytest.mark.parametrize("retrained", [True, False])
+def test_a_payer_that_is_switched_on_again_brings_its_errors_unless_the_model_is_new(
+    model, reviewer, retrained
+):
+    approval.switch_set("payer", "Summit", "shadow")
+    audit(10, reviewer, "XY1234", payer="Summit")
+    if retrained:
+        activate_model()
+    approval.switch_set("payer", "Summit", "on")
+    chores.monitor()
+    assert Pause.objects.exists() != retrained
+
+
+def test_null_values_are_a_promise_of_their_own(model, reviewer):
+    review(arrive(6, None, audit=True), reviewer, GOOD)
+    Item.objects.update(model_approved=True)
+    audit(20, reviewer)
+    pause = Pause.objects.get()
+    assert (pause.nulls, pause.errors, pause.audited) == (True, 6, 6)
+    assert "6 null values" in str(pause)
+
+
+def test_a_call_that_brings_one_gold_value_is_audited_for_its_others(model, reviewer):
+    given = {"reference_number": {"value": GOOD, "gold": GOOD}, "group_number": GOOD}
+    waiting = [item for item in arrive(6, audit=True, fields=given) if not item.historical]
+    assert statuses(waiting) == ["needs_review"] * 6
+    assert not Call.objects.exclude(fairness="").exists()
+    review(waiting, reviewer, "XY1234")
+    chores.monitor()
+    assert approval.current_pause()
+
+
+def test_a_call_that_came_all_reviewed_is_audited_for_a_field_that_is_added_later(model):
+    (item,) = arrive(audit=True, fields={"reference_number": {"value": GOOD, "gold": GOOD}})
+    importing.calls_amend([(item.call.external_id, {"group_number": FieldValue(value=GOOD)})])
+    scorer.score_all()
+    assert Item.objects.get(field="group_number").status == "needs_review"

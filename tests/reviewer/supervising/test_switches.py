@@ -118,3 +118,17 @@ def test_a_switch_for_an_unknown_field_can_be_lifted(form, boss):
     approval.switch_set("field", "Group number", "off")
     boss.post(URL, {"scope": "field", "key": "Group number", "mode": "on"})
     assert not approval.switches()
+
+
+@pytest.mark.parametrize("mode", ["shadow", "off"])
+@pytest.mark.parametrize(("scope", "key"), [("all", ""), ("field", "group_number"), ("client", "Alder")])
+def test_values_that_a_switch_held_stay_with_people_through_edits_and_retrains(model, scope, key, mode):
+    approval.switch_set(scope, key, mode)
+    (held,) = arrive()
+    approval.switch_set(scope, key, "on")
+    Field.objects.filter(name="agent_name").update(help="First name and last initial")
+    for change in (fields.fields_changed, activate_model):
+        change()
+        scorer.score_all()
+        held.refresh_from_db()
+        assert held.status == "needs_review"
