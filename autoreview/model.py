@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -22,6 +22,7 @@ from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
 from autoreview.schema.plugins import Slot, provider
+from autoreview.schema.profiles import Profile, Promise
 from autoreview.schema.reasons import Reason
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.transcript.lexicon import Lexicon
@@ -74,7 +75,7 @@ class Model:
     pseudo_label_count: int = 0
     cascade: SecondStage | None = None
     baselines: dict[str, str] = field(default_factory=dict)  # for `evaluate`, like the next
-    trained_on: frozenset[str] = frozenset()  # see `fingerprint`
+    trained_on: frozenset[str] = frozenset()  # see `fingerprint` and `talk_of`
     words: WordDoubts | None = None
     policy: int = POLICY  # the one that earned the certificate
 
@@ -93,13 +94,19 @@ class Model:
         """Gives suggestions, ranked by the decoder's own odds, and flags everything."""
         return cls(Forms.of(form))
 
+    def for_any_call(self) -> Self:
+        """It also approves on calls unlike those that certified it: to measure them, and not to settle."""
+        blind = self.certificate and self.certificate.model_copy(update={"coverage": None})
+        return replace(self, certificate=blind)
+
     def check(
         self, calls: Sequence[Call], form: OneOrMoreForms | None = None, llm: Any = None
     ) -> list[Verdict]:
         """A verdict for each defined field of each call. Gold values and references are never looked at.
 
         `form` holds today's definitions. A field that no longer reads as it did in training is flagged.
-        So is one for which the cascade needs an LLM, if `llm` is None or fails.
+        So is one for which the cascade needs an LLM, if `llm` is None or fails, and one whose call is
+        unlike those that certified the model.
         """
         return list(self.check_each(calls, form, llm))
 
@@ -124,10 +131,14 @@ class Model:
         forms, cascade = self._today(form), None if self.outdated else self.cascade
         for batch in _batches(calls, forms, keep_calls=bool(cascade)):
             scores = score(
-                decode(Batch([e for fields, _ in batch for e in fields]), self.corrector), self.verifier
+                decode(Batch([e for fields, _, _ in batch for e in fields]), self.corrector), self.verifier
             )
-            owners = [call for fields, call in batch if call for _ in fields]
-            yield from cascade.rescore(scores, owners, forms, llm) if cascade else scores
+            owners = [call for fields, call, _ in batch if call for _ in fields]
+            scores = cascade.rescore(scores, owners, forms, llm) if cascade else scores
+            profiles = [profile for fields, _, profile in batch for _ in fields]
+            for entry, profile in zip(scores, profiles, strict=True):
+                entry.profile = profile
+            yield from scores
 
     def _today(self, form: OneOrMoreForms | None) -> Forms:
         return self.forms if form is None else Forms.of(form)
@@ -149,6 +160,7 @@ class Model:
 
     def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
+        held_back = held_back or (Reason.UNLIKE if self._unlike(entry) else None)
         scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
         suggestions = tuple(
             Suggestion(_written(audible, evidence), p, evidence_for(audible, evidence, scope))
@@ -180,7 +192,17 @@ class Model:
             broken_rules=evidence.broken_rules,
         )
 
+    @cached_property
+    def _promises(self) -> dict[Promise, float]:
+        return self.certificate.promises(self.forms) if self.certificate else {}
+
+    def _unlike(self, entry: Score) -> str:
+        promise = Promise.covering(entry.evidence.field_id, entry.evidence.live is None, self._promises)
+        return self.certificate.unlike(entry.profile, promise) if self.certificate and entry.profile else ""
+
     def _worded(self, reason: Reason, entry: Score) -> str:
+        if reason is Reason.UNLIKE:
+            return f"{reason.wording}: {self._unlike(entry)}"
         if reason is Reason.BREAKS_RULE:
             return disagreements(entry.evidence)[0]
         if reason is Reason.UNCERTIFIED and self.certificate:
@@ -259,13 +281,13 @@ class Model:
 
 def _batches(
     calls: Iterable[Call], forms: Forms, *, keep_calls: bool
-) -> Iterator[list[tuple[list[FieldEvidence], Call | None]]]:
+) -> Iterator[list[tuple[list[FieldEvidence], Call | None, Profile]]]:
     """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
-    batch: list[tuple[list[FieldEvidence], Call | None]] = []
+    batch: list[tuple[list[FieldEvidence], Call | None, Profile]] = []
     chars = 0
     for call in calls:
         fields = gather(call, finder_for(forms.for_call(call)))
-        batch.append((fields, call if keep_calls else None))
+        batch.append((fields, call if keep_calls else None, Profile.of(call)))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
         chars += _FIELD_CHARS * len(fields) + (len(call.model_dump_json()) // 20 if keep_calls else 0)
         if len(batch) == BATCH_CALLS or chars > BATCH_CHARS:

@@ -17,6 +17,8 @@ from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
 from autoreview.verify import drift
 from autoreview.verify.drift import Share
+from autoreview.verify.probation import Audit, Progress
+from autoreview.verify.probation import progress as probation_progress
 
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client as Client
@@ -26,13 +28,16 @@ if TYPE_CHECKING:
 
 # Operations that the engine has in just this form, and the types of their arguments.
 __all__ = [
+    "Audit",
     "Extra",
     "Extras",
+    "Progress",
     "Share",
     "Source",
     "begins_with",
     "draft_fields",
     "normalize",
+    "probation_progress",
     "read_sources",
     "read_stream",
     "same",
@@ -65,10 +70,10 @@ def model_file(model: "Model") -> tuple[int, str]:
 
 
 def open_model(content: str) -> "Model":
-    """Raises `ValueError` for a damaged file."""
+    """Raises `ValueError` for a damaged file. It leaves unlike calls to the app's probation."""
     from autoreview.model import Model
 
-    return Model.loads(content)
+    return Model.loads(content).for_any_call()
 
 
 def untrained_model(form: Form) -> "Model":

@@ -4,6 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from autoreview.schema.forms import Forms
+from autoreview.schema.profiles import Coverage, Profile, Promise
+
 CONFIDENCE = 0.95
 # The version of all the code between a call and its score: readers, vetoes, the corrector and the features.
 # A certificate speaks only for the policy that earned it, so raise this with any change that moves a score.
@@ -49,6 +52,10 @@ class Certificate(BaseModel, frozen=True):
     curve: tuple[CurvePoint, ...] = ()
     window: tuple[str, str] | None = None  # ids of the first and last fair call used
     reviews_needed: int | None = None  # estimate, when nothing is certified and more labels would help
+    coverage: tuple[Coverage, ...] | None = None  # None: not recorded, as in 0.1.0, so no call is unlike
+    repeats: int = 0  # calls left out for having the talk of another
+    passed_over: int = 0  # reviewed calls left out with the backlog around them
+    unsettled: int = 0  # values in the window that nobody has reviewed
 
     @property
     def certified(self) -> bool:
@@ -57,8 +64,40 @@ class Certificate(BaseModel, frozen=True):
     def threshold(self, name: str) -> float | None:
         return self.fields[name].threshold if name in self.fields else None
 
+    def promises(self, forms: Forms) -> dict[Promise, float]:
+        """The target of each promise that it makes. `forms` are the model's own."""
+        return {
+            Promise(field_id if forms.scored[field_id].critical else "", nulls): figures.target
+            for nulls, fields in ((False, self.fields), (True, self.nulls))
+            for field_id, figures in fields.items()
+            if figures.threshold is not None
+        }
+
+    def unlike(self, profile: Profile, promise: Promise) -> str:
+        """How such calls differ from those for which it makes the promise. Empty if it speaks for them."""
+        if self.coverage is None:
+            return ""
+        known = {each.profile: each for each in self.coverage if each.promise == promise}
+        if profile in known and known[profile].missed:
+            return "such calls missed the target in training"
+        gaps = [profile.differences(each.profile) for each in known.values() if each.covered]
+        return ", ".join(min(gaps, key=len)) if gaps else "too few such calls in training"
+
+    def proves(self, profile: Profile, promise: Promise) -> bool:
+        return any(c.proven for c in self.coverage or () if (c.profile, c.promise) == (profile, promise))
+
     def summary(self) -> str:
-        """The outcome in a sentence or two, for the person who asked for the training."""
+        """The outcome in a few sentences, for the person who asked for the training."""
+        apart = sum(c.approved for c in self.coverage or () if self.unlike(c.profile, c.promise))
+        notes = {
+            "Approvals from a bot, recogniser or feed that it does not speak for": apart,
+            "Unreviewed values among the fair calls, which count as wrong if approved": self.unsettled,
+            "Reviewed calls left out until the backlog around them is reviewed": self.passed_over,
+            "Calls left out for repeating the talk of another": self.repeats,
+        }
+        return " ".join([self._outcome(), *(f"{note}: {count:,}." for note, count in notes.items() if count)])
+
+    def _outcome(self) -> str:
         target = f"{self.target * 100:g}%"
         if not self.certified:
             outlook = (

@@ -1,7 +1,7 @@
 """What makes calls alike to a certificate, and what makes two of them the same call."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from hashlib import sha256
 from typing import NamedTuple, Self
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from autoreview.schema.calls import MAX_ID_CHARS, Call
 
 _WORD = re.compile(r"\w+")
+_TAGS = ("bot_version", "recognizer")
 _PARTS = {
     "alternatives": "alternatives",
     "confidences": "confidences",
@@ -37,9 +38,15 @@ class Profile(BaseModel, frozen=True):
             word_confidences=any(w.confidence is not None for each in heard for w in each[0].words or ()),
         )
 
+    @property
+    def origin(self) -> str:
+        """Its bot and recogniser, in words."""
+        named = [f"{name} “{tag}”" for name in _TAGS if (tag := getattr(self, name))]
+        return ", ".join(named) or "no bot_version or recognizer"
+
     def differences(self, known: "Profile") -> list[str]:
         """How these calls are unlike the `known` ones, in words. To carry more evidence is no difference."""
-        tags = {name: getattr(self, name) for name in ("bot_version", "recognizer")}
+        tags = {name: getattr(self, name) for name in _TAGS}
         other = [name for name, tag in tags.items() if tag != getattr(known, name)]
         gone = [words for part, words in _PARTS.items() if getattr(known, part) and not getattr(self, part)]
         return [
@@ -59,6 +66,10 @@ class Promise(NamedTuple):
         own = cls(field_id, null)
         return own if own in promises else cls("", null)
 
+    def describe(self, label: Callable[[str], str]) -> str:
+        words = ["null" if self.nulls else "", label(self.field) if self.field else "", "values"]
+        return " ".join(filter(None, words))
+
 
 class Coverage(BaseModel, frozen=True):
     """What the calls of one profile contributed to one promise of a certificate."""
@@ -68,6 +79,7 @@ class Coverage(BaseModel, frozen=True):
     approved: int
     errors: int
     covered: bool  # the certificate speaks for such calls
+    missed: bool  # they were wrong more often than the target allows
     proven: bool  # they would have passed its test alone
 
 

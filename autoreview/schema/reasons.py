@@ -63,6 +63,7 @@ class Reason(StrEnum):
     OUTDATED = "outdated", "The model was certified by another version of Auto Review, and needs retraining"
     REDEFINED = "redefined", "The field's definition is newer than the model"
     UNCERTIFIED = "uncertified", "This field is not certified"
+    UNLIKE = "unlike", "The call is unlike those that certified the model"
 
     # The score is below the certified threshold.
     WEAK = "weak", "The evidence is too weak for the certified precision"

@@ -13,7 +13,8 @@ from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import DEFAULT_PRECISION, Forms, OneOrMoreForms
 from autoreview.schema.plugins import Slot, provider
-from autoreview.training.examples import choose_window, read_examples
+from autoreview.training.coverage import with_coverage
+from autoreview.training.examples import read_examples
 from autoreview.training.extensions import Baselines, StageTrainer
 from autoreview.training.folds import (
     HeldOut,
@@ -23,6 +24,8 @@ from autoreview.training.folds import (
     trials_of,
     verify_blocks,
 )
+from autoreview.training.repeats import without_repeats
+from autoreview.training.window import choose_window
 from autoreview.verify.certify import certify
 
 
@@ -61,8 +64,10 @@ def cross_fit(
     fast = _part(progress, 0, 0.1) if extras else progress
     fast("Reading the calls", 0.0)
     forms = Forms.of(form)
-    examples = read_examples(calls, forms, fair, extras.read_cases if extras else None)
-    window = choose_window(examples)
+    given = read_examples(calls, forms, fair, extras.read_cases if extras else None)
+    examples = without_repeats(given)
+    chosen = choose_window(examples)
+    window = chosen.examples
     fast("Building pseudo-labels", 0.2)
     older, blocks = cut_blocks(examples)
     held_out, scopes, verifier = verify_blocks(older, blocks, fast)
@@ -92,7 +97,11 @@ def cross_fit(
         model = replace(
             model, words=word_model.from_lessons([lesson for x in examples for lesson in x.lessons])
         )
-    return replace(model, trained_on=frozenset(fingerprint(x.fields) for x in examples if x.gold)), held_out
+    left_out = {"repeats": len(given) - len(examples), "passed_over": chosen.passed_over}
+    certificate = certificate.model_copy(update=left_out | {"unsettled": chosen.unsettled})
+    seen = frozenset(mark for x in examples if x.gold for mark in (fingerprint(x.fields), x.talk))
+    certificate = with_coverage(certificate, model, held_out[0])
+    return replace(model, certificate=certificate, trained_on=seen), held_out
 
 
 def _part(progress: Progress, start: float, end: float) -> Progress:

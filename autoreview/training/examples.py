@@ -1,4 +1,4 @@
-"""Calls reduced to what training needs, and the choice of those that certify."""
+"""Calls reduced to what training needs."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,11 +13,11 @@ from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms
+from autoreview.schema.profiles import Profile, talk_of
 from autoreview.training.lessons import lessons_of
 from autoreview.transcript.utterances import Lesson
 
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
-_UNSETTLED_COST = 20
 
 CaseReader = Callable[[Call, Sequence[FieldEvidence], AnswerFinder], list[Any]]
 
@@ -31,6 +31,8 @@ class Example:
     fair: bool
     fields: list[FieldEvidence]
     gold: dict[str, str | None]  # settled fields only
+    talk: str = ""  # see `talk_of`
+    profile: Profile = field(default_factory=Profile)
     certifies: bool = False
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
     cases: list[Any] = field(default_factory=list)  # one a field, where a second stage will read them
@@ -53,6 +55,7 @@ def read_examples(
         is_fair = (fair is None or call.id in fair) and not call.simulated
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
+            examples[call.id].talk, examples[call.id].profile = talk_of(call), Profile.of(call)
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
             if read_cases:
                 examples[call.id].cases = read_cases(call, examples[call.id].fields, finder)
@@ -65,26 +68,6 @@ def gold_values(call: Call, form: Form) -> dict[str, str | None]:
     """Those of the fields that are scored, by name."""
     places = {name: form.place(name) for name, given in call.fields.items() if given.reviewed}
     return {name: call.fields[name].gold for name, at in places.items() if at and not form.is_key(at.field)}
-
-
-def choose_window(examples: list[Example]) -> list[Example]:
-    """The stretch of fair arrivals that certifies, chosen by what is settled and never by what is right.
-
-    A backlog that reviewers have not reached lies outside it; stragglers inside it count as wrong.
-    """
-    fair = [example for example in examples if example.fair]
-    best, start, total = (0.0, 0, 0), 0, 0.0
-    for index, example in enumerate(fair):
-        if total < 0:
-            start, total = index, 0.0
-        waiting = sum(e.live is not None and e.name not in example.gold for e in example.fields)
-        total += len(example.gold) - _UNSETTLED_COST * waiting
-        if total >= best[0]:
-            best = (total, start, index + 1)
-    window = latest_of(by_time(fair[best[1] : best[2]]))
-    for example in window:
-        example.certifies = True
-    return window
 
 
 def by_time(examples: list[Example]) -> list[Example]:

@@ -1,9 +1,10 @@
 """Cross-fitting: each block of calls is scored by a corrector and a verifier that never saw it."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
@@ -50,9 +51,12 @@ def cut_blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
     ordered = by_time([example for example in examples if example.gold or example.certifies])
     latest = set(latest_of([example for example in ordered if example.gold]))
     recent = [example for example in ordered if example.certifies or example in latest]
-    older = Block([example for example in ordered if not example.certifies and example not in latest])
-    cuts = [len(recent) * index // BLOCKS for index in range(BLOCKS + 1)]
-    return older, [Block(recent[start:end]) for start, end in pairwise(cuts) if end > start]
+    cuts = [len(recent) * index // BLOCKS for index in range(1, BLOCKS)]
+    # Calls with the same talk stay together, or a block would be scored on words that its scorer has learned.
+    homes = {example.talk: bisect(cuts, place) for place, example in reversed(list(enumerate(recent)))}
+    blocks = [[example for example in ordered if homes.get(example.talk) == home] for home in range(BLOCKS)]
+    older = Block([example for example in ordered if example.talk not in homes])
+    return older, [Block(block) for block in blocks if block]
 
 
 def _record(example: Example, evidence: FieldEvidence) -> Record:
@@ -140,7 +144,7 @@ def trials_of(held_out: HeldOut) -> Trials:
     numbers: dict[str, int] = {}
     return Trials(
         field=np.array([entry.evidence.field_id for _, entry in held_out], str),
-        call=np.array([numbers.setdefault(example.id, len(numbers)) for example, _ in held_out], np.intp),
+        call=np.array([numbers.setdefault(example.talk, len(numbers)) for example, _ in held_out], np.intp),
         score=np.array([VETOED if entry.veto else entry.probability for _, entry in held_out], float),
         right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
         settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),

@@ -157,7 +157,7 @@ def _certify_group(trials: Trials, names: list[str], target: float) -> tuple[dic
     p_values = _p_value(counts / spread, errors / spread, target)
     early = int(np.searchsorted(counts, counts[start] / 2))
     shares = {start: 1.0}
-    if early < start and counts[early] >= 3 * _perfect_run(target):
+    if early < start and counts[early] >= 3 * perfect_run(target):
         shares = {early: _EARLY_SHARE, start: 1 - _EARLY_SHARE}
     # The fallback procedure (Wiens, 2003): a test that passes hands its risk on to the next.
     risk, last = 0.0, None
@@ -196,7 +196,7 @@ def _most_promising(
     """Where the forecast gives the test most room: past the fewest values that could pass at all."""
     allowed = counts * (1 - target)
     room = (allowed - expected - 1) / np.sqrt(allowed)
-    enough = counts >= _perfect_run(target) * spread
+    enough = counts >= perfect_run(target) * spread
     if not enough.any():
         return len(counts) - 1
     best = room[enough].max()
@@ -218,7 +218,11 @@ def _p_value(counts: NDArray[np.float64], errors: NDArray[np.float64], target: f
     return np.where(errors < counts, betainc(np.maximum(counts - errors, 1e-9), errors + 1, target), 1.0)
 
 
-def _perfect_run(target: float) -> int:
+def proves(count: int, errors: int, target: float) -> bool:
+    return bool(_p_value(np.array(float(count)), np.array(float(errors)), target) <= _RISK)
+
+
+def perfect_run(target: float) -> int:
     return math.ceil(math.log(_RISK) / math.log(target))
 
 
@@ -261,7 +265,7 @@ def _curve_point(
 
 def _reviews_needed(trials: Trials, target: float) -> int | None:
     """How many more fair labels would prove the target, if they are like those so far."""
-    labels, run = int(trials.settled.sum()), _perfect_run(target)
+    labels, run = int(trials.settled.sum()), perfect_run(target)
     eligible = (trials.score >= LOWEST_THRESHOLD) & trials.settled
     fewest = FEWEST_LABELS * len(set(trials.field.tolist()))
     growths = []

@@ -11,6 +11,7 @@ from autoreview.correct.labels import register_of
 from autoreview.kinds.audible import from_audible, identity, to_audible
 from autoreview.kinds.values import fits_pattern
 from autoreview.link.evidence import FieldEvidence
+from autoreview.schema.profiles import Profile
 from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
 from autoreview.verify.consistency import inconsistency
@@ -33,6 +34,7 @@ class Score:
     outage: str | None = None  # what went wrong, where that is the veto
     source: "Score | None" = None
     payer_is_new: bool = False  # its payer's formats and names are not known yet
+    profile: Profile | None = None  # of its call; None in training
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from reviewer.services.accounts import users
 from reviewer.services.dashboard import tallies
 from reviewer.services.delivery import webhooks
 from reviewer.services.enqueuing import Job, enqueue, is_waiting
-from reviewer.services.promise import audits
+from reviewer.services.promise import audits, probation
 from reviewer.services.retention import expiry
 from reviewer.services.scoring import auto_retrain, claims, training
 from reviewer.services.supervision import alerts
@@ -40,6 +40,7 @@ def monitor() -> None:
     """Check the promise, tell the admins what they should hear, and retrain if that is due."""
     try:
         audits.audits_check()
+        probation.probations_check()
         alerts.alerts_update()
         alerts.alerts_email()
         auto_retrain.retrain_if_due()

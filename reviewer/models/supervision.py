@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from autoreview.schema.calls import MAX_ID_CHARS
 from autoreview.schema.forms import MAX_FIELD_ID_CHARS
+from autoreview.schema.profiles import Promise
 from reviewer.models.users import User
 from reviewer.models.versions import ModelVersion
 
@@ -68,8 +69,7 @@ class Pause(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        label = self.model.label(self.field) if self.model and self.field else self.field
-        values = " ".join(filter(None, [self.nulls and "null", label, "values"]))
+        values = Promise(self.field, self.nulls).describe(self.model.label if self.model else str)
         model = f"model {self.model_id}" if self.model else "a model"
         return (
             f"Audits found {self.errors:,} wrong among {self.audited:,} {values} that {model} "

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY, Certificate
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms
 from autoreview.schema.profiles import Promise
 from reviewer.models.forms import PRECISION_RANGE
 from reviewer.models.users import User
@@ -83,7 +83,7 @@ class ModelVersion(models.Model):
         """The target of each promise that its certificate makes."""
         if not (certificate := self.certificate):
             return {}
-        return certificate.promises(Form.model_validate(self.form_json))
+        return certificate.promises(Forms.of(Form.model_validate(self.form_json)))
 
     def promise_for(self, field_id: str, null: bool) -> tuple[Promise, float]:
         """The one under which it approves such a value, with its target."""

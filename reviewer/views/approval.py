@@ -14,11 +14,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
 from reviewer.forms.approval import SendBackForm, SwitchForm
-from reviewer.models import Installation, Mode, Role, Switch, SwitchScope, User
+from reviewer.models import Installation, Item, Mode, Role, Switch, SwitchScope, User
 from reviewer.services.access import change_log, listed
 from reviewer.services.dashboard.figures import names_seen
 from reviewer.services.decisions import items_send_back, without_definition
-from reviewer.services.promise import approval
+from reviewer.services.promise import approval, probation
 from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import switch_name
 from reviewer.views.roles import Request, requires
@@ -43,6 +43,14 @@ def _visible(switches: QuerySet[Switch], user: User) -> QuerySet[Switch]:
     return switches.filter(scope__in=[SwitchScope.ALL, SwitchScope.FIELD]) | switches.filter(
         scope=SwitchScope.CLIENT, key__in=user.clients
     )
+
+
+def _probations(user: User) -> list[probation.Standing]:
+    """A limited supervisor learns only of those that hold their clients' calls."""
+    standings = probation.standings()
+    held = Item.objects.visible_to(user).filter(probation__in=[each.probation for each in standings])
+    visible = set(held.values_list("probation", flat=True).distinct())
+    return [each for each in standings if each.probation.pk in visible]
 
 
 def _doubts(user: User, typed: dict[str, Any]) -> list[str]:
@@ -84,6 +92,7 @@ def controls(request: Request) -> HttpResponse:
         "definitions": definitions,
         "field_names": list(dict.fromkeys([*definitions.fields, *names[SwitchScope.FIELD]])),
         "typed_names": {scope: names[scope] for scope in TYPED},
+        "probations": _probations(user),
         "suspended": approval.suspended_fields(),
         "audit_rate": Installation.load().audit_rate,
         "time_zone": timezone.get_current_timezone_name(),

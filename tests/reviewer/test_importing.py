@@ -123,7 +123,7 @@ def test_an_undefined_field_is_kept_and_reported_until_it_is_defined():
         (None, False, 1, True, Fairness.LOTTERY, True),
         (None, True, 0, True, Fairness.IMPORTED, True),
         (GOLD, True, 0, False, Fairness.IMPORTED, True),
-        (GOLD, False, 1, False, "", False),  # these may have been picked for looking wrong
+        (GOLD, False, 1, False, "", True),  # these may have been picked for looking wrong
     ],
 )
 def test_fairness_is_stored_on_arrival(given, fair, audit_rate, approving, fairness, audit):

@@ -23,6 +23,8 @@ from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.model import Model, fingerprint
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
+from autoreview.schema.profiles import talk_of
+from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
 from autoreview.training.examples import gold_values
 from autoreview.verify.scoring import Score
@@ -60,7 +62,9 @@ def compare(model: Model, calls: Iterable[Call], llm: Client | None = None) -> C
     unseen, notes = _unseen(model, calls)
     if not model.baselines:
         notes.append("The paper's XGBoost is left out: only a model made by `autoreview train` holds it.")
-    run = _Run(model, unseen, llm)
+    run = _Run(model.for_any_call(), unseen, llm)
+    if unlike := sum(verdict.code == Reason.UNLIKE for verdict in model.verdicts(run.final)):
+        notes.append(f"{unlike:,} approvals are on calls unlike those that certified, so `check` flags them.")
     methods = [*run.ours(), *run.simple(), *run.baselines(), *run.language_models(), *run.by_alternatives()]
     notes += [f"{name} failed on {count:,} fields. {why}" for (name, why), count in run.outages.items()]
     fields = [run.scores[index].evidence for index in run.reviewed]
@@ -94,6 +98,7 @@ def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]
         call
         for call in reviewed.values()
         if fingerprint(gather(call, finder_for(forms.for_call(call)))) not in model.trained_on
+        and talk_of(call) not in model.trained_on
         and not (is_hosted and is_for_hosted_tuning(call.id))
     ]
     if not unseen:

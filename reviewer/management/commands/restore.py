@@ -17,7 +17,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
-            "--replace", action="store_true", help="discard what is here now; erasures, switches and a pause remain"
+            "--replace",
+            action="store_true",
+            help="discard what is here now; erasures, switches and a pause remain",
         )
         parser.add_argument(
             "--resume", action="store_true", help="leave webhooks and retention on, as for a real recovery"
@@ -54,5 +56,6 @@ def _report(restored: Restored) -> list[Any]:
         and f"The retention period of {restored.retention_lifted:,} days is lifted until you set it again.",
         expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
         loose_recordings.undeleted_notice(),
-        "Repeat what was done since: erasures and switches made elsewhere, and revoked tokens, passwords and accounts.",
+        "Repeat what was done since: erasures and switches made elsewhere, "
+        "and revoked tokens, passwords and accounts.",
     ]

@@ -7,17 +7,19 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 
 from django.db import connection, transaction
 
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.forms import Form
+from autoreview.schema.profiles import Profile, talk_of
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.models.bulk import insert_rows
 from reviewer.services.intake import recordings
 from reviewer.services.intake.amending import STORED_WITH, Conflict, Merger, golds_normalize, item_new
-from reviewer.services.promise import approval
+from reviewer.services.promise import approval, probation
 from reviewer.services.scoring import claims
 
 BATCH_SIZE = 500
@@ -70,7 +72,7 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
     stored, erased = _look_up(call.id for call, refusal in zip(calls, refusals, strict=True) if not refusal)
     outcomes: list[Outcome] = []
     arrivals: dict[str, _Arrival] = {}
-    merger = Merger(form)
+    merger, on_probation = Merger(form), cache(probation.Gate().holds_all)
     for call, refusal in zip(calls, refusals, strict=True):
         if refusal or call.id in erased:
             outcomes.append(refusal or _erased(call.id))
@@ -83,7 +85,8 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
             outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
             continue
         if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
-            _draw(arrival, fair=fair, approving=approving, audit_rate=installation.audit_rate)
+            unlike = on_probation(Profile.of(call))
+            _draw(arrival, fair=fair, approving=approving, unlike=unlike, audit_rate=installation.audit_rate)
         arrivals[call.id], stored[call.id] = arrival, arrival.row
         undefined = _undefined(call.fields, form)
         outcomes.append(
@@ -132,6 +135,7 @@ class _Arrival:
         row = Call(
             external_id=call.id,
             content_hash=hashlib.sha256((head + turns).encode()).hexdigest(),
+            talk=talk_of(call),
             started_at=call.started_at,
             utc_offset_s=int(offset.total_seconds()) if offset else 0,
             due_at=call.due_at,
@@ -145,17 +149,20 @@ class _Arrival:
         return cls(row, turns, *golds_normalize(call.fields, form))
 
 
-def _draw(arrival: _Arrival, *, fair: bool, approving: bool, audit_rate: float) -> None:
+def _draw(arrival: _Arrival, *, fair: bool, approving: bool, unlike: bool, audit_rate: float) -> None:
     """Decide, before any score exists, whether the call may certify a model and must meet a person."""
     row = arrival.row
     if fair:
         row.fairness, row.audit = Fairness.IMPORTED, True
     elif any(field.reviewed for field in arrival.fields.values()):
-        return  # nobody has said how these calls came to be reviewed
+        # Nobody has said how its gold values were picked, so it cannot certify. Its others are audited.
+        row.audit = LOTTERY.random() < audit_rate
     elif LOTTERY.random() < audit_rate:
         row.fairness, row.audit = Fairness.LOTTERY, True
     elif not approving:
         row.fairness = Fairness.NO_APPROVALS
+    elif unlike:
+        row.fairness, row.audit = Fairness.PROBATION, True
 
 
 def _store(arrivals: Sequence[_Arrival], form: Form) -> None:

@@ -38,7 +38,7 @@ class Rule:
 
     def __call__(self, item: Item) -> bool:
         """Whether an item that the model approved may skip review."""
-        return not self.paused and self.mode(item) == Mode.ON
+        return not self.paused and not item.probation_id and self.mode(item) == Mode.ON
 
 
 def approval_rule() -> Rule:

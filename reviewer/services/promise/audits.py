@@ -68,7 +68,7 @@ def _audits(versions: dict[int, ModelVersion], promises: set[Promise]) -> dict[P
     rows = (
         _in_force(Item.objects.filter(AUDITED, model__in=versions))
         .annotate(
-            own=Case(When(definition__in=critical, then="definition"), default=Value("")),
+            own=Case(When(field_id__in=critical, then="field_id"), default=Value("")),
             null=Q(live_value=None),
         )
         .values_list("call_id", "model_id", "own", "null")

@@ -15,6 +15,7 @@ from django.db.models.functions import Coalesce, NullIf
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.forms import Form
+from autoreview.schema.profiles import Profile
 from autoreview.schema.verdicts import Verdict
 from reviewer import engine
 from reviewer.models import (
@@ -34,7 +35,7 @@ from reviewer.models import (
 )
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services.decisions import Change, items_change
-from reviewer.services.promise import approval
+from reviewer.services.promise import approval, probation
 from reviewer.services.scoring import claims, language
 
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
@@ -47,6 +48,7 @@ SCORED_FIELDS = (
     "model",
     "certified",
     "model_approved",
+    "probation",
     "probability",
     "asked",
     "suggestion",
@@ -58,6 +60,7 @@ logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
 Opener = Callable[[Call], EngineCall]
 Verdicts = dict[tuple[str, str], Verdict]  # by call id and field
+Profiles = dict[str, Profile]  # by call id
 
 
 @transaction.atomic
@@ -94,7 +97,7 @@ def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int
                 allow(CASCADE_CLAIM)
                 llm = language.llm_for_scoring(LLM_PATIENCE)
             form = Installation.load().form()
-            _store(claim, _judge(calls, model, form, llm), version, form)
+            _store(claim, *_judge(calls, model, form, llm), version, form)
     return len(calls)
 
 
@@ -116,7 +119,7 @@ def _collection_deferred() -> Iterator[None]:
 
 def _judge(
     calls: Sequence[Call], model: "engine.Model | None", form: Form, llm: "engine.Client | None"
-) -> Verdicts:
+) -> tuple[Verdicts, Profiles]:
     _add_asked_fields([call for call in calls if call.bare], form)
     calls = _not_given_up(calls)
     items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
@@ -127,7 +130,9 @@ def _judge(
     opened = cache(lambda call: call.for_engine(fields[call.pk]))
     verdicts = _check(readable, opened, model, form, llm)
     language.outages_record(verdicts.values())
-    return verdicts | _shaded(readable, opened, verdicts, model)
+    judged = {name for name, _ in verdicts}
+    profiles = {call.external_id: Profile.of(opened(call)) for call in readable if call.external_id in judged}
+    return verdicts | _shaded(readable, opened, verdicts, profiles, model), profiles
 
 
 def _active_version() -> int | None:
@@ -164,7 +169,11 @@ def _check(
 
 
 def _shaded(
-    calls: Sequence[Call], opened: Opener, verdicts: Verdicts, model: "engine.Model | None"
+    calls: Sequence[Call],
+    opened: Opener,
+    verdicts: Verdicts,
+    profiles: Profiles,
+    model: "engine.Model | None",
 ) -> Verdicts:
     """Doubts about words, for every field that may meet a person: shading must not betray an audit."""
     answered = [verdict for verdict in verdicts.values() if verdict.attempts]
@@ -172,6 +181,8 @@ def _shaded(
         return {}
     all_may = approval.switches().exists() or approval.current_pause()
     audits = {call.external_id for call in calls if call.audit}
+    on_probation = cache(probation.Gate().holds_any)
+    audits |= {name for name, profile in profiles.items() if on_probation(profile)}
     bound = [v for v in answered if all_may or v.decision == "flag" or v.call in audits]
 
     def shade(batch: Sequence[Call]) -> list[Verdict]:
@@ -218,9 +229,11 @@ def _add_asked_fields(calls: Sequence[Call], form: Form) -> None:
 
 
 @transaction.atomic
-def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: Form) -> None:
+def _store(
+    claim: claims.Claim, verdicts: Verdicts, profiles: Profiles, version: int | None, form: Form
+) -> None:
     calls = claim.still_held()
-    locked = {call.pk: call for call in calls.only("external_id", "audit").lock()}
+    locked = {call.pk: call for call in calls.only("external_id", "audit", "talk").lock()}
     if version != _active_version():
         calls.update(attempts=0, scoring_until=None)
         return
@@ -228,7 +241,7 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: F
     items = list(Item.objects.filter(call_id__in=locked).select_for_update(no_key=True).order_by("pk"))
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
     open_items = [item for item in items if item.status in OPEN]
-    may_approve = approval.approval_rule()
+    may_approve, gate = approval.approval_rule(), probation.Gate()
     approved, unasked, evidence = [], [], []
     for item in open_items:
         call = locked[item.call_id]
@@ -236,7 +249,10 @@ def _store(claim: claims.Claim, verdicts: Verdicts, version: int | None, form: F
         may_skip_review = _is_unjudged(item) and not call.audit
         if verdict:
             verdict = may_approve.restrict(item, verdict)
+            is_first = not item.certified
             _note(item, verdict, version)
+            if is_first and item.model_approved:
+                _check_probation(item, call, profiles[call.external_id], gate)
             evidence.append(StoredVerdict(item=item, content=StoredVerdict.encode(verdict)))
             may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
         if verdict and may_skip_review and item.model_approved and may_approve(item):
@@ -272,6 +288,12 @@ def _note(item: Item, verdict: Verdict, version: int | None) -> None:
         item.model_id, item.certified = version, verdict.certified
         item.model_approved = verdict.decision == "approve" and item.live_value is not None
         item.probability = verdict.probability
+
+
+def _check_probation(item: Item, call: Call, profile: Profile, gate: probation.Gate) -> None:
+    item.probation = gate.probation_for(item, profile)
+    if item.probation and (model := _model(item.model_id)) and call.talk in model.trained_on:
+        item.model_approved = False  # to be right on talk that it has learned from proves nothing
 
 
 def _is_overruled(item: Item) -> bool:

@@ -27,7 +27,7 @@ from reviewer.models import (
     Webhook,
 )
 from reviewer.runtime import disk
-from reviewer.services.promise import approval
+from reviewer.services.promise import approval, probation
 from reviewer.services.retention import expiry, loose_recordings
 from reviewer.services.scoring import retirement
 
@@ -37,6 +37,7 @@ Finding = tuple[str, str, str]  # kind, subject and message
 RECENT_CALLS = 100
 EARLIER_CALLS = 1000
 ENOUGH_VALUES = 20
+ENOUGH_CALLS = 3  # a stray call on probation is listed, but raises no alert
 LINGER = timedelta(hours=1)  # a rate that hovers at its limit must not send an email at each crossing
 DISK_MESSAGES = {
     disk.Room.LOW: "Little room is left. Once it is gone, calls are refused and no decision can be saved.",
@@ -59,7 +60,15 @@ def alert_dismiss(pk: int) -> None:
 
 def alerts_update() -> None:
     """Open an alert for each new finding, and close those whose cause has gone."""
-    findings = [*_pause(), *_outdated(), *_failed_retrain(), *_outages(), *_shifts(), *_remains()]
+    findings = [
+        *_pause(),
+        *_probations(),
+        *_outdated(),
+        *_failed_retrain(),
+        *_outages(),
+        *_shifts(),
+        *_remains(),
+    ]
     findings += [*_disk(), *_webhooks()]
     found = [
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
@@ -112,6 +121,20 @@ def _pause() -> Iterator[Finding]:
     if pause := approval.current_pause():
         advice = "Every field goes to review until a retrain earns a certificate on later calls."
         yield Kind.PAUSE, str(pause.pk), f"{pause} {advice}"
+
+
+def _probations() -> Iterator[Finding]:
+    """One for each profile, while such calls keep coming."""
+    gate, told = probation.Gate(), set()
+    running, since = gate.running(), approval.last_call_pk() - EARLIER_CALLS
+    recent = Item.objects.filter(probation__in=running, call_id__gt=since)
+    calls = dict(recent.values_list("probation").annotate(Count("call", distinct=True)))
+    advice = "They go to review until their audits prove the target; Approval shows the progress."
+    for row in running:
+        if calls.get(row.pk, 0) >= ENOUGH_CALLS and row.profile not in told:
+            told.add(row.profile)
+            reason = gate.reason(row.profile, row.promise)
+            yield Kind.PROBATION, str(row.pk), f"They are unlike the certified ones: {reason}. {advice}"
 
 
 def _outdated() -> Iterator[Finding]:

@@ -191,8 +191,35 @@ def test_a_backlog_that_nobody_has_reached_lies_outside_the_window():
     assert certificate.window == ("0-0", "0-199")
 
 
-def test_a_call_given_many_times_counts_once():
-    assert not train(made_up(20) * 20, FORM, precision=0.98).certificate.certified
+def test_a_call_given_many_times_counts_once_whatever_its_ids():
+    copies = [call.model_copy(update={"id": str(n % 380)}) for n, call in enumerate(made_up(20) * 20)]
+    certificate = train(copies, FORM, precision=0.98).certificate
+    assert not certificate.certified
+    assert certificate.fields["group"].labels == 20
+    assert "repeating the talk of another: 360" in certificate.summary()
+
+
+@pytest.mark.parametrize("metadata", [{"bot_version": "2"}, {"recognizer": "other"}])
+def test_a_call_from_another_bot_or_recogniser_is_flagged_with_the_reason(model, metadata):
+    (call,) = made_up(1, seed=2)
+    call.metadata |= metadata
+    ((name, tag),) = metadata.items()
+    assert {verdict.held_back for verdict in model.check([call])} == {
+        f"The call is unlike those that certified the model: {name} “{tag}”"
+    }
+    assert {verdict.decision for verdict in model.for_any_call().check([call])} == {"approve"}
+
+
+def test_a_certificate_speaks_for_each_bot_that_did_enough_of_the_proving_and_no_other():
+    calls = made_up(250)
+    for number, call in enumerate(calls):
+        call.metadata["bot_version"] = "new" if number >= 240 else "ab"[number % 2]
+    model = train(calls, FORM, precision=0.98)
+    (call,) = made_up(1, seed=2)
+    for bot, decision in {"a": "approve", "b": "approve", "new": "flag", "": "flag"}.items():
+        call.metadata["bot_version"] = bot
+        assert verdicts(model, call)["agent"].decision == decision
+    assert "that it does not speak for" in model.certificate.summary()
 
 
 def test_one_label_is_enough_to_learn_from_but_not_to_approve():
@@ -237,7 +264,7 @@ def test_a_model_whose_trees_need_a_feature_that_is_gone_suggests_without_them(m
 def test_only_a_file_of_format_1_may_name_no_policy(model):
     saved = json.loads(model.dumps())
     del saved["policy"]
-    assert Model.loads(json.dumps({**saved, "format_version": 1})).policy == 1
+    assert Model.loads(json.dumps({**saved, "format_version": 1, "form": saved["forms"][0]})).policy == 1
     with pytest.raises(InputError, match="damaged"):
         Model.loads(json.dumps(saved))
 

@@ -5,6 +5,7 @@ from itertools import count
 from django.utils import timezone
 
 from autoreview.schema.certificates import Certificate, CurvePoint, FieldFigures
+from autoreview.schema.profiles import Coverage, Profile, Promise
 from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer import engine
 from reviewer.models import Installation, Item, ModelVersion, Source
@@ -21,6 +22,7 @@ class Judge:
     """Approves every live value but `DOUBTFUL`, and finds the question in calls that hold its trigger."""
 
     cascade = None
+    trained_on = frozenset()
 
     def check(self, calls, form, llm):
         return [self.judge(call, name, form) for call in calls for name in call.fields]
@@ -45,10 +47,10 @@ def install_judge(monkeypatch):
     return activate_model()
 
 
-def activate_model(certified=True, form=FORM, reviews_needed=None):
+def activate_model(certified=True, form=FORM, reviews_needed=None, target=0.99, coverage=None):
     figures = {
         name: FieldFigures(
-            target=definition.precision or 0.99,
+            target=definition.precision or target,
             threshold=0.9 if certified else None,
             note="" if certified else "too few labels",
             labels=500,
@@ -60,10 +62,12 @@ def activate_model(certified=True, form=FORM, reviews_needed=None):
         for name, definition in form.fields.items()
     }
     curve = [CurvePoint(target=t, automation=a, precision=0.997) for t, a in [(0.98, 0.85), (0.99, 0.8)]]
-    certificate = Certificate(target=0.99, fields=figures, curve=curve, reviews_needed=reviews_needed)
+    certificate = Certificate(
+        target=target, fields=figures, curve=curve, reviews_needed=reviews_needed, coverage=coverage
+    )
     version = ModelVersion.objects.create(
         state="ready",
-        precision=0.99,
+        precision=target,
         started_at=timezone.now(),
         finished_at=timezone.now(),
         certified=certified,
@@ -93,3 +97,9 @@ def review(items, user, gold=None, duration_s=None):
 
 def statuses(items):
     return [item.status for item in items]
+
+
+def covering(*bots, proven=True):
+    """A certificate's coverage, for the factories' calls from these bots."""
+    figures = {"approved": 400, "errors": 1, "covered": True, "missed": False, "proven": proven}
+    return [Coverage(profile=Profile(bot_version=bot), promise=Promise(), **figures) for bot in bots]

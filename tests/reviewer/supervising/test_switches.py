@@ -1,8 +1,10 @@
 import pytest
 
-from reviewer.models import Switch
+from reviewer.models import Field, Switch
+from reviewer.services.intake import fields
 from reviewer.services.promise import approval
-from tests.reviewer.supervising.helpers import GOOD, arrive, statuses
+from reviewer.services.scoring import scorer
+from tests.reviewer.supervising.helpers import GOOD, activate_model, arrive, statuses
 
 URL = "/approval/switch/"
 
