@@ -144,7 +144,11 @@ class Bucket(S3Storage):
         """django-storages takes a misnamed bucket for success, and an erased recording would stay."""
         try:
             with _as_os_errors():
-                self._object(name).delete()
+                stored = self._object(name)
+                if stored.delete().get("DeleteMarker"):  # the bucket keeps versions, so it is only hidden
+                    for version in list(self.bucket.object_versions.filter(Prefix=stored.key)):
+                        if version.object_key == stored.key:
+                            version.delete()
         except FileNotFoundError:
             return
 

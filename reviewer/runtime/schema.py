@@ -41,8 +41,22 @@ def check_database() -> None:
         raise SetupError("The user in DATABASE_URL may not create tables. Make it the database's owner.")
 
 
+def _refuse_later_tables() -> None:
+    """This version would neither keep a later one's promises nor erase from its tables."""
+    known = MigrationLoader(None).disk_migrations
+    if any(
+        key[0] == "reviewer" and key not in known
+        for key in MigrationRecorder(connection).applied_migrations()
+    ):
+        raise SetupError(
+            "A later Auto Review has migrated this database. Upgrade here too, or restore a backup from "
+            "before that into an empty installation."
+        )
+
+
 def migrate() -> None:
     """Apply what is missing. Several processes, on any hosts, may call this at once."""
+    _refuse_later_tables()
     if is_migrated():
         return
     check_database()

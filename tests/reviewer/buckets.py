@@ -30,7 +30,11 @@ class S3:
         if self.down:
             start_response("503 Service Unavailable", [("Content-Length", "0")])
             return []
-        is_upload = environ["REQUEST_METHOD"] == "PUT" and environ["QUERY_STRING"] != "policy"
+        is_upload = (
+            environ["REQUEST_METHOD"] == "PUT"
+            and environ["QUERY_STRING"] != "versioning"
+            and environ["QUERY_STRING"] != "policy"
+        )
         if is_upload and any("CHECKSUM" in name for name in environ):
             start_response("400 Bad Request", [("Content-Length", "0")])  # as many servers do
             return []
