@@ -11,6 +11,7 @@ from reviewer.models.probation import Probation
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
 from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
+from reviewer.models.traces import Recollection, RecordingPlace
 from reviewer.models.users import Role, User
 from reviewer.models.versions import ModelFile, ModelVersion
 
@@ -45,8 +46,10 @@ __all__ = [
     "Pause",
     "Probation",
     "Reason",
+    "Recollection",
     "RecordingCopy",
     "RecordingHost",
+    "RecordingPlace",
     "Role",
     "Scan",
     "Source",

@@ -25,13 +25,24 @@ MARKED = {
     *("reviewer_llmreply", "reviewer_feedentry", "reviewer_delivery", "reviewer_recordingcopy"),
     *("reviewer_tally", "reviewer_modelfile", "reviewer_modelversion", "django_session"),
 }
-EMPTIED = {"reviewer_deliveryattempt", "reviewer_looserecording", "reviewer_staleday"}
+EMPTIED = {
+    "reviewer_deliveryattempt",
+    "reviewer_looserecording",
+    "reviewer_staleday",
+    "reviewer_recollection",
+}
 NO_CALL_TEXT = {
     *("reviewer_access", "reviewer_decision", "reviewer_erasedcall", "reviewer_alert", "reviewer_outage"),
     *("reviewer_llmspending", "reviewer_pause", "reviewer_switch", "reviewer_tallymark", "reviewer_field"),
     *("reviewer_installation", "reviewer_token", "reviewer_vendorkey", "reviewer_webhook"),
     *("reviewer_recordinghost", "reviewer_user", "reviewer_user_groups", "reviewer_user_user_permissions"),
-    *("reviewer_form", "reviewer_fieldgroup", "reviewer_formrule", "reviewer_probation"),
+    *(
+        "reviewer_form",
+        "reviewer_fieldgroup",
+        "reviewer_formrule",
+        "reviewer_recordingplace",
+        "reviewer_probation",
+    ),
     *("django_admin_log", "django_content_type", "django_migrations"),
 }
 ABOUT_PEOPLE = ("auth_", "axes_")

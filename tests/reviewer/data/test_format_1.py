@@ -45,8 +45,8 @@ def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, set
     call_command("restore", FOLDER / "backup.zip")
     recorded, found = json.loads(unzipped("backup-contents.json.gz")), installation.contents()
     assert schema.is_migrated()
-    # Restoring is logged, and finishes the erasure that the backup caught half done.
-    recorded["rows"]["reviewer_access"] += 1
+    # The restore and the webhook's deliveries are logged, and an erasure caught half done is finished.
+    recorded["rows"]["reviewer_access"] += 2
     recorded["rows"]["reviewer_staleday"] = 0
     assert part_of(found["rows"], recorded["rows"]) == recorded["rows"]
     assert set(Item.objects.values_list("form", "call__form", "call__revision", "row")) == {
