@@ -4,19 +4,23 @@ from typing import Any
 
 from autoreview.formats.extracted import drop_prose, live_values
 from autoreview.formats.records import Options
-from autoreview.formats.speakers import as_turn, find_bot, mend_sentences, speaker_labels
+from autoreview.formats.redaction import black_out
+from autoreview.formats.speakers import as_turn, find_bot, mend_sentences, named_roles, speaker_labels
 from autoreview.formats.transcripts import Stretch, Transcript, check_turns
 from autoreview.schema.calls import Call
 
 
 def assemble(transcript: Transcript, call_id: str, options: Options) -> tuple[Call, list[str]]:
     """The call, and any warnings. Raises `InputError` or pydantic's `ValidationError`."""
+    options = options.for_form(transcript.metadata.get("form"))
     check_turns(len(transcript.stretches))
     warnings: list[str] = []
     if transcript.roles_known:
         turns = [as_turn(stretch, stretch.speaker or "human") for stretch in transcript.stretches]
     else:
-        turns, warnings = guess_turns(transcript.stretches, options)
+        turns, warnings = as_turns(transcript.stretches, options)
+    if not any(stretch.text for stretch in transcript.stretches):
+        warnings.append(f"call {call_id}: its transcript is empty")
     values = live_values(transcript.extracted, transcript.gathered, options.form)
     warnings += [f"{name} is too long to be a value; left out" for name in drop_prose(values, options.form)]
     extras = {
@@ -26,7 +30,17 @@ def assemble(transcript: Transcript, call_id: str, options: Options) -> tuple[Ca
         "audio": transcript.audio,
     }
     content = {"id": call_id, "turns": turns} | {key: value for key, value in extras.items() if value}
-    return Call.model_validate(content), warnings
+    call = Call.model_validate(content)
+    if transcript.may_be_redacted:
+        black_out(call, may_be_redacted=True)
+    return call, warnings
+
+
+def as_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[str, Any]], list[str]]:
+    """Turns from stretches under any labels, and any warnings."""
+    if roles := named_roles(stretches):
+        return [as_turn(stretch, roles.get(stretch.speaker or "", "human")) for stretch in stretches], []
+    return guess_turns(stretches, options)
 
 
 def guess_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[str, Any]], list[str]]:

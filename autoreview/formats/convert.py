@@ -16,7 +16,10 @@ from autoreview.schema.forms import load_forms
 
 def convert(
     files: Annotated[
-        list[Path], typer.Argument(help="Vendor transcripts, call reports, CSV or Excel files.")
+        list[Path],
+        typer.Argument(
+            help="Vendor transcripts, call reports, CSV or Excel files; or folders or zips of them."
+        ),
     ],
     fields: Annotated[
         list[Path] | None, typer.Option(help="Field definitions, one file a form; they show who the bot is.")

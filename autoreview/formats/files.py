@@ -8,19 +8,21 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 from typing import IO, Any, TextIO
 
+from autoreview.formats import captions, redaction
+from autoreview.formats.decoding import AsUtf8
 from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
-from autoreview.formats.parsing import read_document
-from autoreview.formats.records import NOT_UTF8, Entry, Options, Problem, Record
+from autoreview.formats.parsing import read_document, read_transcript
+from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.schema.calls import MAX_CALL_BYTES
 from autoreview.schema.errors import InputError, TooLarge
 
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_BLANK_BYTES = MAX_CALL_BYTES  # in a row
@@ -40,6 +42,10 @@ def read_stream(
     """
     problems = 0
     for record in _read(file, source, options, name, is_json):
+        if isinstance(record, Entry):
+            redaction.black_out(record.call)
+            if record.call.redacted:
+                yield Notice(record.source, record.line, f"call {record.call.id}: {redaction.WARNING}")
         yield record
         problems = 0 if isinstance(record, Entry) else problems + isinstance(record, Problem)
         if problems > MAX_PROBLEMS_IN_A_ROW:
@@ -56,15 +62,17 @@ def _read(
         if plain.peek(4).startswith(ZIP_MAGIC):
             yield from _read_workbook(plain, source, options)
             return
-        text, head = _as_text(plain)
         suffix = suffix_of(source)
+        text, head = _as_text(plain, suffix)
+        name = PurePath(source.removesuffix(".gz")).stem if name is None else name
         if (
             is_json
             or suffix in JSON_SUFFIXES
             or (suffix not in TABLE_SUFFIXES and re.match(r"\s*[\[{]", head))
         ):
-            name = PurePath(source.removesuffix(".gz")).stem if name is None else name
             yield from _read_json(text, head, source, name, options)
+        elif suffix in captions.SUFFIXES or captions.matches(head):
+            yield from _read_captions(text, head, source, name, options)
         else:
             yield from _read_csv(text, head, source, options)
     except BrokenStream as error:
@@ -82,12 +90,13 @@ def _decompressed(file: IO[bytes], most_bytes: int | None) -> io.BufferedReader:
     return io.BufferedReader(_Metered(gzip.GzipFile(fileobj=buffered), most_bytes), CHUNK_CHARS)
 
 
-def _as_text(file: io.BufferedReader) -> tuple[TextIO, str]:
+def _as_text(file: io.BufferedReader, suffix: str) -> tuple[TextIO, str]:
     """The stream, and its beginning, which has been read from it."""
     if file.peek(4).startswith(OLD_EXCEL_MAGIC):
         raise InputError("an .xls or password-protected workbook; save it as .xlsx or CSV")
-    if file.peek(2).startswith(UTF16_MARKS):
-        raise InputError(NOT_UTF8)
+    # JSON is UTF-8 by its standard, and so one bad byte spoils only its own line.
+    if suffix in TABLE_SUFFIXES or not re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", file.peek(4)):
+        file = io.BufferedReader(AsUtf8(file), CHUNK_CHARS)
     text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
     head = text.read(CHUNK_CHARS)
     if not head.strip() and len(head) < CHUNK_CHARS:
@@ -103,6 +112,12 @@ def _read_json(text: TextIO, head: str, source: str, name: str, options: Options
                 yield record
             else:
                 yield replace(record, cause=f"[{element}]: {record.cause}")
+
+
+def _read_captions(text: TextIO, head: str, source: str, name: str, options: Options) -> Iterator[Record]:
+    content = head + text.read(captions.MAX_CHARS)
+    for record in read_transcript(partial(captions.read, content), "Captions", options, source, None, name):
+        yield replace(record, size=len(content)) if isinstance(record, Entry) else record
 
 
 def _read_csv(text: TextIO, head: str, source: str, options: Options) -> Iterator[Record]:

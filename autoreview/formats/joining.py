@@ -1,13 +1,14 @@
 """Reads several files as one, joining spreadsheets of values to their calls by id."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from autoreview.formats.bundles import NOTHING_TO_READ, Source, files_in, unzip
 from autoreview.formats.files import JSON_SUFFIXES, read_stream, suffix_of
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.formats.spool import Spool
@@ -16,7 +17,6 @@ from autoreview.schema.calls import Call, FieldValue
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, OneOrMoreForms
 
-Source = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]  # a name, and how to open it
 NO_TRANSCRIPT = "values for a call whose transcript is in none of the files"
 
 log = logging.getLogger(__name__)
@@ -41,7 +41,7 @@ def read_all(
 
 
 def on_disk(paths: Iterable[Path | str]) -> list[Source]:
-    return [(str(path), partial(_open_bytes, path)) for path in paths]
+    return [(str(path), partial(_open_bytes, path)) for path in files_in(paths)]
 
 
 def _open_bytes(path: Path | str) -> IO[bytes]:
@@ -57,6 +57,13 @@ def whole_calls(records: Iterable[Record]) -> Iterator[Record]:
 
 def read_sources(sources: list[Source], options: Options) -> Iterator[Record]:
     """Every record. Values that match no call among the sources come last, with `values_only` set."""
+    with ExitStack() as archives:
+        files, problems = unzip(sources, options.most_bytes, archives)
+        yield from problems
+        yield from _read_joined(files, options)
+
+
+def _read_joined(sources: list[Source], options: Options) -> Iterator[Record]:
     tables = [source for source in sources if suffix_of(source[0]) not in JSON_SUFFIXES]
     others = [source for source in sources if suffix_of(source[0]) in JSON_SUFFIXES]
     if not tables or (len(sources) == 1 and suffix_of(sources[0][0]) != ".xlsx"):
@@ -85,6 +92,8 @@ def _read_source(source: Source, options: Options) -> Iterator[Record]:
     try:
         with open_file() as file:
             yield from read_stream(file, name, options)
+    except IsADirectoryError:
+        yield Problem(name, None, NOTHING_TO_READ)
     except OSError as error:
         yield Problem(name, None, error.strerror or "cannot be read")
 

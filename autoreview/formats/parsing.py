@@ -1,17 +1,22 @@
 """One JSON document, in our format or a vendor's, into calls."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import filterfalse, islice
 from typing import Any
 
 import pydantic_core
 from pydantic import ValidationError
 
-from autoreview.formats.documents import TOO_LARGE, is_too_large
+from autoreview.formats.assembly import assemble
+from autoreview.formats.documents import TOO_LARGE, BrokenStream, is_too_large
+from autoreview.formats.names import squash
 from autoreview.formats.records import NOT_UTF8, Entry, Notice, Options, Problem, Record
-from autoreview.schema.calls import TOO_DEEP, Call, check_storable
+from autoreview.formats.speakers import ROLES
+from autoreview.formats.transcripts import NoCall, Transcript
+from autoreview.schema.calls import MAX_TURNS, TOO_DEEP, Call, check_storable
 from autoreview.schema.errors import InputError, describe
 
 _KEYS = frozenset(Call.model_fields)
@@ -40,6 +45,7 @@ def _is_ours(document: Any) -> bool:
 
 
 def _read_ours(document: Any, source: str, line: int | None) -> list[Record]:
+    _name_roles(document)
     try:
         call = Call.model_validate(document)
     except ValidationError as error:
@@ -49,6 +55,14 @@ def _read_ours(document: Any, source: str, line: int | None) -> list[Record]:
     keys = ", ".join(repr(key[:40]) for key in unknown)
     cause = f'call {call.id}: no "fields", so no live values; unknown keys were ignored: {keys}'
     return [Notice(source, line, cause), Entry(source, line, call)]
+
+
+def _name_roles(document: Any) -> None:
+    """A turn's speaker may be written as in a spreadsheet: `Bot`, `assistant`, `IVR`."""
+    turns = document.get("turns") if isinstance(document, dict) else None
+    for turn in turns[:MAX_TURNS] if isinstance(turns, list) else ():
+        if isinstance(turn, dict) and (speaker := turn.get("speaker")) not in ("bot", "human", "other"):
+            turn["speaker"] = ROLES.get(squash(speaker)) if isinstance(speaker, str) else None
 
 
 def parse_json(text: str) -> Any:
@@ -66,27 +80,32 @@ def parse_json(text: str) -> Any:
 def _read_vendor(
     document: Any, options: Options, source: str, line: int | None, name: str
 ) -> Iterator[Record]:
-    """Yields nothing if the document is no vendor's."""
-    from autoreview.formats.assembly import assemble
-    from autoreview.formats.transcripts import NoCall
-    from autoreview.formats.vendors import recognise
+    """Yields nothing if the document is no vendor's, but looks like a faulty call of ours."""
+    from autoreview.formats.vendors import KNOWN_FORMATS, recognise
 
-    vendor = recognise(document)
-    if vendor is None:
-        return
-    for part in vendor.parts(document):
-        try:
-            transcript = vendor.read(part)
-            call_id = (name if options.name_ids else None) or transcript.id or name
-            if not call_id:
-                raise InputError("the transcript has no id of its own; give it one with ?id=")
-            call, warnings = assemble(transcript, call_id, options)
-        except NoCall as skipped:
-            yield Notice(source, line, f"{vendor.name}: skipped {skipped}")
-        except ValidationError as error:
-            yield Problem(source, line, f"{vendor.name}: {describe(error)}")
-        except InputError as error:
-            yield Problem(source, line, f"{vendor.name}: {error}")
-        else:
-            yield from (Notice(source, line, warning) for warning in warnings)
-            yield Entry(source, line, call, format=vendor.name)
+    if vendor := recognise(document):
+        for part in vendor.parts(document):
+            yield from read_transcript(partial(vendor.read, part), vendor.name, options, source, line, name)
+    elif "fields" not in document and document.keys() - _KEYS:
+        raise InputError(f"not a known format; {KNOWN_FORMATS}")
+
+
+def read_transcript(
+    read: Callable[[], Transcript], format: str, options: Options, source: str, line: int | None, name: str
+) -> Iterator[Record]:
+    """The call that `read` gives, or why there is none."""
+    try:
+        transcript = read()
+        call_id = (name if options.name_ids else None) or transcript.id or name
+        if not call_id:
+            raise InputError("the transcript has no id of its own; give it one with ?id=")
+        call, warnings = assemble(transcript, call_id, options)
+    except NoCall as skipped:
+        yield Notice(source, line, f"{format}: skipped {skipped}")
+    except ValidationError as error:
+        yield Problem(source, line, f"{format}: {describe(error)}")
+    except InputError as error:
+        yield Problem(source, error.line if isinstance(error, BrokenStream) else line, f"{format}: {error}")
+    else:
+        yield from (Notice(source, line, warning) for warning in warnings)
+        yield Entry(source, line, call, format=format)

@@ -12,6 +12,24 @@ from autoreview.schema.calls import MAX_TEXT_CHARS, Alternative
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 
+# "Agent" is absent: it is the bot to a voice platform, and the human to an insurer.
+ROLES = {
+    **dict.fromkeys(["bot", "assistant", "ai"], "bot"),
+    **dict.fromkeys(["human", "user", "rep", "representative"], "human"),
+    **dict.fromkeys(["other", "ivr", "menu"], "other"),
+}
+
+
+def named_roles(stretches: Sequence[Stretch]) -> dict[str, str] | None:
+    """Each label's role, where the labels themselves say who the bot is."""
+    roles = {name: ROLES.get(squash(name)) for name in speaker_labels(stretches)}
+    unknown = [name for name, role in roles.items() if role is None]
+    if "bot" not in roles.values() and "human" in roles.values() and list(map(squash, unknown)) == ["agent"]:
+        roles[unknown.pop()] = "bot"
+    if not roles or (unknown and "bot" not in roles.values()):
+        return None
+    return {name: role or "human" for name, role in roles.items()}
+
 
 def find_bot(stretches: Sequence[Stretch], form: Form | None, named: str | None) -> str | None:
     """The bot's label: the one that was named, or else whoever raises most fields first."""

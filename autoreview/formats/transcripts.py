@@ -20,6 +20,8 @@ MAX_CHANNELS = 32
 MAX_TRANSCRIPT_WORDS = 100_000  # ten hours of talk
 MAX_RIVAL_WORDS = 500_000  # of an n-best list that has to be cut
 
+NOT_ENDED = "the call is not over, or its transcript is not ready; send it again later"
+
 _LINE = re.compile(r"\S[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")
 
 
@@ -50,6 +52,7 @@ class Transcript:
     metadata: dict[str, Any] = field(default_factory=dict)
     started_at: datetime | None = None
     audio: str | None = None
+    may_be_redacted: bool = False  # so the vendor says
 
 
 Labelled = tuple[str | None, Word]
@@ -76,6 +79,16 @@ def from_words(words: Sequence[Labelled], others: Sequence[float] = ()) -> list[
     """Stretches from bare words, each with its speaker."""
     whole = uncut(" ".join(word.word for _, word in words))
     return divide([whole], words, others, at_pauses=True) if words else []
+
+
+def from_channels(channels: Mapping[Any, Sequence[Labelled]]) -> list[Stretch]:
+    """As `from_words`, also cut where another channel replies."""
+    plain = {channel: [word for _, word in words] for channel, words in channels.items()}
+    return collect(
+        stretch
+        for channel, words in channels.items()
+        for stretch in from_words(words, other_channels(plain, channel))
+    )
 
 
 def divide(

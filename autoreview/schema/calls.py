@@ -33,6 +33,7 @@ YEARS = range(1900, 3000)  # at the calendar's ends, a time cannot be moved to a
 TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 SIMULATED = "simulated"  # the metadata entry that keeps a call out of every certificate
+REDACTED = "█"  # stands for each character of a mark that a vendor left in place of words
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Value = Annotated[str, Field(max_length=MAX_VALUE_CHARS)]
@@ -195,6 +196,13 @@ class Call(BaseModel):
     @property
     def simulated(self) -> bool:
         return self.tag(SIMULATED).lower() == "true"
+
+    @property
+    def redacted(self) -> bool:
+        """Words are missing, and any of them may have given, changed or taken back any value."""
+        return any(REDACTED in turn.best for turn in self.turns) or any(
+            REDACTED in (field.value or "") for field in self.fields.values()
+        )
 
     @property
     def parts(self) -> int:

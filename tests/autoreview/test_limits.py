@@ -95,7 +95,11 @@ AT_LIMITS = {
         lambda n: retell(call_analysis={"custom_analysis_data": dict.fromkeys(range(n))}),
     ),
     "columns": (4096, "line 1: a row has more than 4,096 columns", columns),
-    "cell": (131_072, "line 2: a cell is longer than 131,072", lambda n: b"id,text,x\nc,a," + b"x" * n),
+    "cell": (
+        131_072,
+        "line 2: a cell is longer than 131,072",
+        lambda n: b"id,speaker,text,x\nc,bot,a," + b"x" * n,
+    ),
     "value in a cell": (1000, "line 2: a: a value has at most 1,000", lambda n: b"id,a\nc," + b"x" * n),
     "turns in rows": (5000, "5,000 turns", lambda n: b"id,speaker,text\n" + b"c,bot,a\n" * n),
 }

@@ -17,17 +17,22 @@ MAX_KEPT_ELEMENTS = 200_000  # styles, merged cells, links and the like
 MAX_KEPT_BYTES = 32 << 20
 MAX_ITEM_BYTES = 4 << 20  # of one row or one shared string
 MAX_STRINGS_BYTES = 64 << 20
+METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others give out all that a block holds at once
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _ITEMS = {f"{_MAIN} worksheet": f"{_MAIN} row", f"{_MAIN} sst": f"{_MAIN} si"}  # by the root element
 _CHUNK_BYTES = 1 << 14
 
 
+def directory_bytes(file: IO[bytes]) -> int:
+    end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+    return end[zipfile._ECD_SIZE] if end else 0  # type: ignore[attr-defined]
+
+
 class Archive(zipfile.ZipFile):
     def __init__(self, file: IO[bytes], most_bytes: int) -> None:
         self.fp = None  # for __del__
-        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-        if end and end[zipfile._ECD_SIZE] > MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
+        if directory_bytes(file) > MAX_DIRECTORY_BYTES:
             raise TooLarge(f"the workbook's list of parts is larger than {MAX_DIRECTORY_BYTES >> 20} MB")
         super().__init__(file)
         self.most_bytes = most_bytes
@@ -53,8 +58,7 @@ class Archive(zipfile.ZipFile):
 
 class _Part(io.RawIOBase):
     def __init__(self, archive: Archive, name: str, *, is_streamed: bool) -> None:
-        # The other methods of compression give out all that a block holds at once.
-        if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if archive.getinfo(name).compress_type not in METHODS:
             raise zipfile.BadZipFile
         self.archive, self.source = archive, zipfile.ZipFile.open(archive, name)
         self.is_streamed = is_streamed

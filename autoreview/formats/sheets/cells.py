@@ -8,8 +8,10 @@ from decimal import Decimal
 
 from dateutil import parser as date_parser
 
+from autoreview.formats.sheets.centuries import is_birthday, with_century
 from autoreview.kinds import kind_of
 from autoreview.kinds.values import normalize
+from autoreview.schema import patterns
 from autoreview.schema.calls import MAX_VALUE_CHARS
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form, Locale
@@ -17,13 +19,19 @@ from autoreview.spoken.numbers import plain_number
 
 EMPTY = {"", "NULL", "null", "NaN", "nan", "#N/A", "\\N", "<NA>"}
 DOUBTFUL = {"n/a", "na", "none", "-", "--", "–", "—", "?"}
+# What people write in a gold column about the live value. The second kind may be a text's own value.
+REMARKS = {
+    *("ok", "okay", "o.k", "same", "same as live", "as is", "no change", "unchanged", "match", "matches"),
+    *("correct", "right", "confirmed", "verified", "checked", "wrong", "incorrect", "tbd", "✓", "✔", "✅"),
+}
+TICKS = {"yes", "no", "y", "n", "x", "true", "false", "good", "fine", "bad", "done", "approved", "pending"}
 NUMERIC_KINDS = {"money", "percent", "number"}
 
 _UNSEEN = str.maketrans("\xa0\u202f", "  ", "\u200b\ufeff\u2060")  # from text copied off web pages
 _NUMERIC_DATE = re.compile(r"(\d\d?) ?[/.\-] ?(\d\d?) ?[/.\-] ?(\d{4}|\d\d)(?!\d)")
-_SHORT_YEAR = re.compile(r"\d\d?[/.\- ]+(\d\d?|[A-Za-z]{3,9})[/.\- ]+\d\d(?![\d:])")
 _MIDNIGHT = re.compile(r"[T ]+(0?0:00(:00(\.0+)?)?|12:00(:00)? ?AM)(Z|\+00:?00)?$", re.IGNORECASE)
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
+_FLOAT = re.compile(r"([1-9]\d*)\.0+")  # a whole number from a column that also has empty cells
 _SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#{2,})")
 
@@ -81,9 +89,11 @@ class CellReader:
             if gold:
                 raise InputError('write "not given" if the call never gave it, or nothing if nobody checked')
             return None
+        if gold and _is_remark(cell, definition):
+            raise InputError("this is a remark on the live value; write the right value itself")
         if definition is None or kind not in {"date", "boolean", *NUMERIC_KINDS}:
-            return self._text(cell, kind)
-        tidy, locale = self._tidy(cell, definition)
+            return self._text(cell, definition)
+        tidy, locale = self._tidy(cell, name, definition)
         try:
             return normalize(tidy, definition.model_copy(update={"pattern": None}), locale)
         except InputError:
@@ -91,14 +101,20 @@ class CellReader:
                 raise
             return cell
 
-    def _text(self, cell: str, kind: str | None) -> str:
+    def _text(self, cell: str, definition: FieldDefinition | None) -> str:
+        kind = definition.kind if definition else None
+        whole = _FLOAT.fullmatch(cell)
+        if whole and kind in ("code", "phone", "choice") and not _is_prescribed(cell, definition):
+            return whole[1]
         if kind == "code" and cell.endswith("T00:00:00"):
             raise InputError("a spreadsheet has turned the code into a date; format the column as text")
         return identifier(cell).removesuffix("T00:00:00")
 
-    def _tidy(self, cell: str, definition: FieldDefinition) -> tuple[str, Locale]:
+    def _tidy(self, cell: str, name: str, definition: FieldDefinition) -> tuple[str, Locale]:
         if definition.kind == "date":
-            return _WEEKDAY.sub("", _MIDNIGHT.sub("", cell)), self._order(cell)
+            day = _WEEKDAY.sub("", _MIDNIGHT.sub("", cell))
+            day = with_century(day, datetime.now(UTC).date(), is_birthday=is_birthday(name, definition))
+            return day, self._order(day)
         if definition.kind == "boolean":
             return {"1": "yes", "0": "no"}.get(cell, cell), "en-US"
         return self._figure(cell, is_money=definition.kind == "money"), "en-US"
@@ -119,8 +135,6 @@ class CellReader:
         """The locale whose order of day and month this date is in."""
         if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
             raise InputError("this is a spreadsheet's day number; format the column as a date")
-        if _SHORT_YEAR.match(cell):
-            raise InputError("the year has only two digits; write dates as 2026-01-31")
         date = _NUMERIC_DATE.match(cell)
         if date is None:
             return self.form.locale if self.form else "en-US"
@@ -139,6 +153,7 @@ class CellReader:
         _check_length(cell)
         if re.fullmatch(r"\d{10}(\d{3})?", cell):
             return datetime.fromtimestamp(int(cell[:10]), UTC)
+        cell = with_century(cell, datetime.now(UTC).date())
         day_first = self._order(cell) == "en-GB" and bool(_NUMERIC_DATE.match(cell))
         try:
             # Two defaults show whether a part of the date was missing.
@@ -153,6 +168,17 @@ class CellReader:
         if first is None or first != second:
             raise InputError("not a date and time; write it as 2026-01-31T15:04:00-05:00")
         return first
+
+
+def _is_remark(cell: str, definition: FieldDefinition | None) -> bool:
+    words = cell.casefold().rstrip(".!\ufe0f")
+    is_tick = words in TICKS and definition is not None and definition.kind not in ("boolean", "text")
+    return (words in REMARKS or is_tick) and not _is_prescribed(cell, definition)
+
+
+def _is_prescribed(cell: str, definition: FieldDefinition | None) -> bool:
+    """Whether the field's own pattern asks for just this, as for the state OK or the code 250.0."""
+    return bool(definition and definition.pattern and patterns.matches(definition.pattern, cell))
 
 
 def _check_length(cell: str) -> None:

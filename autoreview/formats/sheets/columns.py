@@ -16,6 +16,7 @@ ABOUT_CALL: Roles = {
     "started_at": ("startedat", "calldate", "callstart"),
     "due_at": ("dueat",),
     "priority": ("priority",),
+    "revision": ("revision",),
     "audio": ("audio", "audiourl", "recording", "recordingurl"),
     **{tag: (squash(tag),) for tag in TAGS},
 }
@@ -73,7 +74,7 @@ def read_header(headings: list[str], options: Options) -> Columns:
             continue
         if role and not (defined and role in ABOUT_CALL):
             _claim(columns, columns.roles, "gold" if options.gold and role == "value" else role, index)
-        elif layout is None or defined:
+        elif defined or (layout is None and key not in ABOUT_TURN["text"]):
             _claim(columns, columns.values, _field_and_part(heading, options), index)
         else:
             columns.ignored.append(heading)
@@ -90,8 +91,10 @@ def _layout(keys: set[str]) -> Roles | None:
     """The columns of a sheet with a row for each field or turn; None for a row for each call."""
     if keys.intersection(ABOUT_FIELD["field"]):
         return ABOUT_FIELD
-    has_text = keys.intersection(ABOUT_TURN["text"])
-    if "speaker" in keys or has_text - {"transcript"} or (has_text and "role" in keys):
+    # A "Message" alone is somebody's note. It is speech only where a column says whose, or which turn.
+    texts = keys.intersection(ABOUT_TURN["text"])
+    is_placed = keys.intersection(["speakerlabel", "role", *ABOUT_TURN["turn"]])
+    if "speaker" in keys or (texts and is_placed) or ("channel" in keys and texts & {"text", "utterance"}):
         return ABOUT_TURN
     return None
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from autoreview.formats.assembly import as_turns
 from autoreview.formats.documents import BrokenStream
 from autoreview.formats.names import TAGS, defined_field, snake_case, squash
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
@@ -27,6 +28,7 @@ from autoreview.formats.sheets.groups import GroupRows
 from autoreview.formats.sheets.rows import MAX_ROWS, Row, Sheet
 from autoreview.formats.spool import Spool
 from autoreview.formats.transcripts import Stretch
+from autoreview.formats.vendors import KNOWN_FORMATS
 from autoreview.schema.calls import (
     MAX_ALTERNATIVES,
     MAX_CALL_BYTES,
@@ -46,7 +48,10 @@ TOO_MUCH = (
     f"{MAX_CALL_CELLS:,} cells, {MAX_CALL_BYTES >> 20} MB"
 )
 PART_CHARS = 1 << 20  # of the rows that are put aside together
-NO_HEADER = f"neither JSON nor a table: none of the first {HEADER_ROWS} rows is a header with an id column"
+NO_HEADER = (
+    f"neither JSON nor a table: none of the first {HEADER_ROWS} rows is a header with an id column; "
+    + KNOWN_FORMATS
+)
 TOO_WIDE = "more cells than the header has; put quotes around a cell that holds the delimiter"
 
 
@@ -93,6 +98,7 @@ class _Table:
             "started_at": cells.moment,
             "due_at": cells.moment,
             "priority": number,
+            "revision": number,
         }
         self.details = {
             role: readers.get(role, str) for role in columns.roles if role in ABOUT_CALL | WHOLE_TRANSCRIPT
@@ -169,7 +175,7 @@ class _Table:
             line = rows[0].line
             script = content.pop("script", None)
             stretches = turns.from_cell(script) if script else turns.from_rows(speech)
-            content["turns"], warnings = turns.as_turns(stretches, self.options)
+            content["turns"], warnings = as_turns(stretches, self.options)
             content["id"] = self._read(rows[0].cells, self.columns.id, identifier)
             call = Call.model_validate({key: value for key, value in content.items() if value != {}})
         except (InputError, ValidationError) as error:

@@ -2,21 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
-from autoreview.formats.assembly import guess_turns
 from autoreview.formats.names import squash
-from autoreview.formats.records import Options
-from autoreview.formats.speakers import as_turn, speaker_labels
+from autoreview.formats.speakers import ROLES
 from autoreview.formats.transcripts import Stretch, check_turns, from_script
 from autoreview.schema.errors import InputError
 
-# "Agent" is absent: it is the bot to a voice platform, and the human to an insurer.
-ROLES = {
-    **dict.fromkeys(["bot", "assistant", "ai"], "bot"),
-    **dict.fromkeys(["human", "user", "rep", "representative"], "human"),
-    **dict.fromkeys(["other", "ivr", "menu"], "other"),
-}
 FIGURES = ("start", "end", "confidence", "turn", "rank")
 _LABEL = re.compile(r"^ *([^\W\d]\w{0,15}(?: \w{1,15})?) ?:", re.MULTILINE)
 
@@ -58,14 +49,3 @@ def from_cell(script: str) -> list[Stretch]:
 def label(speaker: str) -> str | None:
     """`Bot` and `BOT` are one speaker."""
     return speaker.lower() if speaker.lower() in ROLES else speaker or None
-
-
-def as_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[str, Any]], list[str]]:
-    """The turns, and any warnings."""
-    roles = {name: ROLES.get(squash(name)) for name in speaker_labels(stretches)}
-    unknown = [name for name, role in roles.items() if role is None]
-    if "bot" not in roles.values() and "human" in roles.values() and list(map(squash, unknown)) == ["agent"]:
-        roles[unknown.pop()] = "bot"
-    if not roles or (unknown and "bot" not in roles.values()):
-        return guess_turns(stretches, options)
-    return [as_turn(stretch, roles.get(stretch.speaker or "") or "human") for stretch in stretches], []

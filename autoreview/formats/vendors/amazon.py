@@ -117,15 +117,20 @@ def read(document: Document) -> Transcript:
 
 
 def _words(items: Iterable[_Item]) -> list[Word]:
-    """Punctuation joins the word before it: it has no time, and its confidence means nothing."""
     words: list[Word] = []
     for item in items:
         said = item.alternatives[0] if item.alternatives else item
         if item.type != "punctuation":
             words.append(Word(said.content or "", said.confidence, item.start_time, item.end_time))
-        elif words and len(words[-1].word) <= MAX_TEXT_CHARS:  # a longer one is refused with its text
-            words[-1].word += said.content or ""
+        else:
+            add_punctuation(words, said.content or "")
     return words
+
+
+def add_punctuation(words: list[Word], mark: str) -> None:
+    """It joins the word before it: it has no time, and its confidence means nothing."""
+    if words and len(words[-1].word) <= MAX_TEXT_CHARS:  # a longer one is refused with its text
+        words[-1].word += mark
 
 
 def _channels(results: _Results) -> dict[str | None, list[Word]]:

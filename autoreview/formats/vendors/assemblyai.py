@@ -1,22 +1,12 @@
 """AssemblyAI transcripts."""
 
-from typing import Annotated
-
-from pydantic import AfterValidator
-
-from autoreview.formats.transcripts import (
-    Stretch,
-    Transcript,
-    collect,
-    from_words,
-    in_time_order,
-    other_channels,
-)
+from autoreview.formats.transcripts import Labelled, Stretch, Transcript, from_channels, in_time_order
 from autoreview.formats.vendors.schema import (
     Confidence,
     Document,
     Label,
     Many,
+    Milliseconds,
     Schema,
     Words,
     link,
@@ -24,8 +14,6 @@ from autoreview.formats.vendors.schema import (
 )
 from autoreview.schema.calls import Alternative, Word
 from autoreview.schema.errors import InputError
-
-Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]
 
 
 @word_schema
@@ -52,44 +40,53 @@ class _Utterance(_Word):
 
 
 class _Transcript(Schema):
+    """A job's transcript, or the answer to a synchronous request."""
+
     id: str | None = None
-    status: str
+    session_id: str | None = None
+    status: str = "completed"
     audio_url: str | None = None
     text: str = ""
     confidence: Confidence | None = None
     words: Words[_Word] = []
     utterances: Many[_Utterance] = []
+    redact_pii: bool = False
+    unredacted_text: str = ""
+    unredacted_words: Words[_Word] = []
+    unredacted_utterances: Many[_Utterance] = []
 
 
 def matches(document: Document) -> bool:
-    return "status" in document and bool({"audio_url", "transcript_id"} & document.keys())
+    is_job = "status" in document and bool({"audio_url", "transcript_id"} & document.keys())
+    return is_job or {"text", "audio_duration_ms"} <= document.keys()
 
 
 def read(document: Document) -> Transcript:
-    if "audio_url" not in document:
+    if not {"audio_url", "text"} & document.keys():
         raise InputError("this is only the webhook's notice; fetch the transcript and send that")
     given = _Transcript.model_validate(document)
     if given.status != "completed":
         raise InputError("status: the job " + ("failed" if given.status == "error" else "has not finished"))
     if given.text == "Deleted by user." and not given.words:
         raise InputError("the transcript was deleted")
-    stretches = [utterance.stretch() for utterance in given.utterances] or _from_words(given.words)
-    if given.text and not stretches:
-        stretches = [Stretch(None, [Alternative(text=given.text, confidence=given.confidence)])]
-    metadata = {"recognizer": "assemblyai"}
-    return Transcript(in_time_order(stretches), given.id, metadata=metadata, audio=link(given.audio_url))
-
-
-def _from_words(words: list[_Word]) -> list[Stretch]:
-    channels: dict[str | None, list[_Word]] = {}
-    for word in words:
-        channels.setdefault(word.channel, []).append(word)
-    plain = {channel: [word.plain() for word in own] for channel, own in channels.items()}
-    return collect(
-        stretch
-        for channel, own in channels.items()
-        for stretch in from_words(
-            [(given.speaker or channel, word) for given, word in zip(own, plain[channel], strict=True)],
-            other_channels(plain, channel),
-        )
+    whole = _stretches(given.unredacted_utterances, given.unredacted_words, given.unredacted_text, given)
+    return Transcript(
+        in_time_order(whole or _stretches(given.utterances, given.words, given.text, given)),
+        given.id or given.session_id,
+        metadata={"recognizer": "assemblyai"},
+        audio=link(given.audio_url),
+        may_be_redacted=given.redact_pii and not whole,
     )
+
+
+def _stretches(
+    utterances: list[_Utterance], words: list[_Word], text: str, job: _Transcript
+) -> list[Stretch]:
+    if utterances:
+        return [utterance.stretch() for utterance in utterances]
+    channels: dict[str | None, list[Labelled]] = {}
+    for word in words:
+        channels.setdefault(word.channel, []).append((word.speaker or word.channel, word.plain()))
+    if channels or not text:
+        return from_channels(channels)
+    return [Stretch(None, [Alternative(text=text, confidence=job.confidence)])]

@@ -32,6 +32,8 @@ from autoreview.formats.vendors.schema import (
 from autoreview.schema.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.schema.errors import InputError
 
+_RESULT_KEYS = {"alternatives", "resultEndOffset", "result_end_offset", "resultEndTime", "result_end_time"}
+
 
 class _Duration(Schema):
     seconds: float = 0
@@ -105,8 +107,11 @@ def matches(document: Document) -> bool:
     kind = str(dig(document, "metadata", "@type") or dig(document, "response", "@type"))
     if "google.cloud.speech" in kind or {"totalBilledTime", "total_billed_time"} & _body(document).keys():
         return True
+    usage = _body(document).get("metadata")
+    if isinstance(usage, dict) and {"totalBilledDuration", "total_billed_duration"} & usage.keys():
+        return True  # without speech, v2 gives nothing else
     if isinstance(results, list):
-        return any(isinstance(result, dict) and "alternatives" in result for result in results)
+        return any(isinstance(result, dict) and _RESULT_KEYS & result.keys() for result in results)
     return isinstance(results, dict) and any(_inline(entry) for entry in results.values())
 
 

@@ -4,10 +4,19 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from autoreview.formats.names import TAGS
-from autoreview.formats.transcripts import NoCall, Stretch, Transcript, from_script
-from autoreview.formats.vendors.schema import Document, Keyword, Many, Schema, Words, link, word_schema
+from autoreview.formats.transcripts import NOT_ENDED, NoCall, Stretch, Transcript, from_script
+from autoreview.formats.vendors.schema import (
+    Document,
+    Keyword,
+    Many,
+    Schema,
+    Words,
+    link,
+    tags_among,
+    word_schema,
+)
 from autoreview.schema.calls import Alternative, Word
+from autoreview.schema.errors import InputError
 
 EVENT = "call_analyzed"
 ROLES = {"agent": "bot", "user": "human", "transfertarget": "human"}
@@ -46,20 +55,23 @@ class _Analysis(Schema):
 
 class _Call(Schema):
     call_id: str
+    call_status: Keyword = ""
     start_timestamp: datetime | None = None
     agent_version: str | None = None
     metadata: dict[str, Any] = {}
     transcript: str = ""
     transcript_object: Many[_Utterance] = []
     transcript_with_tool_calls: Many[_Utterance] = []
+    scrubbed_transcript_with_tool_calls: Many[_Utterance] = []
     call_analysis: _Analysis | None = None
     collected_dynamic_variables: dict[str, Any] = {}
     retell_llm_dynamic_variables: dict[str, Any] = {}
     recording_url: str | None = None
+    scrubbed_recording_url: str | None = None
 
     def tags(self) -> dict[str, Any]:
-        inputs = {tag: value for tag, value in self.retell_llm_dynamic_variables.items() if tag in TAGS}
-        return ({"bot_version": self.agent_version} if self.agent_version else {}) | inputs | self.metadata
+        version = {"bot_version": self.agent_version or None}
+        return tags_among(version, self.retell_llm_dynamic_variables) | self.metadata
 
 
 class _Body(Schema):
@@ -78,19 +90,23 @@ def read(document: Document) -> Transcript:
     if document.get("event", EVENT) != EVENT:
         raise NoCall(f"an event that is not {EVENT}")
     call = _Body.model_validate(document).call if "event" in document else _Call.model_validate(document)
+    if call.call_status in ("registered", "ongoing"):
+        raise InputError(NOT_ENDED)
     keyed = any(entry.role == "dtmf" for entry in call.transcript_with_tool_calls)
     entries = (
         call.transcript_with_tool_calls if keyed or not call.transcript_object else call.transcript_object
     )
+    whole = _stretches(entries) or from_script(call.transcript, ROLES)
     return Transcript(
-        _stretches(entries) or from_script(call.transcript, ROLES),
+        whole or _stretches(call.scrubbed_transcript_with_tool_calls),
         call.call_id,
         roles_known=True,
         extracted=call.call_analysis.custom_analysis_data if call.call_analysis else {},
         gathered=call.collected_dynamic_variables,
         metadata=call.tags(),
         started_at=call.start_timestamp,
-        audio=link(call.recording_url),
+        audio=link(call.recording_url or call.scrubbed_recording_url),
+        may_be_redacted=not whole,
     )
 
 
@@ -99,6 +115,6 @@ def _stretches(entries: list[_Utterance]) -> list[Stretch]:
     for role, run in groupby(entries, key=lambda entry: entry.role):
         if role == "dtmf":
             stretches.append(Stretch("human", [Alternative(text="".join(entry.digit for entry in run))]))
-        elif not role.startswith(("tool", "node")):
+        elif not role.startswith(("tool", "node", "injected")):
             stretches += [entry.stretch() for entry in run if entry.content.strip()]
     return stretches

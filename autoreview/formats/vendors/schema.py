@@ -1,6 +1,6 @@
 """What the vendors' schemas share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from statistics import fmean
 from typing import Annotated, Any, TypeVar, dataclass_transform
@@ -17,7 +17,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 from pydantic.dataclasses import dataclass
 
-from autoreview.formats.names import squash
+from autoreview.formats.names import TAGS, squash
 from autoreview.formats.transcripts import MAX_TRANSCRIPT_WORDS
 from autoreview.schema.calls import MAX_ID_CHARS, Word
 
@@ -30,6 +30,7 @@ Words = Annotated[list[T], Field(max_length=MAX_TRANSCRIPT_WORDS, fail_fast=True
 # Single-precision arithmetic leaves some confidences a hair above one.
 Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(partial(min, 1.0))]
 Label = Annotated[str, Field(max_length=MAX_ID_CHARS)]
+Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]  # read as seconds
 Keyword = Annotated[str, AfterValidator(squash)]
 
 
@@ -67,6 +68,28 @@ def dig(document: Any, *keys: str) -> Any:
 def mean_confidence(words: Iterable[Word]) -> float | None:
     known = [word.confidence for word in words if word.confidence is not None]
     return round(fmean(known), 4) if known else None
+
+
+def tags_among(*variables: Document) -> Document:
+    """The payer, client and so on. A later one wins."""
+    return {
+        tag: value for given in variables for tag, value in given.items() if tag in TAGS and value is not None
+    }
+
+
+def written_during(variables: Document, inputs: Document, system: Collection[str]) -> Document:
+    """The variables that the call set. What the bot knew beforehand is no live value."""
+    return {
+        name: value
+        for name, value in variables.items()
+        if name not in system and (name not in inputs or inputs[name] != value)
+    }
+
+
+def recognizer_name(settings: Any) -> str | None:
+    """Such as `deepgram nova-3`."""
+    parts = (dig(settings, "provider"), dig(settings, "model"))
+    return " ".join(part for part in parts if isinstance(part, str)).strip() or None
 
 
 def link(address: str | None) -> str | None:

@@ -15,13 +15,25 @@ from tests.autoreview.formats.vendor_documents import ANSWER, QUESTION, RIVAL, S
 def test_every_vendor_gives_the_same_turns_speakers_and_times(load, document):
     outcome = load(document())
     assert outcome.said == SAID
-    assert [(turn.start, turn.end) for turn in outcome.call.turns] == [(0, 0.5), (2, 3.25), (5, 6.5)]
+    assert [turn.start for turn in outcome.call.turns] == [0, 2, 5]
+    ends = [None] * 3 if document in vendors.WITHOUT_ENDS else [0.5, 3.25, 6.5]
+    assert [turn.end for turn in outcome.call.turns] == ends
     assert outcome.notices == []
 
 
 @pytest.mark.parametrize(
     ("document", "call_id"),
-    [(vendors.azure, "call7"), (vendors.google_v2, "rec-9"), (vendors.amazon_speakers, "job-1")],
+    [
+        (vendors.azure, "call7"),
+        (vendors.google_v2, "rec-9"),
+        (vendors.amazon_speakers, "job-1"),
+        (vendors.twilio, "GT01"),
+        (vendors.contact_lens, "contact-1"),
+        (vendors.call_analytics, "job-2"),
+        (vendors.scribe, "scribe-1"),
+        (vendors.livekit, "AJ_1"),
+        (vendors.elevenlabs, "conv_1"),
+    ],
 )
 def test_the_id_is_the_vendors_or_else_the_files_name(load, document, call_id):
     assert load(document()).call.id == call_id
@@ -132,7 +144,9 @@ def test_whispers_bare_words_are_cut_at_pauses_and_keep_their_punctuation(load):
     assert load(document).said == [("human", text) for _, text in SAID]
 
 
-@pytest.mark.parametrize("document", [vendors.vapi, vendors.retell])
+@pytest.mark.parametrize(
+    "document", [vendors.vapi, vendors.retell, vendors.elevenlabs, vendors.bland, vendors.livekit]
+)
 def test_a_call_report_brings_live_values_payer_and_time(load, document):
     call = load(document()).call
     assert call.fields["group_number"].value == "8D0156"
@@ -200,7 +214,32 @@ def test_speech_under_an_unknown_role_is_kept_as_other(load):
 
 
 def test_a_call_that_never_connected_has_no_turns(load):
-    assert load({"event": "call_analyzed", "call": {"call_id": "r"}}).call.turns == []
+    outcome = load({"event": "call_analyzed", "call": {"call_id": "r"}})
+    assert outcome.call.turns == []
+    assert "call r: its transcript is empty" in outcome.notices[0]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"metadata": {"totalBilledDuration": "3s"}},
+        {"results": [{"resultEndOffset": "3s", "languageCode": "en-US"}]},
+    ],
+)
+def test_a_google_result_without_speech_is_a_call_without_turns(load, document):
+    assert load(document).call.turns == []
+
+
+@pytest.mark.parametrize("document", [vendors.whisperx, vendors.scribe, vendors.call_analytics])
+def test_words_keep_their_confidence_and_spaces_and_punctuation_are_no_words(load, document):
+    words = load(document()).call.turns[1].heard[0].words
+    assert [(word.word, word.confidence) for word in words] == [(word, 0.8) for word in QUESTION.split()]
+
+
+def test_assemblyais_synchronous_answer_is_in_milliseconds(load):
+    words = [{"text": "Yes.", "start": 1500, "end": 1900, "confidence": 0.9}]
+    call = load({"text": "Yes.", "words": words, "audio_duration_ms": 2000, "session_id": "s-1"}).call
+    assert (call.id, call.tag("recognizer"), call.turns[0].start) == ("s-1", "assemblyai", 1.5)
 
 
 @pytest.mark.parametrize(
@@ -209,6 +248,9 @@ def test_a_call_that_never_connected_has_no_turns(load):
         {"message": {"type": "status-update"}},
         {"event": "call_ended", "call": {}},
         {"successfulTranscriptionsCount": 1},
+        {"type": "post_call_audio", "data": {"conversation_id": "c", "full_audio": "AAAA"}},
+        {"type": "call_initiation_failure", "event_timestamp": 1, "data": {}},
+        {"call_id": "b", "category": "call", "message": "Call connected"},
     ],
 )
 def test_messages_without_a_call_are_skipped_with_a_warning(load, document):
@@ -227,7 +269,19 @@ def test_messages_without_a_call_are_skipped_with_a_warning(load, document):
         ({"name": "7", "metadata": {"@type": "google.cloud.speech.v1.X"}}, "unfinished"),
         (vendors.amazon(items=[{"start_time": "soon"}]), "Amazon Transcribe: results.items[0].start_time"),
         (vendors.retell(call_id=None), "Retell: call.call"),
-        ({"some": "thing"}, "id: Field required"),
+        (vendors.retell(call_status="ongoing")["call"], "Retell: the call is not over"),
+        (vendors.elevenlabs(status="processing")["data"], "ElevenLabs: the call is not over"),
+        (vendors.bland(completed=False, status="in-progress"), "Bland: the call is not over"),
+        ({"id": "v", "orgId": "o", "status": "ringing"}, "Vapi: the call is not over"),
+        (vendors.twilio(next_page_url="https://example.com/2"), "one page of several"),
+        (vendors.twilio(page=1), "one page of several"),
+        ({"transcript_sid": "GT01"}, "fetch the transcript's sentences"),
+        (vendors.call_analytics() | {"JobStatus": "FAILED"}, "did not complete"),
+        ({"job_id": "AJ_1", "room_id": "RM_1"}, "without its chat_history"),
+        ({"id": "a", "fields": {}, "turn": []}, "turns: Field required"),
+        ({"some": "thing"}, "not a known format; the formats are"),
+        ({"id": "a", "dialogue": []}, "Bland, Deepgram, ElevenLabs"),
+        ({"text": "Yes.", "words": [{"text": "Yes.", "start": 1500}]}, "not a known format"),
     ],
 )
 def test_a_document_without_a_transcript_names_the_cause(load, document, cause):

@@ -269,7 +269,156 @@ def retell(**more):
     return {"event": "call_analyzed", "call": call | more}
 
 
+def whisperx():
+    """One segment spans two speakers, and a figure has neither time nor speaker."""
+    words = [
+        {"word": w, "start": a, "end": b, "score": 0.8, "speaker": f"SPEAKER_0{who}"}
+        for who, w, a, b in WORDS
+    ]
+    words[-2] = {"word": "8D"}
+    text = " ".join(text for _, text, _ in SCRIPT)
+    return {"segments": [{"text": text, "start": 0, "end": 6.5, "speaker": "SPEAKER_00", "words": words}]}
+
+
+def scribe_transcript(words, **more):
+    entries = [{"text": "(cough)", "type": "audio_event", "logprob": 0}]
+    for who, word, a, b in words:
+        entry = {"start": a, "end": b, "speaker_id": f"speaker_{who}", "logprob": -0.2231}
+        entries += [entry | {"text": word, "type": "word"}, entry | {"text": " ", "type": "spacing"}]
+    return {"language_code": "eng", "language_probability": 0.9, "text": "…", "words": entries, **more}
+
+
+def scribe():
+    return scribe_transcript(WORDS, transcription_id="scribe-1")
+
+
+def scribe_channels():
+    transcripts = [
+        scribe_transcript([(0, *word[1:]) for word in WORDS if word[0] == channel], channel_index=channel)
+        for channel in (0, 1)
+    ]
+    return {"transcripts": transcripts}
+
+
+def scribe_event():
+    return {"type": "speech_to_text_transcription", "data": {"request_id": "r", "transcription": scribe()}}
+
+
+def azure_fast():
+    def span(start, end):
+        return {"offsetMilliseconds": start * 1000, "durationMilliseconds": (end - start) * 1000}
+
+    phrases = [
+        {"speaker": who + 1, "text": text, "confidence": 0.9, **span(start, ending(text, start))}
+        | {"words": [{"text": word, **span(a, b)} for word, a, b in timed(text, start)]}
+        for who, text, start in SCRIPT
+    ]
+    return {"durationMilliseconds": 7000, "combinedPhrases": [{"text": "…"}], "phrases": phrases}
+
+
+def twilio(**meta):
+    sentences = [
+        {"sentence_index": index, "media_channel": who + 1, "transcript": text, "confidence": "0.97"}
+        | {"start_time": str(start), "end_time": str(ending(text, start))}
+        | {"words": [{"word": w, "start_time": str(a), "end_time": str(b)} for w, a, b in timed(text, start)]}
+        for index, (who, text, start) in enumerate(SCRIPT)
+    ]
+    url = "https://intelligence.twilio.com/v2/Transcripts/GT01/Sentences?PageSize=50&Page=0"
+    return {"sentences": sentences, "meta": {"key": "sentences", "page": 0, "url": url, **meta}}
+
+
+def contact_lens():
+    turns = [
+        {"ParticipantId": f"p{who}", "Content": text}
+        | {"BeginOffsetMillis": start * 1000, "EndOffsetMillis": ending(text, start) * 1000}
+        for who, text, start in SCRIPT
+    ]
+    # The contact centre's agent is the one who answers our bot.
+    people = [{"ParticipantId": f"p{who}", "ParticipantRole": ("AGENT", "CUSTOMER")[who]} for who in (0, 1)]
+    return {"CustomerMetadata": {"ContactId": "contact-1"}, "Participants": people, "Transcript": turns}
+
+
+def call_analytics():
+    turns = contact_lens()["Transcript"]
+    for turn, (who, text, start) in zip(turns, SCRIPT, strict=True):
+        turn["ParticipantRole"] = ("CUSTOMER", "AGENT")[who]
+        turn["Items"] = [
+            {"Type": "pronunciation", "Content": word.rstrip(".?"), "Confidence": 0.8}
+            | {"BeginOffsetMillis": a * 1000, "EndOffsetMillis": b * 1000}
+            for word, a, b in timed(text, start)
+        ] + [{"Type": "punctuation", "Content": text[-1]}]
+    return {"JobName": "job-2", "JobStatus": "COMPLETED", "Participants": [], "Transcript": turns}
+
+
+def livekit():
+    origin = 1782313440
+    items = [
+        {"type": "message", "role": ("user", "assistant")[who], "created_at": origin + start + 9}
+        | {"content": [f'<expr type="expression" label="warm"/> {text}' if who else text]}
+        | {
+            "metrics": {
+                "started_speaking_at": origin + start,
+                "stopped_speaking_at": origin + ending(text, start),
+            }
+        }
+        for who, text, start in SCRIPT
+    ]
+    others = [{"type": "message", "role": "system", "content": ["Be brief"]}, {"type": "function_call"}]
+    return {
+        "job_id": "AJ_1",
+        "room_id": "RM_1",
+        "audio_recording_started_at": origin,
+        "chat_history": {"items": others + items},
+        "usage": None,
+        "fields": {"group_number": "8D0156"},
+        "metadata": {"payer": "Harborline"},
+    }
+
+
+def elevenlabs(**more):
+    turns = [
+        {"role": ("user", "agent")[who], "message": text, "time_in_call_secs": int(start)}
+        for who, text, start in SCRIPT
+    ]
+    conversation = {
+        "conversation_id": "conv_1",
+        "status": "done",
+        "transcript": [*turns, {"role": "agent", "message": None, "time_in_call_secs": 9}],
+        "metadata": {"start_time_unix_secs": 1782313440},
+        "analysis": {"data_collection_results": {"group_number": {"value": "8D0156", "rationale": "Said."}}},
+        "conversation_initiation_client_data": {"dynamic_variables": {"payer": "Harborline", "dob": "x"}},
+    }
+    return {"type": "post_call_transcription", "event_timestamp": 1782313500, "data": conversation | more}
+
+
+def bland(**more):
+    entries = [
+        {"user": ("user", "assistant")[who], "text": text, "created_at": f"2026-06-24T15:04:0{start}+00:00"}
+        for who, text, start in SCRIPT
+    ]
+    return {
+        "call_id": "bland-1",
+        "completed": True,
+        "started_at": "2026-06-24T15:04:00.000Z",
+        "metadata": {"payer": "Harborline"},
+        "variables": {"group_number": "8D0156", "state": "CO"},
+        "analysis": None,
+        "transcripts": [*entries, {"user": "agent-action", "text": "Ended call"}],
+    } | more
+
+
+WITHOUT_ENDS = [elevenlabs, bland]  # they say only when a turn starts
 EVERY = [
+    *WITHOUT_ENDS,
+    whisperx,
+    scribe,
+    scribe_channels,
+    scribe_event,
+    azure_fast,
+    twilio,
+    contact_lens,
+    call_analytics,
+    livekit,
     google_channels,
     google_diarized,
     google_v2,
