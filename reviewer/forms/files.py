@@ -1,4 +1,4 @@
-"""The forms for bringing calls in and taking results out. The commands check their options with them too."""
+"""The form for bringing calls in."""
 
 from typing import Any
 
@@ -6,33 +6,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from autoreview.schema.calls import MAX_CALL_BYTES
-from reviewer.models import Status
 from reviewer.runtime.limits import UPLOAD_TOO_LARGE
-
-STATUSES = [(value, label) for value, label in Status.choices if value != Status.UNDEFINED]
-
-
-class ExportForm(forms.Form):
-    format = forms.ChoiceField(choices=[("csv", "CSV"), ("jsonl", "JSON Lines")])
-    status = forms.MultipleChoiceField(choices=STATUSES, required=False, widget=forms.CheckboxSelectMultiple)
-    field = forms.CharField(required=False, widget=forms.TextInput({"list": "field-names"}))
-    payer = forms.CharField(required=False)
-    client = forms.CharField(required=False)
-    since = forms.DateTimeField(
-        label="Decided since",
-        required=False,
-        input_formats=["%Y-%m-%d"],
-        widget=forms.DateInput({"type": "date"}),
-    )
-    before = forms.DateTimeField(
-        label="Decided before",
-        required=False,
-        input_formats=["%Y-%m-%d"],
-        widget=forms.DateInput({"type": "date"}),
-    )
-    no_history = forms.BooleanField(
-        label="Leave out values that were imported already reviewed", required=False
-    )
 
 
 class FilesInput(forms.FileInput):

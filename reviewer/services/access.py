@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import Count, F, QuerySet, Value
+from django.db.models.functions import Coalesce
 
 from reviewer.models import Access, Item, User
 from reviewer.models.keysets import Holds, KeySetField, KeySetOf
@@ -43,7 +44,9 @@ def export_log(items: QuerySet[Item], filters: Mapping[str, Any], user: User | N
     """Returns `items`, held to the calls that were logged: others may come to match before they are read."""
     found = calls_of(items)
     access_log(Access.Kind.EXPORT, user=user, via="" if user else COMMAND, detail=listed(filters), **found)
-    return items.filter(Holds(Value(found["call_pks"], KeySetField()), F("call_id")))
+    logged = Holds(Value(found["call_pks"], KeySetField()), F("call_id"))
+    # Unwrapped, Postgres takes it to hold for one row in 200, and plans for a small export.
+    return items.filter(Coalesce(logged, Value(False)))
 
 
 def calls_of(rows: QuerySet) -> dict[str, Any]:

@@ -1,8 +1,5 @@
 """The pages for bringing files in and taking results out."""
 
-from itertools import chain
-from typing import cast
-
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -10,14 +7,13 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods
 
 from autoreview.formats.records import Options
-from reviewer.forms.files import ExportForm, UploadForm
-from reviewer.models import Field, Installation, Role
+from reviewer.forms.exports import ExportForm
+from reviewer.forms.files import UploadForm
+from reviewer.models import Installation, Role
 from reviewer.runtime.limits import wait_for_turn
 from reviewer.services.delivery import exports
 from reviewer.services.intake import uploads
 from reviewer.views.roles import Request, requires
-
-BYTE_ORDER_MARK = "\ufeff"  # without it, Excel garbles accents
 
 
 @requires(Role.ADMIN)
@@ -41,15 +37,13 @@ def upload(request: Request) -> HttpResponse:
 @requires(Role.SUPERVISOR)
 @require_http_methods(["GET", "POST"])
 def export(request: Request) -> HttpResponseBase:
-    form = ExportForm(request.POST or None)
+    form = ExportForm(request.POST or None, user=request.user)
     if not form.is_valid():
-        context = {"form": form, "field_names": Field.objects.values_list("name", flat=True)}
-        return render(request, "reviewer/export.html", context)
+        return render(request, "reviewer/export.html", {"form": form})
     file_format = form.cleaned_data["format"]
-    pieces = exports.results_export(file_format, cast(exports.Filters, form.cleaned_data), request.user)
     filename = f"results-{timezone.localdate()}.{file_format}"
     return StreamingHttpResponse(
-        chain([BYTE_ORDER_MARK] if file_format == "csv" else [], pieces),
+        exports.results_export(file_format, form.filters(), request.user, for_excel=True),
         content_type=f"{exports.FORMATS[file_format]}; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from reviewer.models import Call, Item
@@ -44,7 +45,13 @@ def test_filtered_results_are_downloaded(open_page, form, supervisor, assert_acc
     queue(make_call("a", client="Alder"), make_call("b", client="Birch"))
     page = open_page(supervisor, "/export/")
     assert_accessible(page)
-    page.get_by_label("Client").fill("Birch")
+    page.get_by_label("Client").select_option("Birch")
+    page.get_by_label("Field").select_option("Agent name")
+    page.get_by_role("button", name="Download").click()
+    expect(page.get_by_role("alert")).to_contain_text("No result matches")
+    page.get_by_label("Field").select_option("Group number")
+    for box in ("Arrived from", "Arrived up to"):
+        page.get_by_label(box).fill(str(timezone.localdate()))
     page.get_by_label("Format").select_option("JSON Lines")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()

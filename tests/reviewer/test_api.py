@@ -23,7 +23,7 @@ def test_a_call_is_stored_once_and_its_results_can_be_read(api, reviewer):
 
     settle(Item.objects.get(), reviewer, "8D0156")
     [result] = api.get("/api/calls/a%2Fb%201").json()["results"]
-    assert result.pop("decided_at").endswith("Z")
+    assert result.pop("decided_at") >= result.pop("arrived_at") > "2026"
     assert result == {
         "call": "a/b 1",
         "field": "group_number",
@@ -36,6 +36,8 @@ def test_a_call_is_stored_once_and_its_results_can_be_read(api, reviewer):
         "reason": None,
         "version": 1,
         "metadata": {"payer": "Harborline", "client": "Alder"},
+        "form": "default",
+        "audit": False,
     }
     assert Access.objects.filter(kind="view", via__startswith="token").count() == 2
 

@@ -6,13 +6,14 @@ Writers never wait for each other, and a cursor stays good across a dump and res
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 from django.db import connection, transaction
 from pydantic_core import from_json, to_json
 
-from reviewer.models import Decision, FeedEntry
+from reviewer.models import Decision, FeedEntry, Item
 from reviewer.models.bulk import insert_rows
-from reviewer.services.delivery.results import Result, outcome, result, timestamp
+from reviewer.services.delivery.results import MEMBERS, OF_CALL, OUTCOME, Result
 
 PLACING_LOCK = (3, 0)
 MAX_PAGE = 5_000
@@ -35,10 +36,13 @@ _LEAP = """
 
 
 def feed_append(decisions: Sequence[Decision]) -> None:
-    """Call it in the deciding transaction. The calls' locks keep each field's entries in order."""
-    insert_rows(
-        [FeedEntry(call_id=one.call_id, content=to_json(outcome_of(one)).decode()) for one in decisions]
-    )
+    """Call it in the deciding transaction, once the items are saved.
+
+    The calls' locks keep each field's entries in order.
+    """
+    rows = Item.objects.filter(pk__in=[one.item_id for one in decisions]).values_list("pk", *OUTCOME.values())
+    contents = {pk: to_json(dict(zip(OUTCOME, outcome, strict=True))).decode() for pk, *outcome in rows}
+    insert_rows([FeedEntry(call_id=one.call_id, content=contents[one.item_id]) for one in decisions])
 
 
 def feed_leap() -> None:
@@ -50,18 +54,15 @@ def feed_leap() -> None:
         cursor.execute(_LEAP)
 
 
-def outcome_of(decision: Decision) -> dict[str, object]:
-    item = decision.item
-    username = item.decided_by.username if item.decided_by else None
-    return outcome(item, username, timestamp(item.decided_at) if item.decided_at else None)
-
-
 def feed_read(after: int, limit: int) -> tuple[list[Result], int]:
     """The results past a cursor, and the cursor to go on from. An empty page means that there are no more."""
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", PLACING_LOCK)
         cursor.execute(_PLACE, [limit])
     entries = FeedEntry.objects.filter(position__gt=after).order_by("position")
-    rows = list(entries.values_list("position", "content", "call__external_id", "call__metadata")[:limit])
-    results = [result(from_json(content), call_id, metadata) for _, content, call_id, metadata in rows]
+    rows = list(entries.values_list("position", "content", *OF_CALL.values())[:limit])
+    results = []
+    for _, content, *of_call in rows:
+        found = from_json(content) | dict(zip(OF_CALL, of_call, strict=True))
+        results.append(cast(Result, {name: found[name] for name in MEMBERS}))
     return results, (rows[-1][0] if rows else None) or after

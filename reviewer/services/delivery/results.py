@@ -1,31 +1,29 @@
-"""A result: the one shape that exports, the API and webhooks give a field's outcome."""
+"""A result: the one shape that exports, the API and webhooks give a field's outcome.
 
-from collections.abc import Iterator
+Postgres works out each member, so that it can write a whole export by itself.
+"""
+
 from datetime import UTC, datetime
 from typing import Annotated, Any, cast
 
-from django.db.models import Func, QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import (
+    BooleanField,
+    Case,
+    ExpressionWrapper,
+    F,
+    FloatField,
+    Func,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Coalesce, Concat, NullIf
 from pydantic import Field
-from pydantic_core import from_json
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from reviewer.models import Item, Status
-from reviewer.models.items import name_decider
-
-COLUMNS = (
-    *("field", "status", "value", "live_value", "suggestion", "probability", "reason", "version"),
-    *("source", "model_id"),
-)
-# Postgres writes these as text several times faster than Django turns them into objects.
-_AS_TEXT = {
-    "stamp": Func(
-        "decided_at",
-        template="""to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')""",
-        output_field=TextField(),
-    ),
-    "metadata": Cast("call__metadata", TextField()),
-}
+from reviewer.models import Fairness, Item, Source, Status
 
 
 class Result(TypedDict):
@@ -43,35 +41,53 @@ class Result(TypedDict):
     reason: Annotated[str | None, Field(description="Why a value was not given, such as call_back")]
     version: Annotated[int, Field(description="Grows with each decision on this field")]
     metadata: dict[str, Any]
+    form: str
+    arrived_at: Annotated[str, Field(description="When the call first arrived")]
+    audit: Annotated[bool, Field(description="Whether the audit lottery drew the call")]
 
 
-def results_of(items: QuerySet[Item], *, streamed: bool = False) -> Iterator[Result]:
-    """In the order of `items`. Fields without a definition are left out."""
-    defined = items.exclude(status=Status.UNDEFINED).annotate(**_AS_TEXT)
-    rows = defined.values_list(*COLUMNS, *_AS_TEXT, "call__external_id", "decided_by__username", named=True)
-    for row in rows.iterator(2000) if streamed else rows:
-        found = outcome(row, row.decided_by__username, row.stamp)
-        yield result(found, row.call__external_id, from_json(row.metadata))
+def _timestamp(column: str) -> Func:
+    template = """to_char(%(expressions)s AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')"""
+    return Func(column, template=template, output_field=TextField())
 
 
-def outcome(item: Any, username: str | None, decided_at: str | None) -> dict[str, Any]:
-    """The part of a result that comes from an item, or from a row with its `COLUMNS`."""
-    return {
-        "field": item.field,
-        "status": item.status,
-        "value": item.value,
-        "live_value": item.live_value,
-        "suggestion": item.suggestion,
-        "probability": None if item.probability is None else round(item.probability, 4),
-        "decided_by": username or name_decider(item.source, None, item.model_id) or None,
-        "decided_at": decided_at,
-        "reason": item.reason or None,
-        "version": item.version,
-    }
+_DECIDER = Case(
+    When(
+        source=Source.MODEL,
+        then=Concat(Value("model "), Cast("model_id", TextField()), output_field=TextField()),
+    ),
+    default=NullIf("source", Value("")),
+    output_field=TextField(),
+)
+# What the feed keeps of a decision.
+OUTCOME: dict[str, Any] = {
+    **{name: F(name) for name in ("field", "status", "value", "live_value", "suggestion")},
+    "probability": Func(
+        "probability", template="round(%(expressions)s * 1e4) / 1e4", output_field=FloatField()
+    ),
+    "decided_by": Coalesce("decided_by__username", _DECIDER, output_field=TextField()),
+    "decided_at": _timestamp("decided_at"),
+    "reason": NullIf("reason", Value("")),
+    "version": F("version"),
+}
+# What the call supplies, for any row that has one.
+OF_CALL: dict[str, Any] = {
+    "call": F("call__external_id"),
+    "metadata": F("call__metadata"),
+    "form": F("call__form_id"),
+    "arrived_at": _timestamp("call__arrived_at"),
+    "audit": ExpressionWrapper(Q(call__fairness=Fairness.LOTTERY), BooleanField()),
+}
+MEMBERS = {name: (OUTCOME | OF_CALL)[name] for name in Result.__annotations__}
 
 
-def result(outcome: dict[str, Any], call_id: str, metadata: dict[str, Any]) -> Result:
-    return cast(Result, {"call": call_id, **outcome, "metadata": metadata})
+def result_rows(items: QuerySet[Item]) -> QuerySet[Item, Any]:
+    """The `MEMBERS` of each, in the order of `items`. Fields without a definition are left out."""
+    return items.exclude(status=Status.UNDEFINED).values_list(*MEMBERS.values())
+
+
+def results_of(items: QuerySet[Item]) -> list[Result]:
+    return [cast(Result, dict(zip(MEMBERS, row, strict=True))) for row in result_rows(items)]
 
 
 def timestamp(moment: datetime) -> str:

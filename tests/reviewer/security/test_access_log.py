@@ -46,7 +46,7 @@ def test_an_export_holds_no_call_that_its_entry_lacks(form):
     queue(make_call("early"))
     pieces = exports.results_export("csv", {})
     queue(make_call("late"))
-    assert [line.split(",")[0] for line in "".join(pieces).splitlines()] == ["call", "early"]
+    assert [line.split(",")[0] for line in b"".join(pieces).decode().splitlines()] == ["call", "early"]
 
 
 def test_an_entry_holds_exactly_the_calls_that_it_was_given(db):
