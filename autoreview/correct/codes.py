@@ -9,7 +9,8 @@ from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.candidates import Candidate
 from autoreview.correct.channel import Channel
 from autoreview.correct.consensus import Rewrite, rewrites
-from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.correct.history import FieldHistory
+from autoreview.correct.shapes import shape_of
 from autoreview.kinds.values import fits_pattern
 from autoreview.link.evidence import FieldEvidence
 
@@ -24,7 +25,9 @@ def decode_codes(
     costs, risk = hearings.costs(channel), channel.risks("code")
     seeds = [_seeds(evidence, scope) for evidence, scope in zip(fields, scopes, strict=True)]
     profiles = [
-        scope.profile(shape_of(seed))[0] for field, scope in zip(seeds, scopes, strict=True) for seed in field
+        scope.formats.profile(shape_of(seed))[0]
+        for field, scope in zip(seeds, scopes, strict=True)
+        for seed in field
     ]
     rewritten = rewrites(hearings, costs, seeds, profiles)
     pools = list(map(_pool, fields, scopes, rewritten))
@@ -48,7 +51,7 @@ def _seeds(evidence: FieldEvidence, scope: FieldHistory) -> list[str]:
     readings = list(islice(evidence.audible, 2))
     if not readings:
         return [evidence.live_audible[:MAX_TARGET]]
-    templates = scope.templates(len(readings[0])) or evidence.kind.usual_shapes(evidence.locale)
+    templates = scope.formats.templates(len(readings[0])) or evidence.kind.usual_shapes(evidence.locale)
     if len(readings) > 1 and shape_of(readings[0]) == shape_of(readings[1]):
         readings.pop()
     return [*readings, *templates, evidence.live_audible[:MAX_TARGET]]
@@ -59,7 +62,8 @@ def _pool(evidence: FieldEvidence, scope: FieldHistory, rewritten: list[Rewrite]
     found = list(islice(evidence.audible, _READINGS))
     if found:
         best = sorted(
-            rewritten[:-1], key=lambda r: -r.likelihood - math.log(scope.shape_chance(shape_of(r.texts[0])))
+            rewritten[:-1],
+            key=lambda r: -r.likelihood - math.log(scope.formats.shape_chance(shape_of(r.texts[0]))),
         )
         found += [
             text
@@ -76,7 +80,7 @@ def _pool(evidence: FieldEvidence, scope: FieldHistory, rewritten: list[Rewrite]
 
 def _recounted(code: str, scope: FieldHistory) -> list[str]:
     """The code with a run of one character a step longer or shorter, where that is no odder a format."""
-    usual = scope.shape_chance(shape_of(code))
+    usual = scope.formats.shape_chance(shape_of(code))
     options = [
         option
         for run in islice(_RUN.finditer(code), 2)
@@ -85,7 +89,7 @@ def _recounted(code: str, scope: FieldHistory) -> list[str]:
             code[: run.end()] + code[run.end() - 1 :],
         )
     ]
-    return [option for option in options if scope.shape_chance(shape_of(option)) > usual / 4]
+    return [option for option in options if scope.formats.shape_chance(shape_of(option)) > usual / 4]
 
 
 def _candidates(
@@ -97,17 +101,20 @@ def _candidates(
     risk: dict[str, float],
 ) -> list[Candidate]:
     formats = [
-        (shape, rewrite.likelihood + math.log(scope.shape_chance(shape)))
+        (shape, rewrite.likelihood + math.log(scope.formats.shape_chance(shape)))
         for seed, rewrite in rewritten.items()
         if ("#" in seed or "@" in seed) and (shape := shape_of(seed))
     ]
     candidates = []
     for (code, blind), (likelihood, worst) in zip(pool.items(), scores, strict=False):
-        log_shape, log_new = scope.code_chance(code)
+        log_shape, log_new = scope.formats.code_chance(code)
         if not fits(code, evidence):
             log_shape, log_new = log_shape + _MISFIT, log_new + _MISFIT
         candidate = Candidate(code, likelihood, scope.with_known(code, log_new), blind, log_shape, worst)
-        candidate.familiar, candidate.confusable = scope.opening_count(code), max(map(risk.__getitem__, code))
+        candidate.familiar, candidate.confusable = (
+            scope.formats.opening_count(code),
+            max(map(risk.__getitem__, code)),
+        )
         if code == evidence.live_audible:
             live, shape = rewritten[code], shape_of(code)
             others = [score for other, score in formats if other != shape]

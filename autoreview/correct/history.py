@@ -1,25 +1,22 @@
-"""What people have found right before: each payer's formats, known values, names. Gold values only."""
+"""What people have found right before. Formats are shared; values and names stay with their client."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
-from string import ascii_uppercase, digits
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.correct.channel import DIGITS, LETTERS, SIZE, Floats
+from autoreview.correct.shapes import Formats, is_layout
 from autoreview.kinds.audible import identity
 from autoreview.spoken import census
-from autoreview.spoken.sounds import ALPHABET
 
-_SHAPES = str.maketrans(digits + ascii_uppercase, "#" * 10 + "@" * 26)
 _SEARCHED = 2_000  # the commonest values, among which near misses are sought
 _ACQUAINTED = 15
-_TRUST_IN_OTHERS = 0.03  # how far one payer's formats say anything about the next payer's
+_ALL = "*"
 
 
 class Record(NamedTuple):
@@ -29,30 +26,19 @@ class Record(NamedTuple):
     value: str  # audible; for a value built from a name and a date, the date's layout after "="
 
 
-def shape_of(code: str) -> str:
-    return code.translate(_SHAPES)
-
-
-def name_shape(name: str) -> str:
-    return "".join(["I" if len(part) == 1 else "W" for part in name.split()])
-
-
 class FieldHistory:
-    """The gold values of one field for one payer or client, backed by those of all the others."""
+    """One client's gold values of one field for one payer, backed by its values for all the others."""
 
-    def __init__(self, counts: Counter[str], parent: "FieldHistory | None" = None) -> None:
-        self.parent = parent
-        self.layouts = Counter({value[1:]: n for value, n in counts.items() if value.startswith("={")})
-        self.values = Counter({value: n for value, n in counts.items() if not value.startswith("={")})
+    def __init__(self, counts: Counter[str], formats: Formats, parent: "FieldHistory | None" = None) -> None:
+        self.formats, self.parent = formats, parent
+        self.size, self.layouts = formats.size, formats.layouts  # over all clients
+        self.values = Counter({value: n for value, n in counts.items() if not is_layout(value)})
         self.known: Counter[str] = Counter()
         for value, count in self.values.items():
             self.known[identity(value)] += count
-        self.size = self.known.total()
+        self._total = total = self.known.total()
         # The chance that the next value was seen before, from how often values have repeated so far.
-        self.repeat_rate = (self.size - len(self.known) + 0.3) / (self.size + 1) if self.size else 0.0
-        self._profiles: dict[str, tuple[Floats, list[dict[str, float]]]] = {}
-        self.shape_chance = lru_cache(maxsize=1024)(self._shape_chance)
-        self._templates: dict[int, list[str]] = {}
+        self.repeat_rate = (total - len(self.known) + 0.3) / (total + 1) if total else 0.0
 
     @property
     def payer_is_new(self) -> bool:
@@ -65,11 +51,11 @@ class FieldHistory:
             log_new = float(np.logaddexp(self.parent.with_known(value, log_new), log_new)) - math.log(2)
         count = self.known.get(identity(value))
         log_new += math.log1p(-self.repeat_rate)
-        return math.log(self.repeat_rate * count / self.size + math.exp(log_new)) if count else log_new
+        return math.log(self.repeat_rate * count / self._total + math.exp(log_new)) if count else log_new
 
     def near(self, value: str, most: int = 2) -> list[str]:
         """Known values that `value` may be a mishearing of."""
-        if not self.size or not value:
+        if not self._total or not value:
             return []
         limit = max(1, min(3, len(value) // 3))
         found = process.extract(
@@ -77,87 +63,25 @@ class FieldHistory:
         )
         return [known for known, _, _ in found]
 
+    def source_of(self, value: str, heard: Collection[str]) -> str | None:
+        """The known value that supplied `value`, or an unusual name in it, where the call itself did not."""
+        history = self.widest
+        if identity(value) in map(identity, heard):
+            return None
+        if identity(value) in history.known:
+            return value
+        said = {part for reading in heard for part in reading.split()}
+        unusual = [part for part in value.split() if part not in said and not census.is_name(part)]
+        return next(filter(None, map(history._holders.get, unusual)), None)
+
+    @cached_property
+    def _holders(self) -> dict[str, str]:
+        """A known value for each word of them, initials aside."""
+        return {part: value for value in self.values for part in value.split() if len(part) > 1}
+
     @cached_property
     def _commonest(self) -> list[str]:
         return [value for value, _ in self.values.most_common(_SEARCHED if self.repeat_rate > 0.02 else 200)]
-
-    @cached_property
-    def _by_shape(self) -> dict[str, list[str]]:
-        by_shape = defaultdict(list)
-        for value in self.values:
-            by_shape[shape_of(value)].append(value)
-        return dict(by_shape)
-
-    def _shape_chance(self, shape: str) -> float:
-        general = _general_shape_chance(shape)
-        if self.parent:
-            general += _TRUST_IN_OTHERS * (self.parent.shape_chance(shape) - general)
-        kinds = len(self._by_shape) + 0.5
-        return (len(self._by_shape.get(shape, ())) + kinds * general) / (len(self.values) + kinds)
-
-    def profile(self, shape: str) -> tuple[Floats, list[dict[str, float]]]:
-        """The log chance of each character at each place of a code of this shape, as array and as dicts."""
-        seen = self._by_shape.get(shape)
-        if not seen:
-            return _general_profile(shape)
-        if shape not in self._profiles:
-            chances = np.exp(_general_profile(shape)[0])
-            for position, column in enumerate(zip(*seen, strict=True)):
-                counts = Counter(column)
-                chances[position] *= len(counts) + 0.5
-                for char, count in counts.items():
-                    chances[position, ALPHABET.index(char)] += count
-                chances[position] /= chances[position].sum()
-            self._profiles[shape] = _as_profile(chances)
-        return self._profiles[shape]
-
-    def code_chance(self, code: str) -> tuple[float, float]:
-        """The log chance of the code's shape, and of the code as one never seen."""
-        shape = shape_of(code)
-        log_shape = math.log(self.shape_chance(shape))
-        places = list(map(dict.__getitem__, self.profile(shape)[1], code))
-        # A code that opens with letters often opens with a familiar pair: a plan prefix, a postal area.
-        if shape.startswith("@@") and (following := self._after_first.get(code[0])):
-            kinds = len(following) + 1
-            places[1] = math.log(
-                (following[code[1]] + kinds * math.exp(places[1])) / (following.total() + kinds)
-            )
-        return log_shape, log_shape + sum(places)
-
-    @cached_property
-    def _after_first(self) -> dict[str, Counter[str]]:
-        following: dict[str, Counter[str]] = defaultdict(Counter)
-        for value in self.values:
-            if value[:2].isalpha() and len(value) > 2:
-                following[value[0]][value[1]] += 1
-        return dict(following)
-
-    @cached_property
-    def _openings(self) -> Counter[str]:
-        return Counter(map(_opening, self.values))
-
-    def opening_count(self, code: str) -> float:
-        """How many known codes open with the same letters; NaN for a code that opens with a digit."""
-        return self._openings[_opening(code)] if code[0].isalpha() else math.nan
-
-    def templates(self, length: int) -> list[str]:
-        """The commonest formats of about this length: fixed characters, `#` a digit, `@` a letter."""
-        if length not in self._templates:
-            rank = {s: len(seen) * 0.3 ** abs(len(s) - length) for s, seen in self._by_shape.items()}
-            shapes = sorted((s for s in rank if abs(len(s) - length) <= 3), key=lambda s: (-rank[s], s))[:3]
-            self._templates[length] = [
-                "".join(
-                    ALPHABET[row.argmax()] if row.max() > math.log(0.8) else symbol
-                    for symbol, row in zip(shape, self.profile(shape)[0], strict=True)
-                )
-                for shape in shapes
-                if rank[shape] > 0.05 * rank[shapes[0]]
-            ]
-        return self._templates[length]
-
-    @cached_property
-    def _name_shapes(self) -> Counter[str]:
-        return Counter(map(name_shape, self.values))
 
     @cached_property
     def _parts(self) -> tuple[Counter[str], Counter[str]]:
@@ -176,11 +100,6 @@ class FieldHistory:
     @property
     def widest(self) -> "FieldHistory":
         return self.parent or self
-
-    def name_shape_chance(self, name: str) -> float:
-        shape, shapes = name_shape(name), self._name_shapes
-        general = {"W": 0.3, "WI": 0.3, "WW": 0.3, "WIW": 0.02, "WWW": 0.02}.get(shape, 0.003)
-        return (shapes.get(shape, 0) + 2 * general) / (len(self.values) + 2)
 
     def part_count(self, part: str, first: bool) -> int:
         return self._parts[first].get(part, 0)
@@ -201,42 +120,30 @@ class FieldHistory:
         return [known for known, _, _ in found]
 
 
-def _opening(code: str) -> str:
-    return code[: len(code) - len(code.lstrip(ascii_uppercase))]
-
-
-def _general_shape_chance(shape: str) -> float:
-    switches = shape.count("#@") + shape.count("@#")
-    return float(0.05 * 0.7 ** max(0, 4 - len(shape), len(shape) - 12) * 0.2**switches)
-
-
-@lru_cache(maxsize=2048)
-def _general_profile(shape: str) -> tuple[Floats, list[dict[str, float]]]:
-    chances = np.full((len(shape), SIZE), 1e-6, np.float32)
-    for row, symbol in zip(chances, shape, strict=True):
-        row[DIGITS], row[LETTERS] = (0.1, 1e-4) if symbol == "#" else (2e-4, 1 / 26)
-    return _as_profile(chances)
-
-
-def _as_profile(chances: Floats) -> tuple[Floats, list[dict[str, float]]]:
-    logs = np.log(chances)
-    return logs, [dict(zip(ALPHABET, row, strict=True)) for row in logs.tolist()]
-
-
 @lru_cache(maxsize=50_000)
 def _general_part_chance(part: str, first: bool) -> float:
     listed = 0.8 * census.shares(first).get(part, 0.0) + 0.02 * census.shares(not first).get(part, 0.0)
     return float(listed + 0.1 * census.spelling_chance(part))
 
 
+class _Selection(NamedTuple):
+    field: str
+    owner: str
+    without: str | None  # an owner whose values are left out
+
+
 class History:
     def __init__(self, records: Counter[Record] | None = None) -> None:
         self.records = records or Counter()
-        self._values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        # By field and owner, then by client, which is matched exactly, as it is for who may see a call.
+        self._values: dict[tuple[str, str], dict[str, Counter[str]]] = defaultdict(
+            lambda: defaultdict(Counter)
+        )
         for record, count in self.records.items():
-            for owner in {"*", _owner(record.payer, record.client)}:
-                self._values[record.field, owner][record.value] += count
-        self._scopes: dict[tuple[str, str, bool], FieldHistory] = {}
+            for owner in {_ALL, _owner(record.payer, record.client)}:
+                self._values[record.field, owner][record.client][record.value] += count
+        self._scopes: dict[tuple[_Selection, str | None], FieldHistory] = {}
+        self._formats: dict[tuple[_Selection, bool], Formats] = {}
 
     @classmethod
     def merged(cls, parts: Iterable[Counter[Record]]) -> Self:
@@ -255,18 +162,34 @@ class History:
     def scope(self, field: str, payer: str, client: str, as_stranger: bool = False) -> FieldHistory:
         """`as_stranger` gives what this payer would get if none of its calls had been seen."""
         owner = _owner(payer, client)
-        if owner != "*" and (field, owner) not in self._values:
+        if owner != _ALL and (field, owner) not in self._values:
             owner, as_stranger = "?", False
-        key = field, owner, as_stranger and owner != "*"
-        if key not in self._scopes:
-            own = self._values.get((field, owner), Counter())
-            if key[2]:
-                self._scopes[key] = FieldHistory(Counter(), FieldHistory(self._values[field, "*"] - own))
-            else:
-                self._scopes[key] = FieldHistory(own, None if owner == "*" else self.scope(field, "", ""))
-        return self._scopes[key]
+        # Clients with no values here all get the same, so that their number costs no memory.
+        known = client if client in self._values.get((field, _ALL), ()) else None
+        return self._scope(_Selection(field, owner, owner if as_stranger and owner != _ALL else None), known)
+
+    def _scope(self, selection: _Selection, client: str | None) -> FieldHistory:
+        if (selection, client) not in self._scopes:
+            parent = None if selection.owner == _ALL else self._scope(selection._replace(owner=_ALL), client)
+            clients = self._values.get(selection[:2], {}).keys()
+            key = selection, bool(clients - {client})
+            if key not in self._formats:
+                pooled = self._counts(selection, clients)
+                self._formats[key] = Formats(pooled, parent.formats if parent else None, shared=key[1])
+            own = self._counts(selection, clients & {client})
+            self._scopes[selection, client] = FieldHistory(own, self._formats[key], parent)
+        return self._scopes[selection, client]
+
+    def _counts(self, selection: _Selection, clients: Iterable[str]) -> Counter[str]:
+        field, owner, without = selection
+        counts: Counter[str] = Counter()
+        for client in clients:
+            counts.update(self._values[field, owner][client])
+            if without:
+                counts.subtract(self._values[field, without].get(client))
+        return +counts
 
 
 def _owner(payer: str, client: str) -> str:
     """Formats are the payer's; on calls that name no payer, the client's."""
-    return f"payer {payer.casefold()}" if payer else f"client {client.casefold()}" if client else "*"
+    return f"payer {payer.casefold()}" if payer else f"client {client.casefold()}" if client else _ALL

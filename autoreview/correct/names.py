@@ -52,7 +52,9 @@ class _Name:
         wholes = list(dict.fromkeys(filter(None, wholes)))
         if not wholes:
             return []
-        base = max(wholes, key=lambda parts: round(math.log(history.name_shape_chance(" ".join(parts)))))
+        base = max(
+            wholes, key=lambda parts: round(math.log(history.formats.name_shape_chance(" ".join(parts))))
+        )
         guesses = [" ".join(parts) for parts in wholes[:6]] + self.scope.near(" ".join(base))
         letters = ["".join(piece for piece in pieces if len(piece) > 1) for pieces in spelled[:2]]
         firsts = self._options([*wholes, *spoken], spoken, letters, first=True)
@@ -94,7 +96,7 @@ class _Name:
     def add(self, name: str, spelled: float, worst: float, blind: bool) -> None:
         parts, history = name.split(), self.scope.widest
         chances = [math.log(history.part_chance(part, index == 0)) for index, part in enumerate(parts)]
-        log_shape = math.log(history.name_shape_chance(name))
+        log_shape = math.log(history.formats.name_shape_chance(name))
         spoken = self._spoken_fit(tuple([part for part in parts if len(part) > 1]))
         prior = self.scope.with_known(name, log_shape + sum(chances))
         candidate = Candidate(name, spelled + spoken, prior, blind, log_shape, worst, spoken, min(chances))

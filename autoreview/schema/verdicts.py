@@ -10,6 +10,7 @@ class Suggestion:
     value: str
     probability: float
     evidence: tuple[str, ...] = ()
+    recalled_from: str | None = None  # an earlier call's gold value that supplied what this call did not say
 
 
 @dataclass(frozen=True)

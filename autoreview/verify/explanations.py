@@ -2,7 +2,8 @@
 
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.correct.history import FieldHistory
+from autoreview.correct.shapes import shape_of
 from autoreview.kinds.audible import from_audible, identity
 from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.census import is_name
@@ -51,6 +52,6 @@ def _from_history(audible: str, evidence: FieldEvidence, scope: FieldHistory) ->
     if kind.is_name:
         return [] if is_name(audible.split()[0]) else ["An uncommon first name"]
     if kind.alphanumeric and scope.size >= 10:
-        chance = scope.shape_chance(shape_of(audible))
+        chance = scope.formats.shape_chance(shape_of(audible))
         return [f"Fits {whose}'s format"] if chance > 0.05 else [f"Unlike {whose}'s usual formats"]
     return []

@@ -8,7 +8,8 @@ from typing import get_args
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from autoreview.correct.history import FieldHistory, shape_of
+from autoreview.correct.history import FieldHistory
+from autoreview.correct.shapes import shape_of
 from autoreview.extras.language_models.cascade.components import Name, Output
 from autoreview.extras.language_models.cascade.rows import Row
 from autoreview.extras.language_models.cases import Case
@@ -96,7 +97,7 @@ def _features(sample: Sample, names: Sequence[Name]) -> tuple[float, ...]:
             and evidence.day
             and derived.layout_of(evidence.live or "", evidence.day, evidence.locale)
         ),
-        scope.shape_chance(shape_of(live)) if is_code else NAN,
+        scope.formats.shape_chance(shape_of(live)) if is_code else NAN,
         scope.known.get(live, 0),
         scope.widest.known.get(live, 0),
         scope.size,
