@@ -10,7 +10,7 @@ from autoreview.schema.profiles import Coverage, Profile, Promise
 CONFIDENCE = 0.95
 # The version of all the code between a call and its score: readers, vetoes, the corrector and the features.
 # A certificate speaks only for the policy that earned it, so raise this with any change that moves a score.
-POLICY = 1
+POLICY = 2
 
 Threshold = Annotated[float, Field(allow_inf_nan=False)]  # no probability is below NaN
 

@@ -3,7 +3,6 @@
 import gzip
 import json
 
-import pytest
 from django.core.management import call_command
 from django.db.models import F
 
@@ -27,20 +26,17 @@ def part_of(new, old):
     return {key: new[key] for key in old}
 
 
-def test_the_model_gives_its_recorded_decisions():
+def test_the_model_opens_and_suggests_but_its_certificate_is_for_an_earlier_policy():
     model = Model.loads(unzipped("model.json.gz"))
     verdicts = model.check(list(read_calls(FOLDER / "calls.jsonl.gz")))
     recorded = [json.loads(line) for line in unzipped("decisions.jsonl.gz").splitlines()]
-    assert {line["decision"] for line in recorded} == {"approve", "flag"}
-    assert [(v.call, v.field, v.decision, [s.value for s in v.suggestions[:1]]) for v in verdicts] == [
-        (line["call"], line["field"], line["decision"], [one["value"] for one in line["suggestions"][:1]])
-        for line in recorded
-    ]
-    probabilities = [line["probability"] for line in recorded]
-    assert [verdict.probability for verdict in verdicts] == pytest.approx(probabilities, abs=0.001)
+    assert (model.outdated, model.certificate.certified) == (True, True)
+    assert {verdict.decision for verdict in verdicts} == {"flag"}
+    approved = {(one["call"], one["field"], one["value"]) for one in recorded if one["decision"] == "approve"}
+    assert set() < approved <= {(v.call, v.field, one.value) for v in verdicts for one in v.suggestions}
 
 
-def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, settings):
+def test_the_backup_restores_whole_and_its_model_suggests(db, alone, client, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
     call_command("restore", FOLDER / "backup.zip")
     recorded, found = json.loads(unzipped("backup-contents.json.gz")), installation.contents()
@@ -67,4 +63,5 @@ def test_the_backup_restores_whole_and_its_model_approves(db, alone, client, set
     scorer.score_all()
     scorer._model.cache_clear()
     new = Item.objects.filter(call__external_id__startswith="new-")
-    assert new.filter(status="auto_approved", model=ModelVersion.current()).exists()
+    assert set(new.values_list("status", "model")) == {("needs_review", ModelVersion.current().pk)}
+    assert new.exclude(suggestion=None).exists()

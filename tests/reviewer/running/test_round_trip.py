@@ -18,7 +18,10 @@ from tests.reviewer.running.visitor import Visitor
 
 SERVE = ("serve", "--web-processes", "1")
 # Those that the clock keeps up, the log that records the restore, and logins, which are left out.
-MOVING = r"reviewer_(tally|tallymark|alert|looserecording|access)|django_session|reviewer_feedentry_id_seq"
+MOVING = (
+    r"reviewer_(tally|tallymark|alert|looserecording|recordingplace|access)"
+    r"|django_session|reviewer_feedentry_id_seq"
+)
 
 
 @contextmanager
@@ -55,6 +58,7 @@ def test_everything_comes_back_and_works(make_operator):
     first, second = make_operator(), make_operator()
     backup, calls = first.log.with_name("backup.zip"), first.log.with_name("calls.jsonl")
     succeed(first, "restore", FOLDER / "backup.zip")
+    succeed(first, "retrain", "--wait")  # its model is outdated, and `serve` would do this meanwhile
     first.start(*SERVE)
     assert "1 recording to" in succeed(first, "backup", backup)
     assert "Stop `serve`" in first.run("restore", backup, "--replace").stderr
@@ -85,8 +89,8 @@ def test_everything_comes_back_and_works(make_operator):
         ]
         calls.write_text(json.dumps([call | {"audio": None} for call in live]))
         succeed(second, "import_calls", calls)
-        approved = (
+        scored = (
             "SELECT FROM reviewer_item item JOIN reviewer_call call ON call.id = item.call_id "
-            "WHERE status = 'auto_approved' AND starts_with(external_id, 'new-')"
+            "WHERE model_id IS NOT NULL AND suggestion IS NOT NULL AND starts_with(external_id, 'new-')"
         )
-        second.wait_until(lambda: connection.execute(approved).rowcount)
+        second.wait_until(lambda: connection.execute(scored).rowcount)
