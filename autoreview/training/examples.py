@@ -34,6 +34,7 @@ class Example:
     talk: str = ""  # see `talk_of`
     profile: Profile = field(default_factory=Profile)
     certifies: bool = False
+    simulated: bool = False
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
     cases: list[Any] = field(default_factory=list)  # one a field, where a second stage will read them
 
@@ -56,6 +57,7 @@ def read_examples(
         if gold or (is_fair and call.id not in examples):
             examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
             examples[call.id].talk, examples[call.id].profile = talk_of(call), Profile.of(call)
+            examples[call.id].simulated = call.simulated
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
             if read_cases:
                 examples[call.id].cases = read_cases(call, examples[call.id].fields, finder)

@@ -25,6 +25,7 @@ from autoreview.verify.scoring import Decoded, Score, decode, score
 from autoreview.verify.verifier import Verifier
 
 BLOCKS = 5
+NOBODY = " "  # no call has this client, so an invented value is never offered as a known one
 
 Progress = Callable[[str, float], None]
 HeldOut = list[tuple[Example, Score]]
@@ -65,7 +66,8 @@ def _record(example: Example, evidence: FieldEvidence) -> Record:
         gold = example.gold[evidence.name] or ""
         built = evidence.day and derived.layout_of(gold, evidence.day, evidence.locale)
         value = f"={built[1] if built else derived.OTHER}"
-    return Record(evidence.field_id, evidence.payer, evidence.client, value[:100])
+    client = NOBODY if example.simulated else evidence.client
+    return Record(evidence.field_id, evidence.payer, client, value[:100])
 
 
 def corrector_of(blocks: Sequence[Block]) -> Corrector:

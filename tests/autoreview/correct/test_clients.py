@@ -10,7 +10,8 @@ import pytest
 from autoreview.correct.corrector import Corrector
 from autoreview.correct.history import History, Record
 from autoreview.model import Model
-from tests.autoreview.speech import answer, form_of
+from autoreview.training import train
+from tests.autoreview.speech import answer, call_of, form_of
 
 PAYER = "Harborline"
 
@@ -88,3 +89,13 @@ def test_a_payers_format_still_serves_every_client():
 def test_a_suggestion_names_the_known_value_that_supplied_it(kind, said, known, recalled):
     suggestions = verdict_on(kind, said, [known] * 3, client="Birch").suggestions
     assert {one.value: one.recalled_from for one in suggestions if one.recalled_from} == recalled
+
+
+def test_a_simulated_calls_value_is_known_to_nobody():
+    def knows(**metadata):
+        call = call_of(
+            "Bot: The group number? / C 8 F 1 H D", {"value": {"gold": "C8F1HD"}}, metadata=metadata
+        )
+        return "C8F1HD" in train([call], form_of("code")).corrector.history.scope("value", "", "").known
+
+    assert (knows(), knows(simulated=True)) == (True, False)
