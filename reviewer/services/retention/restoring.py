@@ -17,7 +17,17 @@ from django.db import transaction
 from django.db.migrations.loader import MigrationLoader
 
 from autoreview.schema.errors import InputError
-from reviewer.models import Access, Call, ErasedCall, Form, Installation, LooseRecording, TallyMark, Webhook
+from reviewer.models import (
+    Access,
+    Call,
+    ErasedCall,
+    Form,
+    Installation,
+    LooseRecording,
+    RecordingPlace,
+    TallyMark,
+    Webhook,
+)
 from reviewer.models.bulk import insert_rows
 from reviewer.runtime import dumps, schema
 from reviewer.services.access import change_log
@@ -26,8 +36,10 @@ from reviewer.services.delivery import feed
 from reviewer.services.promise.restraints import Restraints, restraints_read, restraints_reimpose
 from reviewer.services.retention import erasure, loose_recordings
 from reviewer.services.retention.archives import DATABASE, Backup, Manifest, backup_opened
+from reviewer.services.retention.revocations import Grants
 
-MADE_BY_THE_APP = (Form, Installation, TallyMark, LooseRecording)  # an unused installation has such rows
+# An unused installation has such rows.
+MADE_BY_THE_APP = (Form, Installation, TallyMark, LooseRecording, RecordingPlace)
 LEAVING_S = 2  # a closed connection takes a moment to leave Postgres's list
 
 
@@ -124,12 +136,13 @@ def _swap(backup: Backup, replace: bool, resume: bool) -> Restored:
     _refuse_overwriting(replace)  # again, now that nobody can write
     erased = dict(ErasedCall.objects.values_list("pk", "erased_at")) | backup.manifest.erased_meanwhile
     files = {*_recordings_owned(), *LooseRecording.objects.values_list("name", flat=True), *backup.recordings}
-    restraints = restraints_read()
+    restraints, grants = restraints_read(), Grants.read()
     with backup.archive.open(DATABASE) as member:
         dumps.replace_with(io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
     if not schema.is_migrated():
         call_command("migrate", interactive=False, verbosity=0)
     loose_recordings.recordings_discard(files - _recordings_owned())
+    grants.keep()
     feed.feed_leap()
     tallies.tallies_expire()
     change_log(f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}")
