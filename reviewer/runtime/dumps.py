@@ -22,6 +22,7 @@ OPTIONS = (
     *("--no-password", "--encoding=UTF8", "--no-owner", "--no-privileges", "--no-comments"),
     *("--no-tablespaces", "--no-publications", "--no-subscriptions", "--no-security-labels"),
     "--exclude-table-data=*.django_session",  # a session's key is as good as a password
+    "--exclude-table-data=*.reviewer_recordingplace",  # they will be wherever the backup is restored
 )
 NOT_ON_A_COMMAND_LINE = ("password", "sslpassword")
 # psql's own commands, the schema that is already there, and a setting that servers before 17 lack.

@@ -15,7 +15,7 @@ from typing import Self
 from reviewer.runtime.environment import Addresses, Folders, SetupError
 
 OUR_ENTRIES = re.compile(
-    r"postgres(-draft)?|recordings|sockets|secret-key|holds-the-demo"
+    r"postgres(-draft)?|recordings|sockets|secret-key|identity|holds-the-demo"
     r"|(postgres|valkey-server)\.(lock|log)|(control|users|demo)\.lock"
 )
 
@@ -117,7 +117,14 @@ class Home:
         return os.open(self.path / name, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
 
     def secret_key(self) -> str:
-        file = self.path / "secret-key"
+        return self._random_text("secret-key")
+
+    def identity(self) -> str:
+        """Tells this folder from any other, whatever its host is called and wherever it is moved."""
+        return self._random_text("identity")
+
+    def _random_text(self, name: str) -> str:
+        file = self.path / name
         if not file.exists():
             self.create()
             with tempfile.NamedTemporaryFile("w", dir=self.path) as draft:

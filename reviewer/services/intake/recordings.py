@@ -20,7 +20,7 @@ from reviewer.models.bulk import insert_rows
 from reviewer.models.recordings import host_of
 from reviewer.services import outbound, retrying
 from reviewer.services.enqueuing import Job, enqueue
-from reviewer.services.retention import loose_recordings
+from reviewer.services.retention import loose_recordings, recording_place
 
 MAX_RECORDING_BYTES = 256 << 20
 TOO_LARGE = f"a recording may have at most {MAX_RECORDING_BYTES >> 20} MB"
@@ -78,6 +78,7 @@ def recording_store(call: Call, source: Readable, size: int | None = None) -> bo
 
 def recording_attach(call: Call, content: IO[bytes], filename: str) -> bool:
     """Give a call its recording. Returns False, keeping nothing, if it has one already or is gone."""
+    recording_place.place_claim()
     storage, field = call.recording.storage, call.recording.field
     name = field.generate_filename(call, filename)
     loose_recordings.recordings_discard([name], after=STORING_TIME)  # first, in case this process dies

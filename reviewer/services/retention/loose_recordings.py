@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from reviewer.models import LooseRecording
 from reviewer.services import retrying
+from reviewer.services.retention import recording_place
 
 RETRY_S = 60
 MAX_FAILURES = 3  # in one round, since each may take a time-out
@@ -55,9 +56,12 @@ def undeleted_notice() -> str:
 def _delete(row: LooseRecording) -> bool:
     mine = LooseRecording.objects.filter(name=row.name, due_at=row.due_at)
     try:
-        if row.attempts == 1 and _may_be_elsewhere(row.name):
-            return True
+        is_missing = isinstance(default_storage, FileSystemStorage) and not default_storage.exists(row.name)
         default_storage.delete(row.name)
+        FileSystemStorage().delete(row.name)  # the original of one that was copied to a bucket
+        recording_place.place_check()
+        if is_missing and (row.attempts == 1 or not recording_place.place_is_known()):
+            return True  # this folder may be a copy of the right one, so the clock has the last word
     except OSError as error:
         logger.warning("Loose recording %s was not deleted, and will be tried again", row.pk)
         # The count is only ever compared with one, and a long outage must not overflow it.
@@ -65,8 +69,3 @@ def _delete(row: LooseRecording) -> bool:
         return False
     mine.delete()
     return True
-
-
-def _may_be_elsewhere(name: str) -> bool:
-    """A command on a worker's host cannot see the web server's folder, so it leaves the file to the clock."""
-    return isinstance(default_storage, FileSystemStorage) and not default_storage.exists(name)
