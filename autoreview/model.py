@@ -14,7 +14,7 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
-from autoreview.kinds.audible import from_audible, identity
+from autoreview.kinds.audible import from_audible, identity, to_audible
 from autoreview.link.answers import finder_for
 from autoreview.link.evidence import FieldEvidence, gather
 from autoreview.schema.calls import Call
@@ -163,7 +163,12 @@ class Model:
         held_back = held_back or (Reason.UNLIKE if self._unlike(entry) else None)
         scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
         suggestions = tuple(
-            Suggestion(_written(audible, evidence), p, evidence_for(audible, evidence, scope))
+            Suggestion(
+                _written(audible, evidence),
+                p,
+                evidence_for(audible, evidence, scope),
+                self._recalled_from(audible, entry),
+            )
             for audible, p in entry.ranked[:SUGGESTIONS]
             if evidence.attempts or evidence.source
         )
@@ -199,6 +204,14 @@ class Model:
     def _unlike(self, entry: Score) -> str:
         promise = Promise.covering(entry.evidence.field_id, entry.evidence.live is None, self._promises)
         return self.certificate.unlike(entry.profile, promise) if self.certificate and entry.profile else ""
+
+    def _recalled_from(self, audible: str, entry: Score) -> str | None:
+        evidence = (entry.source or entry).evidence
+        if entry.source:  # a written name, then a date
+            audible = to_audible(audible.rpartition(" ")[0], evidence.definition, evidence.locale)
+        heard = [*evidence.audible.values(), evidence.live_audible]
+        known = evidence.kind.register and self.corrector.scope(evidence).source_of(audible, heard)
+        return from_audible(known, evidence.definition, evidence.locale) if known else None
 
     def _worded(self, reason: Reason, entry: Score) -> str:
         if reason is Reason.UNLIKE:

@@ -4,6 +4,8 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from autoreview.schema.reasons import Reason
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -35,6 +37,12 @@ class Verdict:
     # The words that the reader relied on: a turn, and the start and end character in its best text.
     passages: tuple[tuple[int, int, int], ...] = ()
     broken_rules: tuple[str, ...] = ()  # those that the live value helps to break
+
+    @property
+    def finds_nothing(self) -> bool:
+        """The bot never asked, and the call was read whole and gives no value."""
+        is_cut = self.code in (Reason.TOO_LONG, Reason.UNREAD)
+        return not self.questions and self.proposal is None and not is_cut
 
     def line(self) -> dict[str, Any]:
         """The JSON object that `autoreview check` prints."""

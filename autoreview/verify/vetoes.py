@@ -25,7 +25,7 @@ _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|n
 def veto(evidence: FieldEvidence) -> Reason | None:
     """Why the live value may not be approved, if there is such a reason. No learned thing enters here."""
     if evidence.live is None:
-        return Reason.NULL
+        return evidence.unread or Reason.NULL
     if not _is_well_formed(evidence.live, evidence):
         return Reason.MALFORMED
     if evidence.unread:

@@ -60,10 +60,15 @@ def set_aside_orphans(apps, schema_editor):
     orphans.update(status="undefined", leased_to=None, leased_until=None, escalated_at=None)
 
 
+def check_keys(apps, schema_editor):
+    """A restore migrates in one transaction, and a table with checks pending cannot be altered."""
+    schema_editor.connection.check_constraints()
+
+
 class Migration(migrations.Migration):
     dependencies = [("reviewer", "0008_traces")]
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (trace_suggestions, log_deliveries, set_aside_orphans)
+        for step in (trace_suggestions, log_deliveries, set_aside_orphans, check_keys)
     ]

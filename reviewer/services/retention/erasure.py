@@ -16,7 +16,7 @@ from reviewer.models.bulk import insert_rows
 from reviewer.services.access import access_log
 from reviewer.services.dashboard import recounting
 from reviewer.services.retention import loose_recordings
-from reviewer.services.scoring import retirement
+from reviewer.services.scoring import recollections, retirement
 
 BATCH_SIZE = 500
 PATIENCE_S = 20
@@ -59,6 +59,7 @@ def calls_erase(calls: QuerySet[Call], *, user: User | None = None, via: str = "
 def erasures_finish(recordings: Sequence[str] | None = None) -> None:
     """Delete the files, or only those named, and mend what spoke of the calls. Safe to repeat."""
     retirement.certificates_forget_erased()
+    recollections.recollections_forget()
     recounting.days_recount()
     loose_recordings.recordings_delete(recordings)
 

@@ -36,7 +36,8 @@ from reviewer.models import (
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services.decisions import Change, items_change
 from reviewer.services.promise import approval, probation
-from reviewer.services.scoring import claims, language
+from reviewer.services.scoring import claims, language, recollections
+from reviewer.services.scoring.recollections import Verdicts
 
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
 LLM_PATIENCE = timedelta(minutes=5)  # for a batch; fields that the LLM has not reached by then go to review
@@ -59,7 +60,6 @@ SCORED_FIELDS = (
 logger = logging.getLogger(__name__)
 Found = TypeVar("Found")
 Opener = Callable[[Call], EngineCall]
-Verdicts = dict[tuple[str, str], Verdict]  # by call id and field
 Profiles = dict[str, Profile]  # by call id
 
 
@@ -237,6 +237,7 @@ def _store(
     if version != _active_version():
         calls.update(attempts=0, scoring_until=None)
         return
+    verdicts = recollections.verdicts_trace(locked.values(), verdicts)
     # Locked too, or a reviewer could be handed one between this reading and its approval.
     items = list(Item.objects.filter(call_id__in=locked).select_for_update(no_key=True).order_by("pk"))
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
@@ -282,7 +283,7 @@ def _is_unjudged(item: Item) -> bool:
 
 def _note(item: Item, verdict: Verdict, version: int | None) -> None:
     item.suggestion = verdict.suggestions[0].value.replace("\0", "") if verdict.suggestions else None
-    item.proposal = item.suggestion
+    item.proposal = verdict.proposal and verdict.proposal.replace("\0", "")
     item.asked = bool(verdict.questions)
     if not item.certified:  # the first certified judgement stands
         item.model_id, item.certified = version, verdict.certified
@@ -303,5 +304,5 @@ def _is_overruled(item: Item) -> bool:
 
 
 def _needs_no_answer(item: Item, verdict: Verdict, form: Form) -> bool:
-    absent = item.live_value is None and not verdict.questions
+    absent = item.live_value is None and verdict.finds_nothing
     return form.fields[item.field].optional and absent and not item.touched
