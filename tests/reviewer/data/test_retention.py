@@ -66,7 +66,7 @@ def test_unfinished_work_is_kept_and_the_admins_are_told(reviewer):
         Delivery.objects.filter(call__external_id=id).update(state=state)
     assert survivors(30) == ["refused", "settled today", "undelivered", "unreviewed", "unscored"]
     alerts.alerts_update()
-    assert (alerts.banners().get().kind, expiry.calls_overdue(30).count()) == ("retention", 4)
+    assert (alerts.banners().filter(kind="retention").count(), expiry.calls_overdue(30).count()) == (1, 4)
 
 
 def test_a_call_reopened_at_the_last_moment_is_kept(monkeypatch):
