@@ -96,7 +96,7 @@ class Field(models.Model):
         null=True, blank=True, validators=PRECISION_RANGE, help_text="A critical field's own target."
     )
     optional = models.BooleanField(
-        default=False, help_text="When null and never asked, it is settled as not given, without review."
+        default=False, help_text="A null that was never asked for or said is settled without review."
     )
 
     class Meta:
