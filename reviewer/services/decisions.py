@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -23,7 +24,7 @@ from reviewer.models import (
 )
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.models.forms import FIELD_ID
-from reviewer.services import clock
+from reviewer.services import clock, derivation
 from reviewer.services.delivery import feed, webhooks
 
 OUTCOME_FIELDS = (
@@ -42,6 +43,7 @@ class Change:
     note: str = ""
     duration_s: float | None = None
     credit: tuple[Source, User | None] | None = None  # whose outcome it is, when an earlier one is restored
+    escalated_at: datetime | None = None  # when an escalation is restored
 
 
 def gold_status(item: Item, gold: str | None, form: Form) -> Status:
@@ -122,7 +124,6 @@ class _Step:
     text: DecisionText
     is_news: bool  # the delivered result differs from before
     moved: bool  # a value built from this one can no longer be trusted
-    replaced: set[str]  # the values that it had before, and has no longer
 
 
 def _apply(change: Change, source: Source, user: User | None) -> _Step:
@@ -144,16 +145,14 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     )
     text = DecisionText(call_id=item.call_id, previous_value=item.value, value=change.value, note=change.note)
     differs = (item.status, item.value, item.reason) != (change.status, change.value, change.reason)
-    former = (item.value, item.live_value, item.imported_gold) if settles else ()
-    replaced = {value for value in former if value and value != change.value}
-    step = _Step(decision, text, differs and (settles or item.is_settled), _moves(change), replaced)
+    step = _Step(decision, text, differs and (settles or item.is_settled), _moves(change))
 
     item.status, item.value, item.reason = change.status, change.value, change.reason
     item.source, item.decided_by = (change.credit or (source, user)) if settles else ("", None)
     item.decided_at = now if settles else None
     item.version, item.historical = decision.version, False
     item.touched = item.touched or source != Source.MODEL
-    item.escalated_at = now if change.action == Action.ESCALATE else None
+    item.escalated_at = now if change.action == Action.ESCALATE else change.escalated_at
     item.leased_to, item.leased_until, item.skipped_by = None, None, []
     return step
 
@@ -166,15 +165,17 @@ def _moves(change: Change) -> bool:
 
 
 def _reopen_derived(steps: Sequence[_Step], source: Source) -> list[Change]:
-    """Such as a reference number that is "my name and today's date", once the name is corrected."""
-    changed: dict[int, list[_Step]] = {}
-    for step in steps:
-        if step.moved or step.replaced:
-            changed.setdefault(step.decision.call_id, []).append(step)
-    if not changed:
+    """Such as a reference number that is "my name and today's date", once the name is settled otherwise."""
+    settling = [step for step in steps if step.is_news and step.decision.item.is_settled]
+    if not settling:
         return []
+    name_ids = set(Field.objects.filter(kind="name").values_list(FIELD_ID, flat=True))
+    named = [step for step in settling if step.decision.item.field_id in name_ids]
+    names: dict[int, list[tuple[_Step, derivation.Name]]] = {}
+    for step, name in zip(named, derivation.names_of([step.decision.item for step in named]), strict=True):
+        names.setdefault(step.decision.call_id, []).append((step, name))
     siblings = (
-        Item.objects.filter(call_id__in=changed, value__isnull=False)
+        Item.objects.filter(call_id__in=names, value__isnull=False)
         .exclude(pk__in=[step.decision.item_id for step in steps])
         .select_related("evidence")
     )
@@ -183,18 +184,12 @@ def _reopen_derived(steps: Sequence[_Step], source: Source) -> list[Change]:
     return [
         Change(item, Status.NEEDS_REVIEW, action=Action.SOURCE_CHANGED)
         for item in siblings
-        if any(_outdates(step, item) for step in changed[item.call_id])
+        if any(_outdates(step, name, item) for step, name in names[item.call_id])
     ]
 
 
-def _outdates(step: _Step, item: Item) -> bool:
-    """Imported values have no evidence, so a value's own shape counts too."""
-    field = step.decision.field
-    if engine.begins_with(item.value, step.text.value):
-        return False
-    if step.moved and hasattr(item, "evidence") and field in item.evidence.verdict.derives_from:
-        return True
-    return (
-        any(engine.begins_with(item.value, name) for name in step.replaced)
-        and Field.objects.filter(form=item.form_id, name=field, kind="name").exists()
-    )
+def _outdates(step: _Step, name: derivation.Name, item: Item) -> bool:
+    said = derivation.derives_from(item)
+    if step.moved and name.builds([item.value], said):
+        return not engine.begins_with(item.value, name.item.value)
+    return name.is_contradicted_by(item.value, said)
