@@ -17,7 +17,9 @@ from autoreview.schema.certificates import CONFIDENCE
 
 # The share of its wealth that a bet loses on a call that is all wrong, and the share that it starts with.
 STAKES = {0.95: 0.6, 0.6: 0.3, 0.25: 0.1}
-_PROOF = -math.log(1 - CONFIDENCE)
+PROOF = -math.log(1 - CONFIDENCE)
+
+Counts = NDArray[np.float64]  # one for each call
 
 
 class Audit(NamedTuple):
@@ -41,14 +43,18 @@ def progress(audits: Sequence[Audit], target: float) -> Progress:
     backlog after the point of proof does no harm, but later errors that undo the evidence do.
     """
     right, wrong, waiting = np.array(audits, float).reshape(-1, 3).T
-    at_worst = _wealths(right, wrong + waiting, target)
     now = _wealths(right, wrong, target)[:, -1]
     evidence = float(np.logaddexp.reduce(now))
-    proven = min(evidence, np.logaddexp.reduce(at_worst).max()) >= _PROOF
-    return Progress(bool(proven), min(max(evidence / _PROOF, 0.0), 1.0), _flawless_calls(now, target))
+    proven = min(evidence, evidence_for(right, wrong + waiting, target).max()) >= PROOF
+    return Progress(bool(proven), min(max(evidence / PROOF, 0.0), 1.0), _flawless_calls(now, target))
 
 
-def _wealths(right: NDArray[np.float64], wrong: NDArray[np.float64], target: float) -> NDArray[np.float64]:
+def evidence_for(right: Counts, wrong: Counts, target: float) -> NDArray[np.float64]:
+    """The logarithm of our wealth, at the start and after each call."""
+    return np.logaddexp.reduce(_wealths(right, wrong, target))
+
+
+def _wealths(right: Counts, wrong: Counts, target: float) -> NDArray[np.float64]:
     """The logarithm of each bet's wealth, at the start and after each call."""
     total = right + wrong
     precision = np.divide(right, total, out=np.full(len(total), target), where=total > 0)
@@ -58,5 +64,5 @@ def _wealths(right: NDArray[np.float64], wrong: NDArray[np.float64], target: flo
 
 def _flawless_calls(wealths: NDArray[np.float64], target: float) -> int:
     gains = np.log1p(np.array(list(STAKES)) * (1 / target - 1))
-    counts = np.arange(max(math.ceil(((_PROOF - wealths) / gains).min()), 0) + 1)
-    return int((np.logaddexp.reduce(wealths[:, None] + gains[:, None] * counts) < _PROOF).sum())
+    counts = np.arange(max(math.ceil(((PROOF - wealths) / gains).min()), 0) + 1)
+    return int((np.logaddexp.reduce(wealths[:, None] + gains[:, None] * counts) < PROOF).sum())
