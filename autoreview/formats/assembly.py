@@ -50,6 +50,7 @@ def guess_turns(stretches: list[Stretch], options: Options) -> tuple[list[dict[s
         mended = mend_sentences(stretches, bot)
         return [as_turn(one, "bot" if one.speaker == bot else "human") for one in mended], []
     labels = ", ".join(speaker_labels(stretches)[:10])
-    advice = f"name it with --bot (the speakers are {labels})" if labels else "the file names no speakers"
+    naming = f"name it {options.bot_option} (the speakers are {labels})"
+    advice = naming if labels else "the file names no speakers"
     warnings = [f"cannot tell which speaker is the bot, so all turns are human; {advice}"]
     return [as_turn(one, "human") for one in stretches], warnings if stretches else []

@@ -24,6 +24,7 @@ class Options:
     name_ids: bool = False  # a transcript takes its file's name as id, even if the vendor gave it one
     most_bytes: int | None = None  # of one file, once decompressed
     most_calls: int | None = None  # of one sheet, which is read to its end before it gives any
+    bot_option: str = "with --bot"  # how the user names the bot
 
     @cached_property
     def form(self) -> Form | None:
@@ -67,7 +68,8 @@ class Remark:
 class Problem(Remark):
     """A part of a file that could not be read."""
 
-    call: str | None = None  # the id of a call that is incomplete without that part
+    # The id of a call that is incomplete without that part. Empty: a sheet's row that names none.
+    call: str | None = None
     too_large: bool = False  # the file as a whole is past a limit
 
 

@@ -177,15 +177,16 @@ class Call(BaseModel):
     due_at: Time | None = None
     priority: Annotated[int, Field(ge=-(10**9), le=10**9)] = 0
     audio: Annotated[str, Field(max_length=4_000)] | None = None
+    revision: Annotated[int, Field(ge=1, lt=2**31, description="A higher one replaces the stored call")] = 1
 
-    @field_validator("fields", "metadata", "priority", mode="before")
+    @field_validator("fields", "metadata", "priority", "revision", mode="before")
     @classmethod
     def _bounded_or_absent(cls, given: Any, info: ValidationInfo) -> Any:
         if info.field_name == "fields" and isinstance(given, dict):
             given = _without_lists(given)
         if info.field_name == "metadata" and len(to_json(given, fallback=str)) > MAX_METADATA_BYTES:
             raise ValueError(f"at most {MAX_METADATA_BYTES >> 10} KB are allowed")
-        return (0 if info.field_name == "priority" else {}) if given is None else given
+        return {"priority": 0, "revision": 1}.get(str(info.field_name), {}) if given is None else given
 
     @field_validator("metadata")
     @classmethod

@@ -27,7 +27,8 @@ class UploadForm(forms.Form):
     uploads = FilesField(
         label="Files",
         allow_empty_file=True,
-        help_text="Choose transcripts and their spreadsheets of values together, and they are joined by id.",
+        help_text="Choose transcripts and their spreadsheets of values together, and they are joined by id. "
+        "A recording joins the call that names it, or whose id or file has its name.",
     )
     bot = forms.CharField(
         label="The bot's speaker label",

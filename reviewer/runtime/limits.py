@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -59,18 +61,25 @@ def _refusal(request: HttpRequest) -> HttpResponse | None:
         length = int(request.META.get("CONTENT_LENGTH") or 0)
     except ValueError:  # Django reads nothing then
         return None
-    if length <= MAX_STRANGER_BYTES:
-        return None
-    if not request.user.is_authenticated:
+    if length > MAX_STRANGER_BYTES and not request.user.is_authenticated:
         return _too_large(request, f"Log in to send more than {MAX_STRANGER_BYTES >> 10} KB.")
-    is_upload = request.path == reverse("upload")
-    if length <= (MAX_UPLOAD_BYTES if is_upload else MAX_FORM_BYTES):
+    if not length or request.path != reverse("upload"):
+        return _too_large(request, FORM_TOO_LARGE) if length > MAX_FORM_BYTES else None
+    if not (cause := UPLOAD_TOO_LARGE if length > MAX_UPLOAD_BYTES else _too_many_files(request)):
         return None
-    if not is_upload:
-        return _too_large(request, FORM_TOO_LARGE)
     if "HX-Request" in request.headers:  # htmx hides failures
-        return HttpResponse(format_html('<p class="banner error">{}</p>', UPLOAD_TOO_LARGE))
-    return _too_large(request, UPLOAD_TOO_LARGE)
+        return HttpResponse(format_html('<p class="banner error">{}</p>', cause))
+    return _too_large(request, cause)
+
+
+def _too_many_files(request: HttpRequest) -> str:
+    """Read before the CSRF check does, which would answer with a bare 400."""
+    try:
+        len(request.FILES)
+    except TooManyFilesSent:
+        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        return f"At most {most} files can be chosen at once. Put the transcripts and sheets in a zip."
+    return ""
 
 
 def _heard_out(request: HttpRequest, refusal: HttpResponse) -> HttpResponse:

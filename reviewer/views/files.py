@@ -27,7 +27,13 @@ def upload(request: Request) -> HttpResponse:
     if form.is_valid():
         wait_for_turn(request)
         given = form.cleaned_data
-        options = Options(Installation.load().form(), given["bot"] or None, given["gold"], given["name_ids"])
+        options = Options(
+            Installation.load().forms(),
+            given["bot"] or None,
+            given["gold"],
+            given["name_ids"],
+            bot_option=f"under “{form['bot'].label}”",
+        )
         context["report"] = uploads.files_import(
             given["uploads"], options, fair=given["fair"], dry_run=dry_run, user=request.user
         )

@@ -95,6 +95,61 @@ def test_a_preview_stores_nothing_and_a_repeated_import_changes_nothing(admin_cl
     assert Call.objects.get().fairness == "imported"
 
 
+def choose(client, files, **more):
+    given = {
+        name: content if isinstance(content, bytes) else content.encode() for name, content in files.items()
+    }
+    chosen = [SimpleUploadedFile(name, content) for name, content in given.items()]
+    return client.post("/import/", {"uploads": chosen, **more}, headers={"HX-Request": "true"}).text
+
+
+def test_many_files_are_taken_and_too_many_are_named_as_the_cause(admin_client):
+    files = {f"{number}.json": json.dumps(call_json(f"c{number}")) for number in range(251)}
+    assert "At most 250 files" in choose(admin_client, files)
+    page = choose(admin_client, dict(list(files.items())[:101]))
+    assert ("Import 101 calls" in page, "The first 10 of 101 calls are shown." in page) == (True, True)
+
+
+def test_the_preview_shows_a_calls_details_and_speaks_of_its_own_controls(admin_client):
+    sheet = "id,payer,client,started_at\njob-1,Harborline,Alder,2026-06-24T10:04Z\n,Total,,\n"
+    unasked = TRANSCRIPT.replace("group", "shoe")
+    page = choose(admin_client, {"job.json": unasked, "values.csv": sheet})
+    for text in ("Harborline", "Alder", "Jun 24, 2026, 10:04", "1 created. 1 problem.", "name it under"):
+        assert text in page
+    assert "--bot" not in page
+
+
+@pytest.mark.parametrize(
+    "sheet", ["no,header\n1,2\n", "", b"PK\3\4 cut short", "id,payer,payer\njob-1,A,B\n"]
+)
+def test_a_transcript_waits_for_its_unreadable_sheet(admin_client, sheet):
+    files = {"job.json": TRANSCRIPT, "values.csv": sheet}
+    assert 'name="store"' not in choose(admin_client, files)
+    assert "nothing is imported" in choose(admin_client, files, store="1")
+    assert not Call.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [(call_json(audio="audio/take 2.wav"), "take 2.wav"), (call_json(), "c1.mp3"), (call_json(), "job.wav")],
+)
+def test_a_recording_chosen_beside_its_call_joins_it(admin_client, call, name):
+    files = {name: WAV, "job.json": json.dumps(call), "stray.wav": WAV}
+    page = choose(admin_client, files)
+    assert ("Recordings: 1." in page, "stray.wav: no call" in page) == (True, True)
+    assert not Call.objects.exists()
+    choose(admin_client, files, store="1")
+    assert admin_client.get(f"/calls/{Call.objects.get().pk}/recording/").getvalue() == WAV
+
+
+def test_a_recording_may_follow_its_call_but_replaces_none(admin_client):
+    choose(admin_client, {"job.json": json.dumps(call_json())}, store="1")
+    assert "Import 1 recording" in choose(admin_client, {"c1.wav": WAV})
+    choose(admin_client, {"c1.wav": WAV}, store="1")
+    assert "has a recording already" in choose(admin_client, {"c1.wav": WAV + b"other"}, store="1")
+    assert admin_client.get(f"/calls/{Call.objects.get().pk}/recording/").getvalue() == WAV
+
+
 def test_uploading_is_for_admins_and_has_a_limit(client, supervisor, admin_user):
     client.force_login(supervisor)
     assert upload(client, store="1").status_code == 403

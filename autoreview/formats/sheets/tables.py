@@ -111,7 +111,8 @@ class _Table:
         for call_id, run in groupby(self._tidied(rows), key=itemgetter(0)):
             if not call_id:
                 yield from (
-                    Problem(self.source, row.line, row.fault or "the row has no call id") for _, row in run
+                    Problem(self.source, row.line, row.fault or "the row has no call id", call_id)
+                    for _, row in run
                 )
                 continue
             for part in _in_parts(row for _, row in run):

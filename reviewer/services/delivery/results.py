@@ -59,6 +59,8 @@ _DECIDER = Case(
     default=NullIf("source", Value("")),
     output_field=TextField(),
 )
+# A call that came with some gold values may be drawn without being fair.
+_DRAWN = Q(call__audit=True, call__fairness__in=[Fairness.LOTTERY, ""])
 # What the feed keeps of a decision.
 OUTCOME: dict[str, Any] = {
     **{name: F(name) for name in ("field", "status", "value", "live_value", "suggestion")},
@@ -76,7 +78,7 @@ OF_CALL: dict[str, Any] = {
     "metadata": F("call__metadata"),
     "form": F("call__form_id"),
     "arrived_at": _timestamp("call__arrived_at"),
-    "audit": ExpressionWrapper(Q(call__fairness=Fairness.LOTTERY), BooleanField()),
+    "audit": ExpressionWrapper(_DRAWN, BooleanField()),
 }
 MEMBERS = {name: (OUTCOME | OF_CALL)[name] for name in Result.__annotations__}
 

@@ -49,11 +49,15 @@ class TooLarge(InputError):
     pass
 
 
+def suffix_of(head: bytes) -> str | None:
+    """A recording's, from its first bytes. Its content decides that, never its name."""
+    return next((suffix for suffix, magic in SIGNATURES.items() if re.match(magic, head, re.DOTALL)), None)
+
+
 def _copy_audio(source: Readable, target: IO[bytes]) -> str:
-    """Copy a recording into `target` and return its suffix. Its content decides that, never its name."""
+    """Copy a recording into `target` and return its suffix."""
     chunk = source.read(1 << 16)
-    suffix = next((suffix for suffix, magic in SIGNATURES.items() if re.match(magic, chunk, re.DOTALL)), None)
-    if suffix is None:
+    if (suffix := suffix_of(chunk)) is None:
         raise InputError("not a WAV, MP3, AAC, Ogg, FLAC, M4A or WebM recording")
     while chunk:
         target.write(chunk)
