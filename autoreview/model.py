@@ -30,6 +30,7 @@ from autoreview.verify.consistency import disagreements
 from autoreview.verify.explanations import evidence_for
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import effects_of
+from autoreview.verify.redacted import withhold
 from autoreview.verify.scoring import Score, decode, score
 from autoreview.verify.verifier import Verifier
 
@@ -300,6 +301,7 @@ def _batches(
     chars = 0
     for call in calls:
         fields = gather(call, finder_for(forms.for_call(call)))
+        withhold(fields, call)
         batch.append((fields, call if keep_calls else None, Profile.of(call)))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
         chars += _FIELD_CHARS * len(fields) + (len(call.model_dump_json()) // 20 if keep_calls else 0)

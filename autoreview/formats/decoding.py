@@ -9,6 +9,7 @@ from autoreview.schema.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # given a free choice, the detector reads "Muñoz" as "Muńoz"
 BLOCK_BYTES = 1 << 16
+DAMAGED = "the UTF-16 text is damaged or cut short; nothing after that was read"
 _UTF8_IN_CP1252 = re.compile("Ã[\xa0-\xbf]|â€|ï»¿")
 
 
@@ -45,7 +46,9 @@ class AsUtf8(io.RawIOBase):
         try:
             text = self.decoder.decode(block, final=not block)
         except UnicodeDecodeError:
-            raise InputError("the UTF-16 text is damaged or cut short; nothing after that was read") from None
+            raise InputError(DAMAGED) from None
+        if self.encoding == "cp1252" and text.startswith(("ÿþ", "þÿ")):  # UTF-16's byte-order mark
+            raise InputError(DAMAGED)
         if self.encoding == "cp1252" and _UTF8_IN_CP1252.search(text):
             raise InputError("part of it is UTF-8 text and part is not; save it all as UTF-8")
         return text.encode(errors="surrogateescape")

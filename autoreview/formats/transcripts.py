@@ -1,5 +1,6 @@
 """What every vendor's reader produces: stretches of speech under the vendor's own speaker labels."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
@@ -102,41 +103,44 @@ def divide(
 
     `words` are the best alternative's. `others` are the sorted times at which other channels speak.
     """
-    cuts = [
-        index
-        for index, ((speaker, word), (next_speaker, next_word)) in enumerate(pairwise(words), 1)
-        if speaker != next_speaker or _is_break(word, next_word, others, at_pauses)
-    ]
+    cuts = _cuts(words, others, PAUSE_S if at_pauses else math.inf)
     check_turns(len(cuts) + 1)
     alternatives = alternatives[:MAX_ALTERNATIVES]
     if sum(len(one.text.split(maxsplit=MAX_RIVAL_WORDS)) for one in alternatives) > MAX_RIVAL_WORDS:
         raise InputError(f"a transcript's alternatives have at most {MAX_RIVAL_WORDS:,} words together")
-    spoken = [word.word for _, word in words]
-    pieces = [_cut_alternative(one, spoken, cuts) for one in alternatives]
+    plain = [word for _, word in words]
+    spoken = [word.word for word in plain]
+    best, *rivals = alternatives
+    tokens = best.text.split()
+    texts = [" ".join(tokens[span]) for span in _spans(tokens, spoken, cuts)]
+    pieces = [_cut_alternative(rival, spoken, cuts) for rival in rivals]
     stretches = []
     for index, (first, last) in enumerate(pairwise([0, *cuts, len(words)])):
-        own = [word for _, word in words[first:last]]
-        best, *rivals = (piece[index] for piece in pieces)
-        best.words = own or None
-        best.text = best.text or " ".join(word.word for word in own)
+        own, text = plain[first:last], texts[index] or " ".join(spoken[first:last])
         # Alternatives that differed only in another piece are no evidence about this one.
-        distinct = {best.text: best}
-        for rival in rivals:
-            distinct.setdefault(rival.text, rival)
-        heard = [one for one in distinct.values() if one.text]
+        distinct = {text: Alternative(text=text, confidence=best.confidence, words=own or None)}
+        for piece in pieces:
+            distinct.setdefault(piece[index].text, piece[index])
+        heard = [one for text, one in distinct.items() if text]
         stretches.append(
             Stretch(words[first][0], heard, own[0].start, own[-1].end) if own else Stretch(None, heard)
         )
     return stretches
 
 
-def _is_break(word: Word, following: Word, others: Sequence[float], at_pauses: bool) -> bool:
-    if word.end is None or following.start is None:
-        return False
-    gap_s = following.start - word.end
-    if at_pauses and gap_s >= PAUSE_S:
-        return True
-    return gap_s >= REPLY_GAP_S and bisect_left(others, word.end) < bisect_left(others, following.start)
+def _cuts(words: Sequence[Labelled], others: Sequence[float], pause_s: float) -> list[int]:
+    """Where the speaker changes, pauses, or leaves a gap in which another channel speaks."""
+    cuts = []
+    for index, ((speaker, word), (next_speaker, following)) in enumerate(pairwise(words), 1):
+        end, start = word.end, following.start
+        if speaker != next_speaker or (
+            end is not None
+            and start is not None
+            and start - end >= REPLY_GAP_S
+            and (start - end >= pause_s or bisect_left(others, end) < bisect_left(others, start))
+        ):
+            cuts.append(index)
+    return cuts
 
 
 def _cut_alternative(alternative: Alternative, spoken: list[str], cuts: list[int]) -> list[Alternative]:

@@ -17,6 +17,7 @@ class Reason(StrEnum):
 
     # Not all of the call was read.
     UNREAD = "unread", "The call holds too much to read all that bears on this field", _FACT
+    REDACTED = "redacted", "Parts of the call are redacted, and may bear on this field", _FACT
     TOO_LONG = "too_long", "The answer is too long to read whole", _FACT
 
     # The words leave a doubt.

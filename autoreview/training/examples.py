@@ -51,6 +51,8 @@ def read_examples(
 ) -> list[Example]:
     examples: dict[str, Example] = {}  # a call given twice is still one trial
     for call in calls:
+        if call.redacted:  # nothing of it is ever settled, and its gold values cannot be heard in it
+            continue
         form = forms.for_call(call)
         finder, gold = finder_for(form), gold_values(call, form)
         is_fair = (fair is None or call.id in fair) and not call.simulated

@@ -50,4 +50,18 @@ class RetellSignature(APIKeyHeader):
         return tokens.retell_signer(key, read_body(request)) if key else None
 
 
+class ElevenLabsSignature(APIKeyHeader):
+    param_name = "ElevenLabs-Signature"
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> VendorKey | None:
+        return tokens.elevenlabs_signer(key, read_body(request)) if key else None
+
+
+class BlandSignature(APIKeyHeader):
+    param_name = "X-Webhook-Signature"
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> VendorKey | None:
+        return tokens.bland_signer(key, read_body(request)) if key else None
+
+
 INGEST, READ = Bearer(Token.Scope.INGEST), Bearer(Token.Scope.READ)

@@ -6,7 +6,15 @@ from typing import Any
 from ninja import Router
 
 from reviewer.api import bodies
-from reviewer.api.auth import INGEST, Request, RetellSignature, VapiSecret, VapiSignature
+from reviewer.api.auth import (
+    INGEST,
+    BlandSignature,
+    ElevenLabsSignature,
+    Request,
+    RetellSignature,
+    VapiSecret,
+    VapiSignature,
+)
 from reviewer.api.bodies import Receipt, Receipts, Refusal, errors, takes
 from reviewer.models import Call
 from reviewer.services.access import via_token
@@ -30,6 +38,18 @@ def receive_from_vapi(request: Request) -> Any:
 def receive_from_retell(request: Request) -> Any:
     """Stores a `call_analyzed` event, and acknowledges other events."""
     return _receive(request, "Retell")
+
+
+@router.post("/elevenlabs", auth=[ElevenLabsSignature(), INGEST], **SHARED)
+def receive_from_elevenlabs(request: Request) -> Any:
+    """Stores a `post_call_transcription` event, and acknowledges other events."""
+    return _receive(request, "ElevenLabs")
+
+
+@router.post("/bland", auth=[BlandSignature(), INGEST], **SHARED)
+def receive_from_bland(request: Request) -> Any:
+    """Stores a finished call, and acknowledges other messages."""
+    return _receive(request, "Bland")
 
 
 def _receive(request: Request, vendor: str) -> dict[str, Any]:

@@ -43,10 +43,12 @@ class VendorKey(models.Model):
     class Vendor(models.TextChoices):
         VAPI = "vapi"
         RETELL = "retell"
+        ELEVENLABS = "elevenlabs", "ElevenLabs"
+        BLAND = "bland"
 
     vendor = models.CharField(max_length=20, choices=Vendor)
     name = models.CharField(max_length=100, help_text="Which account it belongs to.")
-    key = models.TextField(help_text="Retell's webhook API key, or the secret of Vapi's HMAC credential.")
+    key = models.TextField(help_text="The secret that signs its webhooks. For Retell, that is an API key.")
 
     def __str__(self) -> str:
         return f"{self.get_vendor_display()}: {self.name}"

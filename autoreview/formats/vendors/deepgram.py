@@ -1,6 +1,11 @@
 """Deepgram prerecorded output."""
 
+from typing import Annotated
+
+from pydantic import PlainValidator
+
 from autoreview.formats.transcripts import (
+    Labelled,
     Stretch,
     Transcript,
     check_turns,
@@ -9,41 +14,28 @@ from autoreview.formats.transcripts import (
     other_channels,
     uncut,
 )
+from autoreview.formats.vendors.deepgram_words import labelled_words
 from autoreview.formats.vendors.schema import (
     Confidence,
     Document,
     Label,
     Many,
     Schema,
-    Words,
     dig,
-    word_schema,
 )
 from autoreview.schema.calls import MAX_ALTERNATIVES, Alternative, Word
 from autoreview.schema.errors import InputError
 
-
-@word_schema
-class DeepgramWord:
-    word: str | None = None
-    punctuated_word: str | None = None
-    confidence: Confidence | None = None
-    start: float | None = None
-    end: float | None = None
-    speaker: Label | None = None
-
-    def plain(self) -> Word:
-        text = self.punctuated_word or self.word or ""
-        return Word(text, self.confidence, self.start, self.end)
+_Words = Annotated[list[Labelled], PlainValidator(labelled_words)]
 
 
 class _Alternative(Schema):
     transcript: str = ""
     confidence: Confidence | None = None
-    words: Words[DeepgramWord] = []
+    words: _Words = []
 
     def plain_words(self) -> list[Word]:
-        return [word.plain() for word in self.words]
+        return [word for _, word in self.words]
 
 
 class _Utterance(_Alternative):
@@ -110,7 +102,7 @@ def _from_channels(channels: dict[int, list[_Alternative]]) -> list[Stretch]:
     for index, heard in channels.items():
         label = str(index) if len(channels) > 1 else None
         best, *rivals = heard
-        words = [(label or given.speaker, word) for given, word in zip(best.words, plain[index], strict=True)]
+        words = [(label, word) for word in plain[index]] if label else best.words
         whole = [uncut(best.transcript, best.confidence)]
         whole += [
             uncut(rival.transcript, rival.confidence, rival.plain_words())

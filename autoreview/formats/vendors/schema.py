@@ -27,8 +27,8 @@ MAX_ENTRIES = 20_000  # of any list but one of words; not every message or segme
 # With `fail_fast` there is one error, not one for each of a million bad entries.
 Many = Annotated[list[T], Field(max_length=MAX_ENTRIES, fail_fast=True)]
 Words = Annotated[list[T], Field(max_length=MAX_TRANSCRIPT_WORDS, fail_fast=True)]
-# Single-precision arithmetic leaves some confidences a hair above one.
-Confidence = Annotated[float, Field(ge=0, le=1.01), AfterValidator(partial(min, 1.0))]
+MOST_CONFIDENCE = 1.01  # single-precision arithmetic leaves some a hair above one
+Confidence = Annotated[float, Field(ge=0, le=MOST_CONFIDENCE), AfterValidator(partial(min, 1.0))]
 Label = Annotated[str, Field(max_length=MAX_ID_CHARS)]
 Milliseconds = Annotated[float, AfterValidator(lambda milliseconds: milliseconds / 1000)]  # read as seconds
 Keyword = Annotated[str, AfterValidator(squash)]

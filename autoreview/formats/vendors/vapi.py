@@ -9,7 +9,6 @@ from pydantic import BeforeValidator
 
 from autoreview.formats.extracted import check_fields
 from autoreview.formats.transcripts import NOT_ENDED, NoCall, Stretch, Transcript, from_script
-from autoreview.formats.vendors.deepgram import DeepgramWord
 from autoreview.formats.vendors.schema import (
     Confidence,
     Document,
@@ -22,6 +21,7 @@ from autoreview.formats.vendors.schema import (
     link,
     recognizer_name,
     tags_among,
+    word_schema,
     written_during,
 )
 from autoreview.schema.calls import MAX_FIELDS, Alternative, Time, Word
@@ -38,8 +38,21 @@ SYSTEM_VARIABLES = {
 EPOCH_MS = 1e11  # a time above this is a moment, not an offset
 
 
+@word_schema
+class _Word:
+    word: str | None = None
+    punctuated_word: str | None = None
+    confidence: Confidence | None = None
+    start: float | None = None
+    end: float | None = None
+
+    def plain(self) -> Word:
+        text = self.punctuated_word or self.word or ""
+        return Word(text, self.confidence, self.start, self.end)
+
+
 class _Detail(Schema):
-    word_level_confidence: Words[DeepgramWord] = []
+    word_level_confidence: Words[_Word] = []
 
 
 class _Message(Schema):
@@ -65,7 +78,7 @@ class _Message(Schema):
         heard = Alternative(text=self.message, confidence=self.confidence, words=words or None)
         return Stretch(ROLES.get(self.role, "other"), [heard], start, self._offset(self.end_time))
 
-    def _word(self, word: DeepgramWord) -> Word:
+    def _word(self, word: _Word) -> Word:
         if (word.start or 0) > EPOCH_MS:
             word.start, word.end = self._offset(word.start), self._offset(word.end)
         return word.plain()

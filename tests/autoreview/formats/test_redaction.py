@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from autoreview.model import Model
+from autoreview.schema.reasons import Reason
 from tests.autoreview.formats import vendor_documents as vendors
+from tests.autoreview.formats.conftest import FORM
 from tests.autoreview.formats.vendor_documents import ANSWER, QUESTION, SAID
 
 
@@ -65,3 +68,16 @@ def test_assemblyais_unredacted_utterances_are_preferred(load):
     redacted = json.loads(json.dumps(whole).replace(ANSWER, "It is #.")) | {"redact_pii": True}
     assert load(redacted).said[-1] == ("human", "It is █.")
     assert load(redacted | {"unredacted_utterances": whole["utterances"]}).said == SAID
+
+
+@pytest.mark.parametrize("answer", ["It is [PII].", "A D [PII] five six", "A D one five. Sorry, [PII]."])
+def test_a_redacted_answer_is_neither_suggested_nor_approved(load, answer):
+    [verdict] = Model.untrained(FORM).check([load(ours(answer, "AD15")).call])
+    assert (verdict.decision, verdict.code, verdict.suggestions) == ("flag", Reason.REDACTED, ())
+
+
+def test_a_mark_elsewhere_holds_a_value_back_but_leaves_its_suggestion(load):
+    document = ours("A D one five", "AD15")
+    document["turns"].insert(0, {"speaker": "human", "text": "This is [NAME]."})
+    [verdict] = Model.untrained(FORM).check([load(document).call])
+    assert (verdict.code, verdict.suggestions[0].value) == (Reason.REDACTED, "AD15")

@@ -148,6 +148,7 @@ def test_a_choice_may_be_called_none(load):
         ("name,copay\nx,5\n", "id column"),
         (CLEAN + "c1,999\n", "line 3: group_number differs"),
         (b"%PDF-1.7\n\x81\xff", "save it as UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], "cut short"),
         ("Hello there.", "the formats are"),
         (b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
         (b"PK\x03\x04", "not a readable .xlsx"),

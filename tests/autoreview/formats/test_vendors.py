@@ -268,6 +268,7 @@ def test_messages_without_a_call_are_skipped_with_a_warning(load, document):
         ({"request_id": "a"}, "only acknowledges"),
         ({"name": "7", "metadata": {"@type": "google.cloud.speech.v1.X"}}, "unfinished"),
         (vendors.amazon(items=[{"start_time": "soon"}]), "Amazon Transcribe: results.items[0].start_time"),
+        (vendors.deepgram([(0, "a", 0, 1), (0, "b", -1, 2)]), "words: [1].start: Input should be greater"),
         (vendors.retell(call_id=None), "Retell: call.call"),
         (vendors.retell(call_status="ongoing")["call"], "Retell: the call is not over"),
         (vendors.elevenlabs(status="processing")["data"], "ElevenLabs: the call is not over"),

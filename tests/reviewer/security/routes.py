@@ -44,6 +44,8 @@ API = {
     "api/results": {"GET": "read"},
     "api/vapi": {"POST": "ingest"},
     "api/retell": {"POST": "ingest"},
+    "api/elevenlabs": {"POST": "ingest"},
+    "api/bland": {"POST": "ingest"},
 }
 
 

@@ -20,6 +20,7 @@ from autoreview.extras.language_models.llm.store import FileStore, Reply, Store
 
 if TYPE_CHECKING:
     from openai import OpenAI
+    from openai.types.chat.chat_completion import Choice
 
 REST_S = 30  # a server that failed a whole round of requests is left alone for this long
 _GUARD = (
@@ -49,6 +50,23 @@ class Failure(Enum):
     NONSENSE = "The LLM's answer made no sense"
     CAPPED = "The LLM's daily token cap is reached"
     LATE = "The LLM was too slow"
+    DECLINED = "The LLM declined to answer"
+    FILTERED = "The provider's content filter blocked the request or its answer"
+    NO_QUOTA = "The account at the LLM's provider has used up its quota; check its billing"
+    CUT_OFF = "The LLM ran out of tokens before it had answered; raise AUTOREVIEW_LLM_REPLY_TOKENS"
+    TOO_LONG = "The request is too long for the LLM's context"
+
+
+# By the `code` or `type` of an error, as OpenAI, Azure and llama.cpp name them.
+_NAMED_FAILURES = {
+    "insufficient_quota": Failure.NO_QUOTA,
+    "billing_not_active": Failure.NO_QUOTA,
+    "content_filter": Failure.FILTERED,
+    "content_policy_violation": Failure.FILTERED,
+    "context_length_exceeded": Failure.TOO_LONG,
+    "exceed_context_size_error": Failure.TOO_LONG,
+}
+_UNFINISHED = {"content_filter": Failure.FILTERED, "length": Failure.CUT_OFF}  # by `finish_reason`
 
 
 @dataclass(frozen=True)
@@ -89,7 +107,7 @@ class Client:
         self.settings, self.store, self.usage = settings, store or FileStore(settings.cache), Usage()
         self.deadline = math.inf  # on the monotonic clock; no request starts after it
         self._refused: set[str] = set()
-        self._resting_until = 0.0
+        self._resting_until, self._resting_for = 0.0, Failure.DOWN
 
     @classmethod
     def from_environment(cls, store: Store | None = None) -> Self | None:
@@ -129,7 +147,7 @@ class Client:
     def _round(self, questions: list[Question], model: str, schema: dict[str, Any]) -> list[str | Failure]:
         """Tokens are set aside before the requests go, so that workers cannot pass the cap together."""
         if time.monotonic() < self._resting_until:
-            return [Failure.DOWN] * len(questions)
+            return [self._resting_for] * len(questions)
         if time.monotonic() > self.deadline:
             return [Failure.LATE] * len(questions)
         reserved = sum(map(self._most_tokens, questions))
@@ -143,8 +161,9 @@ class Client:
         self.store.spend(tokens - reserved)
         self.usage.requests += len(questions)
         self.usage.tokens += tokens
-        if all(outcome.content is Failure.DOWN for outcome in outcomes):
-            self._resting_until = time.monotonic() + REST_S
+        for failure in (Failure.DOWN, Failure.NO_QUOTA):
+            if all(outcome.content is failure for outcome in outcomes):
+                self._resting_until, self._resting_for = time.monotonic() + REST_S, failure
         return [outcome.content for outcome in outcomes]
 
     def _most_tokens(self, question: Question) -> int:
@@ -172,8 +191,11 @@ class Client:
         try:
             reply = server.chat.completions.create(model=model, messages=question.messages(), **options)  # type: ignore[arg-type]
             tokens = int(reply.usage.total_tokens) if reply.usage else self._most_tokens(question)
-            return _Outcome(str(reply.choices[0].message.content), max(tokens, 0))
+            return _Outcome(_content(reply.choices[0]), max(tokens, 0))
         except openai.APIStatusError as error:
+            # First, since the message about a full context may mention `max_tokens`.
+            if failure := _NAMED_FAILURES.get(str(error.code)) or _NAMED_FAILURES.get(str(error.type)):
+                return _Outcome(failure, 0)
             named = {name for name in options.keys() & _OPTIONAL if re.search(_OPTIONAL[name], error.message)}
             if named and error.status_code in (400, 422):
                 self._refused |= named
@@ -199,6 +221,12 @@ class Client:
             },
         }
         return {name: value for name, value in options.items() if name not in self._refused}
+
+
+def _content(choice: "Choice") -> str | Failure:
+    if choice.finish_reason in _UNFINISHED:
+        return _UNFINISHED[choice.finish_reason]
+    return Failure.DECLINED if choice.message.refusal else str(choice.message.content)
 
 
 def _parsed(content: str | Failure, shape: type[Answer]) -> Answer | Failure:

@@ -24,6 +24,14 @@ def ask(client, *numbers):
     return [getattr(answer, "number", answer) for answer in answers]
 
 
+def finished(reason, **message):
+    return Raw(200, json.dumps({"choices": [{"finish_reason": reason, "message": message}]}))
+
+
+def failed(status, **error):
+    return Raw(status, json.dumps({"error": error}))
+
+
 def test_it_is_off_until_configured():
     assert Client.from_environment() is None
 
@@ -91,11 +99,24 @@ def test_stored_replies_are_not_paid_for_again(tmp_path):
         (Raw(200, "[]"), Failure.NONSENSE),
         (Raw(401), Failure.REFUSED),
         (Raw(503), Failure.DOWN),
+        (finished("stop", content=None, refusal="I cannot help with that."), Failure.DECLINED),
+        (finished("content_filter", content=None), Failure.FILTERED),
+        (finished("length", content='{"num'), Failure.CUT_OFF),
+        (failed(400, code="content_filter"), Failure.FILTERED),
+        (failed(429, type="insufficient_quota", code="insufficient_quota"), Failure.NO_QUOTA),
+        (failed(429, code="rate_limit_exceeded"), Failure.DOWN),
+        (failed(400, code="context_length_exceeded", message="Lower max_tokens"), Failure.TOO_LONG),
     ],
 )
 def test_odd_replies(reply, outcome):
     with fake_llm(lambda *_: reply) as server:
         assert ask(server.client(), 1) == [outcome]
+
+
+def test_a_spent_quota_rests_the_server_under_its_own_name():
+    with fake_llm(lambda *_: failed(429, code="insufficient_quota")) as server:
+        assert ask(server.client(concurrency=2), *range(6)) == [Failure.NO_QUOTA] * 6
+    assert len(server.requests) == 2
 
 
 def test_a_failure_is_not_stored():
