@@ -7,12 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from autoreview.extras.language_models.cascade.extras import Extra, Extras
-from autoreview.formats.drafting import draft_fields
+from autoreview.formats.drafting import draft_fields, draft_label
 from autoreview.formats.files import read_stream
 from autoreview.formats.joining import Source, read_sources
+from autoreview.forms.ready import TITLES as READY_FORMS
+from autoreview.forms.ready import ready_form, ready_text
+from autoreview.forms.rules import BrokenRule, broken_rules
 from autoreview.kinds.values import normalize, same
 from autoreview.schema.calls import Call, Turn, Word
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms, OneOrMoreForms
 from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
 from autoreview.verify import drift
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 # Operations that the engine has in just this form, and the types of their arguments.
 __all__ = [
+"READY_FORMS", "BrokenRule", "broken_rules", "draft_label", "ready_form", "ready_text",
     "Audit",
     "Extra",
     "Extras",
@@ -49,7 +53,7 @@ __all__ = [
 
 def train(
     calls: Iterable[Call],
-    form: Form,
+    forms: Forms,
     *,
     precision: float,
     fair: Collection[str],
@@ -59,7 +63,7 @@ def train(
     """Only the calls whose ids are in `fair` may certify it."""
     from autoreview import training
 
-    return training.train(calls, form, precision=precision, fair=fair, progress=progress, extras=extras)
+    return training.train(calls, forms, precision=precision, fair=fair, progress=progress, extras=extras)
 
 
 def model_file(model: "Model") -> tuple[int, str]:
@@ -76,7 +80,7 @@ def open_model(content: str) -> "Model":
     return Model.loads(content).for_any_call()
 
 
-def untrained_model(form: Form) -> "Model":
+def untrained_model(form: OneOrMoreForms) -> "Model":
     """It makes suggestions, and approves nothing."""
     from autoreview.model import Model
 
@@ -116,11 +120,11 @@ def heard_words(turn: Turn, doubts: Sequence[float] | None) -> Iterable[tuple[Wo
     return zip(word_details(turn), doubts or Utterance.of([turn], 0).plain_doubts(), strict=False)
 
 
-def recognition_report(calls: Iterable[Call], form: Form) -> "Report":
+def recognition_report(calls: Iterable[Call], forms: Forms) -> "Report":
     from autoreview.extras.recognition.report import make_report, samples_of
     from autoreview.extras.recognition.significance import train_judge
 
-    samples = samples_of(calls, form)
+    samples = samples_of(calls, forms)
     return make_report(samples, train_judge([sample.effect for sample in samples]))
 
 

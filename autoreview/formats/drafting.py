@@ -36,11 +36,26 @@ FUNCTION_WORDS = frozenset(
 KIND_WORDS: dict[KindName, str] = {
     "date": "date dob birth birthday",
     "email": "email",
+    "address": "address",
     "phone": "phone fax telephone callback",
     "percent": "percent percentage coinsurance",
     "money": "copay copayment deductible amount cost price fee balance premium",
     "name": "name",
     "code": "number id code postcode zip reference identifier",
+}
+SHORT_FORMS = {
+    "amt": "amount",
+    "auth": "authorization",
+    "dob": "date of birth",
+    "dos": "date of service",
+    "inn": "in-network",
+    "max": "maximum",
+    "num": "number",
+    "oon": "out-of-network",
+    "oop": "out-of-pocket",
+    "pcp": "primary care",
+    "ref": "reference",
+    "rep": "representative's",
 }
 # Alone, these would also match "my name is" or "the patient's name".
 VAGUE_WORDS = frozenset(["name", "number", "date", "id", "code"])
@@ -85,6 +100,12 @@ def draft_fields(calls: Sequence[Call], locale: Locale = "en-US") -> dict[str, F
             choices=tuple(sorted(set(given))) if kind == "choice" else (),
         )
     return drafts
+
+
+def draft_label(name: str) -> str:
+    """The name in words, with the usual short forms written out, since the engine reads a label's meaning."""
+    label = " ".join(SHORT_FORMS.get(word, word) for word in _words(name))
+    return label[:1].upper() + label[1:]
 
 
 def _words(text: str) -> Words:
@@ -195,10 +216,11 @@ def _kind(name: str, values: Sequence[str], locale: Locale) -> KindName:
         "boolean": "",
         "date": r"\D",
         "email": "",
+        "address": r"(?i)\bbox \d|, [A-Z]{2} \d{5}",
         "phone": r"^\+|\(",
         "percent": "%",
         "money": r"[$£]|\.\d\d$",
-        "number": r"^(0|[1-9]\d{0,2})(\.\d+)?$",
+        "number": r"^(0|[1-9]\d{0,2})(\.\d+)?$|^unlimited$",
         "code": r"\d",
     }
     if kind := next((kind for kind in looks if fit(kind, looks[kind])), None):

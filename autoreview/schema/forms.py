@@ -59,7 +59,7 @@ Name = Annotated[
 ]
 TOO_MANY_FIELDS = f"at most {MAX_FIELDS:,} fields can be defined"
 _KEPT_FORMS = 64
-_IN_A_ROW = re.compile(r"([^.]+)\.(0|[1-9][0-9]{0,3})\.(.+)", re.DOTALL)
+IN_A_ROW = re.compile(r"([^.]+)\.(0|[1-9][0-9]{0,3})\.(.+)", re.DOTALL)
 # tomllib's time and memory grow with the square of the parts of a dotted key.
 _DEEP_KEY = re.compile(
     rb"""(?m)(?:^|[{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){%d}"""
@@ -150,7 +150,7 @@ class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
             if (key := self.key_of(group)) and key not in self.fields:
                 raise ValueError(f'groups.{group}: its key is not defined; add [fields."{key}"]')
         for field in self.fields if self.groups else ():
-            if (found := _IN_A_ROW.fullmatch(field)) and found[1] in self.groups:
+            if (found := IN_A_ROW.fullmatch(field)) and found[1] in self.groups:
                 raise ValueError(
                     f"fields.{field}: a group's field has no row number; write {found[1]}.{found[3]}"
                 )
@@ -192,7 +192,7 @@ class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
         """`claims.0.paid` is row 0 of `claims.paid`. None for a name that the form does not define."""
         if not self.group_of(name):
             return Place(name, None) if name in self.fields else None
-        found = _IN_A_ROW.fullmatch(name)
+        found = IN_A_ROW.fullmatch(name)
         if found and int(found[2]) < MAX_ROWS and (field := f"{found[1]}.{found[3]}") in self.fields:
             return Place(field, int(found[2]))
         return None

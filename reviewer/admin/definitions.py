@@ -1,117 +1,20 @@
-"""Field definitions and the installation's settings."""
+"""The installation's settings."""
 
-from collections.abc import Iterable
 from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.urls import URLPattern, path
 
-from autoreview.schema.errors import InputError
-from autoreview.schema.forms import MAX_FIELDS_FILE_BYTES, parse_form
+from reviewer.admin.forms import warn_of_suspensions
 from reviewer.admin.site import BaseAdmin
 from reviewer.forms.inputs import PercentField, precision_field
-from reviewer.models import Field, Installation, User
+from reviewer.models import Installation
 from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
 from reviewer.services.intake import fields
-from reviewer.services.promise import approval
 from reviewer.services.retention import expiry
-
-
-def _warn_of_suspensions(request: HttpRequest) -> None:
-    if suspended := approval.suspended_fields():
-        messages.warning(
-            request, f"Not approved automatically until the next retrain: {', '.join(suspended)}."
-        )
-
-
-def _deletion_cost(definitions: Iterable[Field]) -> str:
-    waiting, settled = fields.values_of(definitions)
-    return (
-        f"Until the name is defined again, {waiting:,} waiting value{pluralize(waiting)} will be neither "
-        f"reviewed nor delivered, and {settled:,} settled value{pluralize(settled)} cannot be corrected. "
-        "No value is erased."
-    )
-
-
-class FieldForm(forms.ModelForm):
-    precision = precision_field(required=False, help_text="A critical field's own target.")
-
-    class Meta:
-        widgets = {"label": forms.TextInput, "pattern": forms.TextInput, "help": forms.Textarea({"rows": 3})}
-
-
-class LoadForm(forms.Form):
-    file = forms.FileField(label="Fields file", widget=forms.FileInput({"accept": ".toml"}))
-    replace = forms.BooleanField(label="Replace definitions that differ from the file", required=False)
-
-
-@admin.register(Field)
-class FieldAdmin(BaseAdmin):
-    form = FieldForm
-    list_display = ["name", "kind", "asked_by", "pattern", "handling"]
-    search_fields = ["name", "label"]
-    fieldsets = [
-        (None, {"fields": ["name", "label", "help"]}),
-        ("How it is read", {"fields": ["kind", "triggers", "qualifiers", "choices", "pattern"]}),
-        ("How it is settled", {"fields": ["critical", "precision", "optional"]}),
-    ]
-
-    @admin.display(description="Triggers")
-    def asked_by(self, field: Field) -> str:
-        return " · ".join(field.triggers)
-
-    @admin.display(description="Handling")
-    def handling(self, field: Field) -> str:
-        return ", ".join(name for name in ("critical", "optional") if getattr(field, name))
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["name"] if obj else []  # stored values are tied to it
-
-    def save_model(self, request: HttpRequest, obj: Field, form: Any, change: bool) -> None:
-        obj.save()
-        if form.has_changed():
-            fields.fields_changed()
-            _warn_of_suspensions(request)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        listed, *rest = super().get_deleted_objects(objs, request)
-        return [*listed, _deletion_cost(objs)], *rest
-
-    def delete_model(self, request: HttpRequest, obj: Field) -> None:
-        self.delete_queryset(request, Field.objects.filter(pk=obj.pk))
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
-        messages.warning(request, _deletion_cost(queryset))
-        queryset.delete()
-        fields.fields_changed()
-        _warn_of_suspensions(request)
-
-    def get_urls(self) -> list[URLPattern]:
-        load = path("load/", self.admin_site.admin_view(self.load_view), name="reviewer_field_load")
-        return [load, *super().get_urls()]
-
-    def load_view(self, request: HttpRequest) -> HttpResponse:
-        form = LoadForm(request.POST, request.FILES) if request.method == "POST" else LoadForm()
-        if form.is_valid():
-            file = form.cleaned_data["file"]
-            try:
-                definitions = parse_form(file.read(MAX_FIELDS_FILE_BYTES + 1), file.name)
-                loaded = fields.fields_load(
-                    definitions, replace=form.cleaned_data["replace"], user=cast(User, request.user)
-                )
-            except InputError as error:
-                form.add_error("file", str(error))
-            else:
-                messages.success(request, str(loaded))
-                _warn_of_suspensions(request)
-                return redirect("admin:reviewer_field_changelist")
-        context = {**self.admin_site.each_context(request), "title": "Load fields from a file", "form": form}
-        return render(request, "admin/reviewer/field/load.html", context)
 
 
 class InstallationForm(forms.ModelForm):
@@ -156,7 +59,7 @@ class InstallationAdmin(BaseAdmin):
         obj.save()
         if "locale" in form.changed_data:
             fields.fields_changed()
-            _warn_of_suspensions(request)
+            warn_of_suspensions(request)
         if not obj.audit_rate:
             messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
 

@@ -108,7 +108,7 @@ def read_entries(
     if len(body) > LIGHT_BYTES or not re.match(rb"\s*[\[{]", body):
         wait_for_turn(request)
     options = Options(
-        Installation.load().form(),
+        Installation.load().forms(),
         bot,
         name_ids=bool(call_id),
         most_bytes=MAX_CALL_BYTES,

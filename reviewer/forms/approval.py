@@ -5,7 +5,9 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 
+from autoreview.schema.forms import MAX_FIELD_ID_CHARS
 from reviewer.models import Field, Item, Mode, SwitchScope, Tally, User
+from reviewer.models.forms import FIELD_ID
 from reviewer.services.promise import audits
 
 
@@ -17,14 +19,16 @@ class FieldNamingForm(forms.Form):
     def check_field(self, name: str) -> None:
         """A field whose definition was deleted may still have values."""
         counted = Tally.objects.visible_to(self.user).filter(by=Tally.By.FIELD, key=name)
-        if not (Field.objects.filter(name=name).exists() or counted.exists()):
+        if not (Field.objects.alias(key=FIELD_ID).filter(key=name).exists() or counted.exists()):
             raise forms.ValidationError(f"No field is named “{name}”. Choose one from the list.")
 
 
 class SwitchForm(FieldNamingForm):
     scope = forms.ChoiceField(choices=SwitchScope.choices)
-    key = forms.CharField(label="Name", max_length=200, required=False)
-    field = forms.CharField(max_length=200, required=False)  # the key, where it was picked from the list
+    key = forms.CharField(label="Name", max_length=MAX_FIELD_ID_CHARS, required=False)
+    field = forms.CharField(
+        max_length=MAX_FIELD_ID_CHARS, required=False
+    )  # the key, where it was picked from the list
     mode = forms.ChoiceField(choices=Mode.choices)
 
     def clean(self) -> dict[str, Any]:

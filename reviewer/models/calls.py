@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue, Turn
 from autoreview.schema.calls import Call as EngineCall
+from autoreview.schema.forms import DEFAULT_FORM
 from reviewer.models.forms import OF_A_FORM, Form
 from reviewer.models.users import ClientQuerySet
 
@@ -94,11 +95,12 @@ class Call(models.Model):
         return self.started_at.astimezone(zone) if self.started_at else None
 
     def for_engine(self, fields: Mapping[str, FieldValue]) -> EngineCall:
+        filed_under = {} if self.form_id == DEFAULT_FORM else {"form": self.form_id}  # though it named none
         return EngineCall.model_construct(
             id=self.external_id,
             turns=self.transcript.turns,
             fields=dict(fields),
-            metadata=self.metadata,
+            metadata=self.metadata | filed_under,
             started_at=self.local_start,
         )
 

@@ -1,16 +1,24 @@
 """What the operator sets: the installation's settings."""
 
-from collections import defaultdict
 from typing import Any, get_args
 
+from django.contrib.postgres.expressions import ArraySubquery
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import OuterRef
+from django.db.models.functions import JSONObject
 
-from autoreview.schema.forms import DEFAULT_FORM, DEFAULT_PRECISION, Form, Forms, Locale
+from autoreview.schema.forms import DEFAULT_FORM, DEFAULT_PRECISION, FieldDefinition, Form, Forms, Locale
 from reviewer.models.forms import PRECISION_RANGE, Field, FieldGroup, FormRule
+from reviewer.models.forms import Form as StoredForm
 
 SHORTEST_RETENTION_DAYS = 7  # anything less is likelier a slip than a policy
 LONGEST_RETENTION_DAYS = 36_500
+
+
+def _of_its_form(model: Any, *columns: str) -> ArraySubquery:
+    row = JSONObject(**{column: column for column in columns})
+    return ArraySubquery(model.objects.filter(form=OuterRef("pk")).order_by("pk").values(json=row))
 
 
 class Installation(models.Model):
@@ -76,22 +84,28 @@ class Installation(models.Model):
         cls.load()
         return cls.objects.select_for_update().get()
 
-    def forms(self) -> Forms:
-        """The current definitions, as the engine takes them. A form without fields is left out."""
-        return Forms(map(Form.model_validate, self.form_contents().values()))
+    def forms(self, **which: str) -> Forms:
+        """The current definitions, as the engine takes them, in one query. An empty form is left out."""
+        rows = StoredForm.objects.filter(**which).values_list(
+            "name",
+            _of_its_form(Field, "name", *FieldDefinition.model_fields),
+            _of_its_form(FieldGroup, "name", "key"),
+            _of_its_form(FormRule, "expression"),
+        )
+        return Forms(
+            Form.model_validate(
+                {
+                    "form": name,
+                    "locale": self.locale,
+                    "fields": {field.pop("name"): field for field in fields},
+                    "groups": {group["name"]: {"key": group["key"] or None} for group in groups},
+                    "rules": [{"check": rule["expression"]} for rule in rules],
+                }
+            )
+            for name, fields, groups, rules in rows
+            if fields or groups or rules
+        )
 
     def form(self, name: str = DEFAULT_FORM) -> Form:
         """One of them, which may have no fields."""
-        empty = {"form": name, "locale": self.locale, "fields": {}}
-        return Form.model_validate(self.form_contents(form=name).get(name, empty))
-
-    def form_contents(self, **which: str) -> dict[str, dict[str, Any]]:
-        """What each form's file would hold, by name, not yet checked as a whole."""
-        contents: dict[str, dict[str, Any]] = defaultdict(lambda: {"fields": {}, "groups": {}, "rules": []})
-        for field in Field.objects.filter(**which):
-            contents[field.form_id]["fields"][field.name] = field.definition
-        for group in FieldGroup.objects.filter(**which):
-            contents[group.form_id]["groups"][group.name] = {"key": group.key or None}
-        for rule in FormRule.objects.filter(**which):
-            contents[rule.form_id]["rules"].append({"check": rule.expression})
-        return {name: {"form": name, "locale": self.locale, **parts} for name, parts in contents.items()}
+        return self.forms(name=name).by_name.get(name) or Form(form=name, locale=self.locale, fields={})

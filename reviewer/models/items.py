@@ -169,14 +169,14 @@ class Item(models.Model):
         return f"{self.field} of call {self.call_id}"
 
     @classmethod
-    def of(cls, call: Call, field: str, form: EngineForm | None = None, **columns: object) -> "Item":
+    def of(cls, call: Call, field: str, form: EngineForm, **columns: object) -> "Item":
         """A new, unsaved item of `call`, whose form is `form`."""
         copied = ("form_id", "arrived_at", "payer", "client", "priority", "due_at")
         shared = {name: getattr(call, name) for name in copied}
         return cls(
             call=call,
             field=field,
-            **{**(cls.placing(field, form) if form else {"field_id": field}), **shared, **columns},
+            **{**cls.placing(field, form), **shared, **columns},
         )
 
     @staticmethod

@@ -50,7 +50,7 @@ class ModelVersion(models.Model):
     policy = models.IntegerField(default=current_policy)  # the engine's, when it was trained
     after_pause = models.BigIntegerField(default=0)  # the id of the pause that its fair calls followed, or 0
     certificate_json = models.JSONField(null=True, blank=True)
-    form_json = models.JSONField(null=True, blank=True)  # the field definitions that it is frozen with
+    form_json = models.JSONField(null=True, blank=True)  # the forms that it is frozen with
     findings = ArrayField(
         models.TextField(), default=list, blank=True
     )  # which language models it uses, and why
@@ -79,11 +79,17 @@ class ModelVersion(models.Model):
         return Certificate.model_validate(self.certificate_json) if self.certificate_json else None
 
     @cached_property
+    def forms(self) -> Forms:
+        """As they were when it was trained. Version 0.1.0 stored one, and no list."""
+        given = self.form_json or []
+        return Forms(map(Form.model_validate, [given] if isinstance(given, dict) else given))
+
+    @cached_property
     def promises(self) -> dict[Promise, float]:
         """The target of each promise that its certificate makes."""
         if not (certificate := self.certificate):
             return {}
-        return certificate.promises(Forms.of(Form.model_validate(self.form_json)))
+        return certificate.promises(self.forms)
 
     def promise_for(self, field_id: str, null: bool) -> tuple[Promise, float]:
         """The one under which it approves such a value, with its target."""
@@ -91,7 +97,7 @@ class ModelVersion(models.Model):
         return promise, self.promises.get(promise, self.precision)
 
     def label(self, field: str) -> str:
-        return Form.model_validate(self.form_json).label(field)
+        return self.forms.label(field)
 
     @property
     def outdated(self) -> bool:

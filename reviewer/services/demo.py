@@ -115,11 +115,11 @@ def _arrive(calls: Sequence[EngineCall], times: Mapping[str, datetime]) -> None:
 def _review(calls: Sequence[EngineCall]) -> None:
     """Settle what the model left from the sample's gold values, as a user who cannot log in."""
     user, _ = User.objects.get_or_create(username=REPLAY_USER, defaults={"is_active": False})
-    form = Installation.load().form()
+    forms = Installation.load().forms()
     golds = {(call.id, name): field.gold for call in calls for name, field in call.fields.items()}
     waiting = Item.objects.filter(status__in=OPEN, call__external_id__in=[call.id for call in calls])
     changes = []
     for item in waiting.select_related("call"):
-        gold = golds[item.call.external_id, item.field]
-        changes.append(Change(item, gold_status(item, gold, form), gold))
+        gold = golds.get((item.call.external_id, item.field))
+        changes.append(Change(item, gold_status(item, gold, forms.named(item.form_id)), gold))
     items_change(changes, source=Source.PERSON, user=user)

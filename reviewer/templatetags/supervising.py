@@ -7,7 +7,7 @@ from django import template
 from django.conf import settings
 from django.urls import reverse
 
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Forms
 from reviewer.forms.inputs import precision_field
 from reviewer.models import Alert, Installation, ModelVersion, Switch, SwitchScope
 from reviewer.services.scoring import language
@@ -16,7 +16,7 @@ from reviewer.services.supervision import alerts
 register = template.Library()
 
 ADMIN_SECTIONS = {
-    "Verification": ("ModelVersion", "Field", "Installation"),
+    "Verification": ("ModelVersion", "Form", "Field", "FieldGroup", "FormRule", "Installation"),
     "People and logs": ("User", "Decision", "Access", "Alert"),
 }
 
@@ -54,24 +54,23 @@ def highest_error_rate(rows: list[tuple[str, Any]]) -> float:
 
 
 @register.simple_tag
-def current_form() -> Form:
-    return Installation.load().form()
+def current_forms() -> Forms:
+    return Installation.load().forms()
 
 
 @register.filter
-def field_label(name: str, form: Form | None) -> str:
-    """A name that `form` does not define stays as it is."""
-    return form.label(name) if form and name in form.fields else name
+def field_label(field_id: str, forms: Forms | None) -> str:
+    return forms.label(field_id) if forms else field_id
 
 
 @register.filter
-def field_labels(names: list[str], form: Form) -> str:
-    return ", ".join(field_label(name, form) for name in names)
+def field_labels(field_ids: list[str], forms: Forms) -> str:
+    return ", ".join(map(forms.label, field_ids))
 
 
 @register.filter
-def switch_name(switch: Switch, form: Form) -> str:
-    return f"field {field_label(switch.key, form)}" if switch.scope == SwitchScope.FIELD else str(switch)
+def switch_name(switch: Switch, forms: Forms) -> str:
+    return f"field {forms.label(switch.key)}" if switch.scope == SwitchScope.FIELD else str(switch)
 
 
 @register.simple_tag

@@ -80,7 +80,7 @@ def controls(request: Request) -> HttpResponse:
     user = request.user
     standing = list(_visible(approval.switches(), user).select_related("set_by").order_by("scope", "key"))
     history = _visible(Switch.objects.all(), user).select_related("set_by").order_by("-pk")
-    definitions, names = Installation.load().form(), names_seen(user)
+    definitions, names = Installation.load().forms(), names_seen(user)
     context = {
         "state": approval.describe_state(),
         "modes": MEANINGS.items(),
@@ -90,7 +90,7 @@ def controls(request: Request) -> HttpResponse:
         ],
         "history": history[:HISTORY_ROWS],
         "definitions": definitions,
-        "field_names": list(dict.fromkeys([*definitions.fields, *names[SwitchScope.FIELD]])),
+        "field_names": list(dict.fromkeys([*definitions.scored, *names[SwitchScope.FIELD]])),
         "typed_names": {scope: names[scope] for scope in TYPED},
         "probations": _probations(user),
         "suspended": approval.suspended_fields(),
@@ -113,7 +113,7 @@ def switch(request: Request) -> HttpResponse:
     changed = approval.switch_set(scope, key, mode, user=request.user)
     change_log(f"Approval for {changed}: {mode}", request.user)
     messages.success(
-        request, f"Approval for {switch_name(changed, Installation.load().form())} is set to {mode}."
+        request, f"Approval for {switch_name(changed, Installation.load().forms())} is set to {mode}."
     )
     if mode != Mode.ON:
         _warn(request, {scope: key})

@@ -1,60 +1,87 @@
 """The page that takes a new installation's admin from the first calls to the first certificate."""
 
-from typing import Any
+from itertools import islice
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods
 
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import FieldDefinition, Form
-from reviewer.forms.drafts import MAX_DRAFTS, Drafts
+from autoreview.schema.forms import DEFAULT_FORM, OneOrMoreForms, field_id
+from reviewer import engine
+from reviewer.forms.drafts import MAX_DRAFTS, DraftForm, Drafts
 from reviewer.models import Access, Call, Field, Installation, Role
 from reviewer.services.access import access_log
 from reviewer.services.intake import fields
-from reviewer.services.supervision import guide
+from reviewer.services.supervision import drafts, guide
 from reviewer.views.roles import Request, requires
-
-
-def _draft_forms(drafts: dict[str, FieldDefinition], ticked: bool) -> Any:
-    rows = [{"use": ticked, "name": name, **draft.model_dump(mode="json")} for name, draft in drafts.items()]
-    return Drafts(initial=rows)
 
 
 @requires(Role.ADMIN)
 @require_http_methods(["GET", "POST"])
 def setup(request: Request) -> HttpResponse:
-    current, calls = Installation.load().form(), guide.sample_calls()
+    if "ready" in request.POST or "ready" in request.GET:
+        return _ready_form(request)
+    current, calls = Installation.load().forms(), guide.sample_calls()
+    by_form = drafts.calls_by_form(calls, current)
     if request.method == "GET":
-        chosen = dict(list(guide.drafts(calls, current).items())[:MAX_DRAFTS])
+        chosen = list(islice(drafts.drafts(by_form, current), MAX_DRAFTS))
         # Without values from the bot, the drafts are all of its questions, and few will be wanted.
-        formset = _draft_forms(chosen, ticked=any(call.fields for call in calls))
+        ticked = {"use": any(call.fields for call in calls)}
+        formset = Drafts(initial=[ticked | DraftForm.initial_for(draft) for draft in chosen])
     else:
         formset = Drafts(request.POST)
-        rows = formset.cleaned_data if formset.is_valid() else []
-        chosen = {row["name"]: row["definition"] for row in rows if "definition" in row}
+        chosen = [
+            row["draft"] for row in (formset.cleaned_data if formset.is_valid() else []) if "draft" in row
+        ]
+    try:
+        drafted = drafts.with_drafts(chosen, current)
+    except InputError as error:
+        messages.error(request, str(error))
+        drafted = current
+    else:
         if "save" in request.POST and formset.is_valid():
-            return _save(request, chosen)
-    previews = guide.previews(calls, Form(locale=current.locale, fields={**current.fields, **chosen}))
+            touched = [form for form in drafted if any(draft.form == form.name for draft in chosen)]
+            return _save(
+                request, touched, "One of these fields has been defined meanwhile, so nothing was saved."
+            )
+    previews = guide.previews(by_form, drafted)
     if calls:
         pks = Call.objects.filter(external_id__in=[call.id for call in calls]).values_list("pk", flat=True)
         access_log(Access.Kind.VIEW, user=request.user, via="set-up", call_pks=pks, count=len(calls))
+    ids = [field_id(form["form"].value() or DEFAULT_FORM, form["name"].value()) for form in formset]
     context = {
         "has_calls": bool(calls),
         "formset": formset,
-        "drafts": [(form, previews.get(form["name"].value())) for form in formset],
-        "defined": [(field, previews.get(field.name)) for field in Field.objects.all()],
+        "drafts": [(form, previews.get(id)) for form, id in zip(formset, ids, strict=True)],
+        "defined": [(field, previews.get(field.field_id)) for field in Field.objects.order_by("form", "pk")],
+        "ready": [
+            (engine.ready_form(name), title, name in current.by_name)
+            for name, title in engine.READY_FORMS.items()
+        ],
         "outlook": guide.outlook(),
     }
     return render(request, "reviewer/supervising/setup.html", context)
 
 
-def _save(request: Request, chosen: dict[str, FieldDefinition]) -> HttpResponse:
+def _ready_form(request: Request) -> HttpResponse:
+    """Added on a POST, and otherwise given as a file to edit."""
+    name = request.POST.get("ready") or request.GET.get("ready", "")
+    if name not in engine.READY_FORMS:
+        raise Http404
+    if request.method == "POST":
+        return _save(request, engine.ready_form(name), f"A different form called {name} exists already.")
+    disposition = str(content_disposition_header(True, f"{name}.toml"))
+    return HttpResponse(
+        engine.ready_text(name), "application/toml", headers={"Content-Disposition": disposition}
+    )
+
+
+def _save(request: Request, forms: OneOrMoreForms, if_differs: str) -> HttpResponse:
     try:
-        loaded = fields.fields_load(Form(fields=chosen), user=request.user)
-    except InputError:
-        messages.error(request, "One of these fields has been defined meanwhile, so nothing was saved.")
-    else:
-        messages.success(request, str(loaded))
+        messages.success(request, fields.fields_load(forms, user=request.user) or "No field was ticked.")
+    except InputError as error:
+        messages.error(request, if_differs if isinstance(error, fields.Differs) else str(error))
     return redirect("setup")

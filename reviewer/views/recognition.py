@@ -32,7 +32,7 @@ def recognition(request: Request) -> HttpResponse:
         response = HttpResponse(report.phrase_list, "text/plain; charset=utf-8")
         response["Content-Disposition"] = str(content_disposition_header(True, "phrases.txt"))
         return response
-    fields = Installation.load().form()
+    fields = Installation.load().forms().merged
     context = {
         "form": form,
         "period": period,
@@ -41,7 +41,7 @@ def recognition(request: Request) -> HttpResponse:
         "report": report,
         "tables": [
             ("recogniser", list(report.groups["recognizer"].items())),
-            ("field", [(name and fields.label(name), x) for name, x in report.groups["field"].items()]),
+            ("field", [(name and fields.value_label(name), x) for name, x in report.groups["field"].items()]),
             ("payer", list(report.groups["payer"].items())),
         ],
         "most_rows": MOST_ROWS,

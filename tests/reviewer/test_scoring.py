@@ -63,7 +63,7 @@ def rescan(model, **says):
 
 def test_an_approved_field_bypasses_the_queue(model):
     store(make_call(fields={"group_number": "AD0156", "agent_name": None, "copay": "5"}))
-    assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.UNDEFINED]
+    assert statuses() == [Status.AUTO_APPROVED, Status.NOT_GIVEN, Status.UNDEFINED]
     item = Item.objects.get(status=Status.AUTO_APPROVED)
     assert (item.value, item.decider) == ("AD0156", f"model {ModelVersion.current().pk}")
     assert not item.is_labelled
@@ -164,7 +164,7 @@ def test_a_call_that_kills_the_worker_is_tried_alone_and_then_goes_to_review(mod
         claims.claims_free_abandoned()
     assert statuses() == [Status.AUTO_APPROVED, Status.NEEDS_REVIEW, Status.AUTO_APPROVED]
     pks = list(Call.objects.values_list("pk", flat=True))
-    assert {call.id for call in training.calls_with_gold(pks, FORM)} == {"c1", "c3"}
+    assert {call.id for call in training.calls_with_gold(pks, Installation.load().forms())} == {"c1", "c3"}
 
 
 def test_a_call_that_has_killed_two_workers_waits_for_the_others(model):

@@ -15,7 +15,7 @@ from rich.progress import Progress
 
 from autoreview.formats.records import OPTION_HELP, Entry, Options, Problem, Record
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import load_form
+from autoreview.schema.forms import load_forms
 from reviewer import engine
 from reviewer.models import Call, Installation
 from reviewer.runtime import storage
@@ -32,9 +32,15 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-        parser.add_argument("--fields", type=Path, metavar="FILE", help="field definitions to load first")
         parser.add_argument(
-            "--replace-fields", action="store_true", help="let that file change the stored definitions"
+            "--fields",
+            type=Path,
+            action="append",
+            metavar="FILE",
+            help="field definitions to load first, one file a form",
+        )
+        parser.add_argument(
+            "--replace-fields", action="store_true", help="let those files change the stored definitions"
         )
         parser.add_argument(
             "--fair",
@@ -48,7 +54,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["fields"]:
             self._load_fields(options["fields"], options["replace_fields"])
-        reading = Options(Installation.load().form(), options["bot"], options["gold"], options["name_ids"])
+        reading = Options(Installation.load().forms(), options["bot"], options["gold"], options["name_ids"])
         summary = batches.Summary()
         with _Meter(options["files"], self.stderr.write) as meter:
             records = _collecting_rarely(engine.read_sources(meter.sources(), reading))
@@ -67,14 +73,14 @@ class Command(BaseCommand):
         if summary.problems:
             raise CommandError(f"{summary.problems:,} could not be stored.")
 
-    def _load_fields(self, path: Path, replace: bool) -> None:
+    def _load_fields(self, paths: list[Path], replace: bool) -> None:
         try:
-            loaded = fields.fields_load(load_form(path), replace=replace)
+            loaded = fields.fields_load(load_forms(paths), replace=replace)
         except fields.Differs as error:
             raise CommandError(f"{error} Add --replace-fields to overwrite them.") from None
         except InputError as error:
             raise CommandError(error) from None
-        self.stdout.write(str(loaded))
+        self.stdout.write(loaded)
 
 
 def _collecting_rarely(records: Iterator[Record]) -> Iterator[Record]:

@@ -30,6 +30,9 @@ class Counts:
     wrong: int = 0
     audited: int = 0
     audit_errors: int = 0
+    approved_nulls: int = 0
+    audited_nulls: int = 0
+    null_errors: int = 0
     decisions: int = 0
     timed: int = 0
     time_s: float = 0
@@ -39,8 +42,18 @@ class Counts:
         return cls(*map(sum, zip(*(vars(part).values() for part in parts), strict=True)))
 
     @property
+    def nulls(self) -> "Counts":
+        """The audits of approved nulls, which meet the target on their own."""
+        return Counts(audited=self.audited_nulls, audit_errors=self.null_errors)
+
+    @property
+    def unseen(self) -> int:
+        """Values and nulls that the model settled."""
+        return self.auto_approved + self.approved_nulls
+
+    @property
     def automation(self) -> float | None:
-        return _ratio(self.auto_approved, self.scored)
+        return _ratio(self.unseen, self.scored)
 
     @property
     def untouched(self) -> float | None:
@@ -106,7 +119,14 @@ class Figures:
     @property
     def verdict(self) -> str:
         """Where the interval of the audited precision lies against the target."""
-        low, high = self.total.interval
+        return self._against_target(self.total)
+
+    @property
+    def null_verdict(self) -> str:
+        return self._against_target(self.total.nulls)
+
+    def _against_target(self, counts: Counts) -> str:
+        low, high = counts.interval
         return "above" if low >= self.target else "below" if high < self.target else "open"
 
     def spans(self, most: int) -> dict[str, Counts]:

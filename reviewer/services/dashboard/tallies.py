@@ -23,8 +23,9 @@ SLACK = timedelta(minutes=1)  # a row is stamped some time before its transactio
 LIVE_UP_TO_VALUES = 6000  # a smaller installation is recounted on every view
 BREAK_S = 300.0  # a longer look at one value is a break, and counts as this much
 
-# Imported history was never the app's work, so it is in none of the figures.
-WORK = Q(historical=False) & ~Q(status=Status.UNDEFINED)
+# Imported history was never the app's work, nor were the keys of rows, so they are in none of the figures.
+WORK = Q(historical=False) & ~Q(status=Status.UNDEFINED) & ~Q(status=Status.APPROVED, source=Source.RULE)
+NULL = Q(live_value=None)
 WAITING = Q(status=Status.NEEDS_REVIEW)
 COUNTS: dict[str, Any] = {
     "pending": Q(status=Status.PENDING),
@@ -33,8 +34,11 @@ COUNTS: dict[str, Any] = {
     "waiting": WAITING,
     "settled": Q(status__in=SETTLED),
     "wrong": WRONG,
-    "audited": AUDITED,
-    "audit_errors": AUDITED & WRONG,
+    "audited": AUDITED & ~NULL,
+    "audit_errors": AUDITED & ~NULL & WRONG,
+    "approved_nulls": Q(status=Status.NOT_GIVEN, source=Source.MODEL),
+    "audited_nulls": AUDITED & NULL,
+    "null_errors": AUDITED & NULL & WRONG,
 }
 
 
@@ -111,10 +115,10 @@ def _count(days: set[date] | None) -> Iterator[tuple[str, str, Row]]:
     """Gives the kind of tally, its key, and counts to add to it."""
     items = Item.objects.filter(WORK, _on("call__arrived_at", days))
     counts = {name: Count("pk", filter=condition) for name, condition in COUNTS.items()}
-    cells = items.values("client", "field", "payer", day=TruncDate("call__arrived_at"))
+    cells = items.values("client", "field_id", "payer", day=TruncDate("call__arrived_at"))
     for cell in cells.annotate(**counts, oldest_waiting=Min("arrived_at", filter=WAITING)).iterator():
         row: Row = dict(cell)
-        field, payer = row.pop("field"), row.pop("payer")
+        field, payer = row.pop("field_id"), row.pop("payer")
         yield from [(By.TOTAL, "", row), (By.FIELD, field, row), (By.PAYER, payer, row)]
 
     work = Item.objects.filter(WORK, call=OuterRef("pk"))

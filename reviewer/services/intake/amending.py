@@ -6,13 +6,13 @@ from django.db.models import prefetch_related_objects
 
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms
 from reviewer import engine
 from reviewer.models import OPEN, Action, Call, Item, Scan, Source, Status
 from reviewer.models.bulk import insert_rows, update_rows
-from reviewer.services.decisions import Change, gold_status, items_change
+from reviewer.services.decisions import Change, gold_status, is_same, items_change
 
-JUDGEMENT_FIELDS = ("model", "certified", "model_approved", "probability")
+UNJUDGED = {"model": None, "certified": False, "model_approved": False, "probability": None}
 STORED_WITH = "the call is stored with"
 
 
@@ -27,7 +27,7 @@ def golds_normalize(fields: Fields, form: Form) -> tuple[Fields, tuple[str, ...]
     """The fields with their gold values in canonical form, and the names of those that do not fit."""
     changed, misfits = {}, []
     for name, field in fields.items():
-        if field.gold and name in form.fields:
+        if field.gold and form.place(name):
             gold = _canonical(field.gold, name, form)
             if gold is None:
                 misfits.append(name)
@@ -37,8 +37,9 @@ def golds_normalize(fields: Fields, form: Form) -> tuple[Fields, tuple[str, ...]
 
 
 def _canonical(gold: str, name: str, form: Form) -> str | None:
+    definition = form.definition(name)
     try:
-        return engine.normalize(gold, form.fields[name], form.locale)
+        return definition and engine.normalize(gold, definition, form.locale)
     except InputError:
         return None
 
@@ -55,7 +56,9 @@ def item_new(call: Call, name: str, field: FieldValue, form: Form) -> Item:
     item = Item.of(
         call,
         name,
+        form,
         live_value=field.value,
+        expected=field.expected,
         live_given="value" in field.model_fields_set,
         imported_gold=(field.gold or "") if field.reviewed else None,
     )
@@ -65,7 +68,7 @@ def item_new(call: Call, name: str, field: FieldValue, form: Form) -> Item:
 
 def _begin(item: Item, form: Form) -> None:
     """Give a new item, or one that had no definition so far, its first status."""
-    if item.field not in form.fields:
+    if not form.place(item.field):
         item.status = Status.UNDEFINED
     elif item.imported_gold is None or item.version:
         item.status = Status.PENDING
@@ -78,8 +81,8 @@ def _begin(item: Item, form: Form) -> None:
 class Merger:
     """Adds to locked calls what they lack. It gathers the rows, to `write` many calls' at once."""
 
-    def __init__(self, form: Form) -> None:
-        self.form = form
+    def __init__(self, forms: Forms) -> None:
+        self.forms = forms
         self._clear()
 
     def merge(self, call: Call, fields: Fields) -> bool:
@@ -87,14 +90,13 @@ class Merger:
         if call.pk in self._calls:
             self.write()
         prefetch_related_objects([call], "items")
+        form = self.forms.named(call.form_id)
         items = {item.field: item for item in call.items.all()}
         known = [(items[name], field) for name, field in fields.items() if name in items]
         for item, field in known:
-            _check(item, field, self.form)
-        added = [
-            item_new(call, name, field, self.form) for name, field in fields.items() if name not in items
-        ]
-        filled = [item for item, field in known if _fill_live(item, field)]
+            _check(item, field, form)
+        added = [item_new(call, name, field, form) for name, field in fields.items() if name not in items]
+        filled = [item for item, field in known if _fill_live(item, field) | _fill_expected(item, field)]
         labelled = [item for item, field in known if _fill_gold(item, field)]
         if not (added or filled or labelled):
             return False
@@ -109,9 +111,11 @@ class Merger:
             return
         insert_rows(self._added)
         amended = list(dict.fromkeys(self._filled + self._labelled))
-        update_rows(amended, ["live_value", "live_given", "imported_gold", *JUDGEMENT_FIELDS])
-        _settle(amended, self.form)
-        to_score = {item.call_id for item in self._added + self._filled if item.status in OPEN}
+        update_rows(amended, ["live_value", "live_given", "expected", "added", "imported_gold", *UNJUDGED])
+        _settle(amended, self.forms)
+        # A new value may break a rule with one that the model has settled, or differ from it.
+        news = self._added + self._filled
+        to_score = {item.call_id for item in news if item.status in OPEN or item.source == Source.MODEL}
         Call.objects.filter(pk__in=to_score).update(scan=Scan.NEW, attempts=0, scoring_until=None)
         for call in self._calls.values():
             call.scan = Scan.NEW if call.pk in to_score else call.scan
@@ -127,11 +131,12 @@ class Merger:
 
 def _check(item: Item, field: FieldValue, form: Form) -> None:
     def differs(sent: str | None, stored: str | None) -> bool:
-        definition = form.fields.get(item.field)
-        return sent != stored and not (definition and engine.same(sent, stored, definition, form.locale))
+        return not is_same(sent, stored, item.field, form)
 
     if item.live_given and "value" in field.model_fields_set and differs(field.value, item.live_value):
         raise Conflict(f"fields.{item.field}: {STORED_WITH} another live value")
+    if field.expected and item.expected and differs(field.expected, item.expected):
+        raise Conflict(f"fields.{item.field}: {STORED_WITH} another expected value")
     if field.reviewed and item.imported_gold is not None:
         if differs(field.gold, item.imported_gold or None):
             raise Conflict(f"fields.{item.field}: {STORED_WITH} another gold value")
@@ -142,8 +147,16 @@ def _check(item: Item, field: FieldValue, form: Form) -> None:
 def _fill_live(item: Item, field: FieldValue) -> bool:
     if item.live_given or "value" not in field.model_fields_set:
         return False
-    item.live_value, item.live_given = field.value, True
-    item.model, item.certified, item.model_approved, item.probability = None, False, False, None
+    item.live_value, item.live_given, item.added = field.value, True, False
+    for name, value in UNJUDGED.items():
+        setattr(item, name, value)
+    return True
+
+
+def _fill_expected(item: Item, field: FieldValue) -> bool:
+    if item.expected or not field.expected:
+        return False
+    item.expected = field.expected
     return True
 
 
@@ -154,11 +167,12 @@ def _fill_gold(item: Item, field: FieldValue) -> bool:
     return True
 
 
-def _settle(items: list[Item], form: Form) -> None:
+def _settle(items: list[Item], forms: Forms) -> None:
     """Bring each status in line with the gold or live value that has just arrived."""
     imported, reopened, relabelled = [], [], []
     for item in items:
-        if item.field not in form.fields:
+        form = forms.named(item.form_id)
+        if not form.place(item.field):
             continue
         if item.is_labelled:  # its gold value stands, and only what that says of the live value may differ
             item.status = gold_status(item, item.value, form)
@@ -166,7 +180,7 @@ def _settle(items: list[Item], form: Form) -> None:
         elif item.imported_gold is not None:
             gold = item.imported_gold or None
             imported.append(Change(item, gold_status(item, gold, form), gold))
-        elif item.source == Source.RULE and item.live_value is not None:
+        elif item.status == Status.NOT_GIVEN and (item.live_value or item.expected):  # nobody looked
             reopened.append(Change(item, Status.NEEDS_REVIEW, action=Action.SEND_BACK))
     update_rows(relabelled, ["status"])
     items_change(imported, source=Source.IMPORT)

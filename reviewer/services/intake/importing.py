@@ -13,7 +13,7 @@ from django.db import connection, transaction
 
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue
 from autoreview.schema.calls import Call as EngineCall
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Form, Forms
 from autoreview.schema.profiles import Profile, talk_of
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.models.bulk import insert_rows
@@ -67,19 +67,20 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
     `fair` declares them a fair sample, so a person will see each field that has no gold value.
     """
     installation = Installation.load()
-    form, approving = installation.form(), approval.is_approving()
+    forms, approving = installation.forms(), approval.is_approving()
     refusals = [_refuse_unstorable(call.id, call.fields, call) for call in calls]
     stored, erased = _look_up(call.id for call, refusal in zip(calls, refusals, strict=True) if not refusal)
     outcomes: list[Outcome] = []
     arrivals: dict[str, _Arrival] = {}
-    merger, on_probation = Merger(form), cache(probation.Gate().holds_all)
+    merger, on_probation = Merger(forms), cache(probation.Gate().holds_all)
     for call, refusal in zip(calls, refusals, strict=True):
         if refusal or call.id in erased:
             outcomes.append(refusal or _erased(call.id))
             continue
         if call.id in arrivals:  # twice in one batch: store the first, then compare
-            _store(list(arrivals.values()), form)
+            _store(list(arrivals.values()), forms)
             arrivals.clear()
+        form = forms.named(stored[call.id].form_id) if call.id in stored else forms.for_call(call)
         arrival = _Arrival.of(call, form)
         if call.id in stored:
             outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
@@ -92,7 +93,7 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
         outcomes.append(
             Outcome(call.id, Result.CREATED, arrival.row, undefined=undefined, misfits=arrival.misfits)
         )
-    _store(list(arrivals.values()), form)
+    _store(list(arrivals.values()), forms)
     merger.write()
     _request_scoring(outcomes)
     return outcomes
@@ -101,17 +102,17 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
 @transaction.atomic
 def calls_amend(amendments: Sequence[tuple[str, Mapping[str, FieldValue]]]) -> list[Outcome]:
     """Add gold values or missing fields to stored calls, given as (call id, fields). One outcome each."""
-    form = Installation.load().form()
+    forms = Installation.load().forms()
     refusals = [_refuse_unstorable(id, fields) for id, fields in amendments]
     stored, erased = _look_up(
         id for (id, _), refusal in zip(amendments, refusals, strict=True) if not refusal
     )
-    outcomes, merger = [], Merger(form)
+    outcomes, merger = [], Merger(forms)
     for (id, fields), refusal in zip(amendments, refusals, strict=True):
         if refusal or id in erased:
             outcomes.append(refusal or _erased(id))
         elif id in stored:
-            outcomes.append(_merge(stored[id], *golds_normalize(fields, form), merger))
+            outcomes.append(_merge(stored[id], *golds_normalize(fields, forms.named(stored[id].form_id)), merger))
         else:
             outcomes.append(Outcome(id, Result.UNKNOWN, problem="no call has this id"))
     merger.write()
@@ -134,6 +135,7 @@ class _Arrival:
         offset = call.started_at.utcoffset() if call.started_at else None
         row = Call(
             external_id=call.id,
+            form_id=form.name,
             content_hash=hashlib.sha256((head + turns).encode()).hexdigest(),
             talk=talk_of(call),
             started_at=call.started_at,
@@ -165,14 +167,15 @@ def _draw(arrival: _Arrival, *, fair: bool, approving: bool, unlike: bool, audit
         row.fairness, row.audit = Fairness.PROBATION, True
 
 
-def _store(arrivals: Sequence[_Arrival], form: Form) -> None:
+def _store(arrivals: Sequence[_Arrival], forms: Forms) -> None:
     for arrival in arrivals:
-        to_score = any(name in form.fields and not field.reviewed for name, field in arrival.fields.items())
+        form = forms.named(arrival.row.form_id)
+        to_score = any(form.place(name) and not field.reviewed for name, field in arrival.fields.items())
         arrival.row.scan = Scan.NEW if to_score or arrival.row.bare else Scan.DONE
     insert_rows([arrival.row for arrival in arrivals])
     insert_rows([Transcript(call_id=arrival.row.pk, content=arrival.turns) for arrival in arrivals])
     items: list[Item] = [
-        item_new(arrival.row, name, field, form)
+        item_new(arrival.row, name, field, forms.named(arrival.row.form_id))
         for arrival in arrivals
         for name, field in arrival.fields.items()
     ]
@@ -204,7 +207,8 @@ def _merge(row: Call, fields: Mapping[str, FieldValue], misfits: tuple[str, ...]
     except Conflict as conflict:
         return Outcome(row.external_id, Result.CONFLICT, problem=str(conflict))
     result = Result.UPDATED if changed else Result.UNCHANGED
-    return Outcome(row.external_id, result, row, undefined=_undefined(fields, merger.form), misfits=misfits)
+    undefined = _undefined(fields, merger.forms.named(row.form_id))
+    return Outcome(row.external_id, result, row, undefined=undefined, misfits=misfits)
 
 
 def _look_up(ids: Iterable[str]) -> tuple[dict[str, Call], set[str]]:
@@ -224,7 +228,7 @@ def _refuse_unstorable(
 ) -> Outcome | None:
     """Postgres would refuse the whole batch over one such call."""
     places = {"id": id, "a field's name": "".join(fields)}
-    places |= {f"fields.{name}": f"{field.value}{field.gold}" for name, field in fields.items()}
+    places |= {f"fields.{name}": f"{field.value}{field.gold}{field.expected}" for name, field in fields.items()}
     if call:
         places["audio"] = call.audio or ""
         for name in ("payer", "client"):
@@ -240,7 +244,7 @@ def _erased(id: str) -> Outcome:
 
 
 def _undefined(fields: Iterable[str], form: Form) -> tuple[str, ...]:
-    return tuple(name for name in fields if name not in form.fields)
+    return tuple(name for name in fields if not form.place(name))
 
 
 def _request_scoring(outcomes: Sequence[Outcome]) -> None:

@@ -26,7 +26,7 @@ class Rule:
             return Mode.ON
         places = [
             (SwitchScope.ALL, ""),
-            *((scope, getattr(item, scope)) for scope in SwitchScope if scope != SwitchScope.ALL),
+            *((scope, getattr(item, scope.column)) for scope in SwitchScope if scope != SwitchScope.ALL),
         ]
         return max((self.modes.get(place, Mode.ON) for place in places), key=Mode.values.index)
 
@@ -95,12 +95,12 @@ def suspended_fields(version: ModelVersion | None = None) -> list[str]:
     version = version or ModelVersion.current()
     if not version or not (certificate := version.certificate):
         return []
-    frozen, form = Form.model_validate(version.form_json), Installation.load().form()
+    frozen = version.forms.by_name
     return [
-        name
-        for name, definition in form.fields.items()
-        if certificate.threshold(name) is not None
-        and not (frozen.locale == form.locale and definition.reads_like(frozen.fields[name]))
+        field_id
+        for field_id, (form, field) in Installation.load().forms().fields.items()
+        if any(figures[field_id].threshold is not None for figures in (certificate.fields, certificate.nulls) if field_id in figures)
+        and not form.reads_like(frozen[form.name], field)
     ]
 
 

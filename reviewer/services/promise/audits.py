@@ -107,7 +107,7 @@ def _in_force(items: QuerySet[Item]) -> QuerySet[Item]:
     narrow = Switch.objects.exclude(scope=SwitchScope.ALL).exclude(mode=Mode.ON)
     latest = {(switch.scope, switch.key): switch for switch in narrow.order_by("pk")}
     for switch in latest.values():
-        held = Q(**{switch.scope: switch.key})
+        held = Q(**{SwitchScope(switch.scope).column: switch.key})
         if switch.ended_at:
             held &= Q(call_id__lte=switch.last_call_pk, model__active=False)
         items = items.exclude(held)
@@ -115,8 +115,8 @@ def _in_force(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 def approved_since(since: datetime, user: User, **columns: str) -> QuerySet[Item]:
-    """The auto-approved values that `user` may send back; `columns` narrows by field, payer or client."""
-    narrowed = {name: value for name, value in columns.items() if value}
+    """The model's approvals, nulls too, that `user` may send back. `columns` names a field, payer or client."""
+    narrowed = {SwitchScope(name).column: value for name, value in columns.items() if value}
     return Item.objects.visible_to(user).filter(
-        status=Status.AUTO_APPROVED, decided_at__gte=since, **narrowed
+        source=Source.MODEL, decided_at__gte=since, **narrowed
     )

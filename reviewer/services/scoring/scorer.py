@@ -13,8 +13,7 @@ from django.db.models import Exists, OuterRef
 from django.db.models.functions import Coalesce, NullIf
 
 from autoreview.schema.calls import Call as EngineCall
-from autoreview.schema.calls import FieldValue
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Forms
 from autoreview.schema.profiles import Profile
 from autoreview.schema.verdicts import Verdict
 from reviewer import engine
@@ -36,7 +35,7 @@ from reviewer.models import (
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services.decisions import Change, items_change
 from reviewer.services.promise import approval, probation
-from reviewer.services.scoring import claims, language, recollections
+from reviewer.services.scoring import claims, findings, inputs, language, recollections
 from reviewer.services.scoring.recollections import Verdicts
 
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
@@ -96,8 +95,8 @@ def score_batch(allow: Callable[[timedelta], object] = lambda term: None) -> int
                 claim.extend(CASCADE_CLAIM)
                 allow(CASCADE_CLAIM)
                 llm = language.llm_for_scoring(LLM_PATIENCE)
-            form = Installation.load().form()
-            _store(claim, *_judge(calls, model, form, llm), version, form)
+            forms = Installation.load().forms()
+            _store(claim, *_judge(calls, model, forms, llm), version, forms)
     return len(calls)
 
 
@@ -118,17 +117,14 @@ def _collection_deferred() -> Iterator[None]:
 
 
 def _judge(
-    calls: Sequence[Call], model: "engine.Model | None", form: Form, llm: "engine.Client | None"
+    calls: Sequence[Call], model: "engine.Model | None", forms: Forms, llm: "engine.Client | None"
 ) -> tuple[Verdicts, Profiles]:
-    _add_asked_fields([call for call in calls if call.bare], form)
+    _add_asked_fields([call for call in calls if call.bare], forms)
     calls = _not_given_up(calls)
-    items = Item.objects.filter(call__in=calls, field__in=form.fields).order_by("pk")
-    fields: dict[int, dict[str, FieldValue]] = {call.pk: {} for call in calls}
-    for call_pk, name, live_value in items.values_list("call_id", "field", "live_value"):
-        fields[call_pk][name] = FieldValue(value=live_value)
+    fields = inputs.fields_to_score(calls, forms)
     readable = [call for call in calls if fields[call.pk]]
     opened = cache(lambda call: call.for_engine(fields[call.pk]))
-    verdicts = _check(readable, opened, model, form, llm)
+    verdicts = _check(readable, opened, model, forms, llm)
     language.outages_record(verdicts.values())
     judged = {name for name, _ in verdicts}
     profiles = {call.external_id: Profile.of(opened(call)) for call in readable if call.external_id in judged}
@@ -156,16 +152,16 @@ def _check(
     calls: Sequence[Call],
     opened: Opener,
     model: "engine.Model | None",
-    form: Form,
+    forms: Forms,
     llm: "engine.Client | None" = None,
 ) -> Verdicts:
     """Where there is no model, or it fails on a call, an untrained one still makes suggestions."""
-    checker = model or engine.untrained_model(form)
-    found = _despite_crashes(lambda batch: checker.check([*map(opened, batch)], form, llm), calls)
+    checker = model or engine.untrained_model(forms)
+    found = _despite_crashes(lambda batch: checker.check([*map(opened, batch)], forms, llm), calls)
     verdicts = {(verdict.call, verdict.field): verdict for verdict in found}
     checked = {verdict.call for verdict in found}
     failed = [call for call in calls if call.external_id not in checked]
-    return verdicts | _check(failed, opened, None, form) if model and failed else verdicts
+    return verdicts | _check(failed, opened, None, forms) if model and failed else verdicts
 
 
 def _shaded(
@@ -208,29 +204,37 @@ def _not_given_up(calls: Sequence[Call]) -> list[Call]:
     return [call for call in calls if call.attempts <= MAX_ATTEMPTS]
 
 
-def _add_asked_fields(calls: Sequence[Call], form: Form) -> None:
+def _add_asked_fields(calls: Sequence[Call], forms: Forms) -> None:
     """A call that cannot be searched gets every field, or no person would ever see it."""
 
     def find(batch: Sequence[Call]) -> list[tuple[int, list[str]]]:
-        return [(call.pk, engine.asked_fields(call.for_engine({}), form)) for call in batch]
+        return [
+            (call.pk, engine.asked_fields(call.for_engine({}), forms.named(call.form_id))) for call in batch
+        ]
 
     if not calls:
         return
-    asked = {call.pk: list(form.fields) for call in calls} | dict(
+    asked = {call.pk: list(forms.named(call.form_id).fields) for call in calls} | dict(
         _despite_crashes(find, _not_given_up(calls))
     )
     with transaction.atomic():
         locked = Call.objects.filter(pk__in=asked).lock()
         present = set(Item.objects.filter(call__in=locked).values_list("call_id", "field"))
-        missing = [
-            (call, name) for call in locked for name in asked[call.pk] if (call.pk, name) not in present
-        ]
-        insert_rows([Item.of(call, name, live_given=False) for call, name in missing])
+        missing = []
+        for call in locked:
+            form = forms.named(call.form_id)
+            names = [form.value_name(field, row=0) for field in asked[call.pk] if not form.is_key(field)]
+            missing += [
+                Item.of(call, name, form, live_given=False)
+                for name in names
+                if (call.pk, name) not in present
+            ]
+        insert_rows(missing)
 
 
 @transaction.atomic
 def _store(
-    claim: claims.Claim, verdicts: Verdicts, profiles: Profiles, version: int | None, form: Form
+    claim: claims.Claim, verdicts: Verdicts, profiles: Profiles, version: int | None, forms: Forms
 ) -> None:
     calls = claim.still_held()
     locked = {call.pk: call for call in calls.only("external_id", "audit", "talk").lock()}
@@ -240,13 +244,23 @@ def _store(
     verdicts = recollections.verdicts_trace(locked.values(), verdicts)
     # Locked too, or a reviewer could be handed one between this reading and its approval.
     items = list(Item.objects.filter(call_id__in=locked).select_for_update(no_key=True).order_by("pk"))
+    ids = {pk: call.external_id for pk, call in locked.items()}
+    items += findings.items_add_missed(items, ids, verdicts, forms)
+    findings.items_reopen_inconsistent(items, ids, verdicts)
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
     open_items = [item for item in items if item.status in OPEN]
     may_approve, gate = approval.approval_rule(), probation.Gate()
-    approved, unasked, evidence = [], [], []
+    approved, by_rule, evidence, unread = [], [], [], set()
     for item in open_items:
         call = locked[item.call_id]
         verdict = verdicts.get((call.external_id, item.field))
+        form = forms.named(item.form_id)
+        place = form.place(item.field)
+        if place and form.is_key(place.field) and not (item.added or item.escalated_at):
+            by_rule.append(findings.key_settled(item))
+            continue
+        if place and not (verdict or item.added):
+            unread.add(item.call_id)
         may_skip_review = _is_unjudged(item) and not call.audit
         if verdict:
             verdict = may_approve.restrict(item, verdict)
@@ -257,20 +271,20 @@ def _store(
             evidence.append(StoredVerdict(item=item, content=StoredVerdict.encode(verdict)))
             may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
         if verdict and may_skip_review and item.model_approved and may_approve(item):
-            approved.append(Change(item, Status.AUTO_APPROVED, item.live_value))
-        elif verdict and _needs_no_answer(item, verdict, form):
-            unasked.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
+            status = Status.NOT_GIVEN if item.live_value is None else Status.AUTO_APPROVED
+            approved.append(Change(item, status, item.live_value))
+        elif verdict and place and form.fields[place.field].optional and _needs_no_answer(item, verdict):
+            by_rule.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
         else:
-            item.status = Status.NEEDS_REVIEW if item.field in form.fields else Status.UNDEFINED
+            item.status = Status.NEEDS_REVIEW if place else Status.UNDEFINED
             item.touched |= may_approve.mode(item) == Mode.OFF  # or a rescan would take it for a new one
 
     update_rows(open_items, SCORED_FIELDS)
     StoredVerdict.objects.filter(pk__in=[row.pk for row in evidence]).delete()
     insert_rows(evidence)
     items_change(approved, source=Source.MODEL)
-    items_change(unasked, source=Source.RULE)
-    judged = {row.item.call_id for row in evidence}
-    crashed = {item.call_id for item in open_items if item.field in form.fields} - judged
+    items_change(by_rule, source=Source.RULE)
+    crashed = unread - {row.item.call_id for row in evidence}
     done = {"scan": Scan.DONE, "attempts": 0, "scoring_until": None}
     if calls.filter(pk__in=crashed).update(**done, crashed=True):
         logger.warning("These calls could not be scored, and go to review: %s", sorted(crashed))
@@ -287,7 +301,7 @@ def _note(item: Item, verdict: Verdict, version: int | None) -> None:
     item.asked = bool(verdict.questions)
     if not item.certified:  # the first certified judgement stands
         item.model_id, item.certified = version, verdict.certified
-        item.model_approved = verdict.decision == "approve" and item.live_value is not None
+        item.model_approved = verdict.decision == "approve" and not item.added
         item.probability = verdict.probability
 
 
@@ -303,6 +317,6 @@ def _is_overruled(item: Item) -> bool:
     )
 
 
-def _needs_no_answer(item: Item, verdict: Verdict, form: Form) -> bool:
+def _needs_no_answer(item: Item, verdict: Verdict) -> bool:
     absent = item.live_value is None and verdict.finds_nothing
-    return form.fields[item.field].optional and absent and not item.touched
+    return absent and not (item.touched or item.added or item.expected)

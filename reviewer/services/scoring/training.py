@@ -10,14 +10,13 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
 from autoreview.schema.calls import Call as EngineCall
-from autoreview.schema.calls import FieldValue
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import Form
+from autoreview.schema.forms import Forms
 from reviewer import engine
 from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, User
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.promise import approval
-from reviewer.services.scoring import language, retirement
+from reviewer.services.scoring import inputs, language, retirement
 from reviewer.services.scoring.scorer import calls_rescan
 
 State = ModelVersion.State
@@ -144,7 +143,7 @@ def _fail(version_pk: int, error: str) -> None:
 def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -> None:
     progress = _progress_writer(version, report)
     progress("Reading the reviewed calls", 0)
-    form = Installation.load().form()
+    forms = Installation.load().forms()
     calls = _training_calls()
     fair = calls.exclude(fairness="")
     if pause := approval.last_pause():  # only later calls may certify
@@ -153,8 +152,8 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     fair_ids = set(fair.values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
     model = engine.train(
-        calls_with_gold(pks, form),
-        form,
+        calls_with_gold(pks, forms),
+        forms,
         precision=version.precision,
         fair=fair_ids,
         progress=progress,
@@ -171,9 +170,9 @@ def _training_calls() -> QuerySet[Call]:
     return Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
 
 
-def calls_with_gold(pks: Sequence[int], form: Form) -> Iterator[EngineCall]:
+def calls_with_gold(pks: Sequence[int], forms: Forms) -> Iterator[EngineCall]:
     """A few at a time: the engine keeps only what it needs of each."""
-    items = Item.objects.filter(field__in=form.fields).only("call", "field", "live_value", "value", "source")
+    items = Item.objects.defined().only(*inputs.COLUMNS)
     calls = (
         Call.objects.filter(crashed=False)
         .select_related("transcript")
@@ -181,14 +180,8 @@ def calls_with_gold(pks: Sequence[int], form: Form) -> Iterator[EngineCall]:
     )
     for start in range(0, len(pks), READ_BATCH):
         for call in calls.filter(pk__in=pks[start : start + READ_BATCH]).order_by("pk"):
-            if fields := {item.field: _labelled(item) for item in call.items.all()}:
+            if fields := inputs.fields_to_learn(call.items.all(), forms.named(call.form_id)):
                 yield call.for_engine(fields)
-
-
-def _labelled(item: Item) -> FieldValue:
-    if item.is_labelled:
-        return FieldValue(value=item.live_value, gold=item.value)
-    return FieldValue(value=item.live_value)
 
 
 def _progress_writer(
@@ -224,7 +217,7 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.certified = bool(certificate and certificate.certified)
     version.certificate_json = certificate.model_dump(mode="json") if certificate else None
     version.findings = model.cascade.summary() if model.cascade else []
-    version.form_json = model.form.model_dump(mode="json")
+    version.form_json = [form.model_dump(mode="json") for form in model.forms]
     version.save()
     _activate(version)
     retirement.models_retire_inactive()

@@ -188,17 +188,18 @@ def _shifts() -> Iterator[Finding]:
     latest = Call.objects.filter(scan=Scan.DONE).order_by("-pk").values_list("pk", flat=True)
     pks = list(latest[: RECENT_CALLS + EARLIER_CALLS])
     now, before = _Window(pks[:RECENT_CALLS]), _Window(pks[RECENT_CALLS:])
-    form = Installation.load().form()
-    labels = {name: form.label(name) for name in form.fields}
-    for name in (name for name, definition in form.fields.items() if definition.triggers):
+    forms = Installation.load().forms()
+    labels = {name: forms.label(name) for name in forms.fields}
+    for name in (name for name, definition in forms.scored.items() if definition.triggers):
+        was, is_now = (window.asked(name, forms.fields[name][0].name) for window in (before, now))
         advice = "Compare its triggers with the bot's current wording."
         filled = now.share("filled_and_asked", "filled", name)
         if filled.total >= ENOUGH_VALUES and filled.rate < 0.5:
             message = f"The bot gave {labels[name]} in {filled.total} recent calls"
             message += f", but a trigger matched in {filled.hits}."
             yield Kind.TRIGGER, name, f"{message} {advice}"
-        elif engine.shift(before.asked(name), now.asked(name)) < 0:
-            rates = f"{now.asked(name).rate:.0%} of recent calls, down from {before.asked(name).rate:.0%}"
+        elif engine.shift(was, is_now) < 0:
+            rates = f"{is_now.rate:.0%} of recent calls, down from {was.rate:.0%}"
             yield Kind.TRIGGER, name, f"A trigger of {labels[name]} matched in {rates}. {advice}"
     for name in ["", *now.fields]:
         earlier, recent = (window.share("flagged", "judged", name) for window in (before, now))
@@ -216,17 +217,18 @@ class _Window:
     def __init__(self, call_pks: list[int]) -> None:
         items = Item.objects.defined().filter(call_id__in=call_pks, asked__isnull=False)
         filled = Q(live_value__isnull=False)
-        rows = items.values("field").annotate(
-            matched=Count("pk", filter=Q(asked=True)),
+        rows = items.values("field_id").annotate(
+            matched=Count("call", distinct=True, filter=Q(asked=True)),
             filled=Count("pk", filter=filled),
             filled_and_asked=Count("pk", filter=filled & Q(asked=True)),
             judged=Count("pk", filter=Q(certified=True)),
             flagged=Count("pk", filter=Q(certified=True, model_approved=False)),
         )
-        self.fields: dict[str, dict[str, Any]] = {row["field"]: dict(row) for row in rows}
+        self.fields: dict[str, dict[str, Any]] = {row["field_id"]: dict(row) for row in rows}
         # A call that came without fields and matched no trigger has no items, yet it was scored.
         scored = Q(bare=True) | Q(pk__in=items.values("call_id"))
-        self.calls = Call.objects.filter(scored, pk__in=call_pks).count()
+        by_form = Call.objects.filter(scored, pk__in=call_pks).values_list("form").annotate(Count("pk"))
+        self.calls: dict[str, int] = dict(by_form)
 
     def count(self, column: str, field: str) -> int:
         """An empty `field` stands for all of them."""
@@ -235,5 +237,5 @@ class _Window:
     def share(self, hits: str, total: str, field: str) -> engine.Share:
         return engine.Share(self.count(hits, field), self.count(total, field))
 
-    def asked(self, field: str) -> engine.Share:
-        return engine.Share(self.count("matched", field), self.calls)
+    def asked(self, field: str, form: str) -> engine.Share:
+        return engine.Share(self.count("matched", field), self.calls.get(form, 0))

@@ -1,16 +1,19 @@
-"""The first set-up: drafts of the missing fields, what their triggers match, and the way to a certificate."""
+"""The first set-up: where the calls ask for each field, and the way to a certificate."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import Prefetch
+
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.certificates import CONFIDENCE
-from autoreview.schema.forms import FieldDefinition, Form
+from autoreview.schema.forms import Form, Forms
 from reviewer import engine
-from reviewer.models import Call, Installation, Item, ModelVersion, Status
+from reviewer.models import DEFAULT_FORM, Call, Installation, Item, ModelVersion, Status
 from reviewer.services.promise import approval
+from reviewer.services.supervision.drafts import CallsByForm
 
 SAMPLE_CALLS = 100
 EXAMPLES = 2
@@ -51,37 +54,37 @@ def sample_calls() -> list[EngineCall]:
     latest = Call.objects.order_by("-pk").values_list("pk", flat=True)[:SAMPLE_CALLS]
     undefined = Item.objects.filter(status=Status.UNDEFINED).order_by("field").distinct("field")
     pks = {*latest, *undefined.values_list("call_id", flat=True)[:SAMPLE_CALLS]}
-    rows = Call.objects.filter(pk__in=pks).select_related("transcript").prefetch_related("items")
-    return [
-        row.for_engine({i.field: FieldValue(value=i.live_value) for i in row.items.all() if i.live_given})
-        for row in rows.order_by("pk")
-    ]
+    rows = Call.objects.filter(pk__in=pks).select_related("transcript").prefetch_related(Prefetch("items", Item.objects.order_by("pk")))
+    return [_as_sent(row) for row in rows.order_by("pk")]
 
 
-def drafts(calls: Sequence[EngineCall], form: Form) -> dict[str, FieldDefinition]:
-    """Definitions for what the calls hold and `form` lacks."""
-    taken = {trigger for definition in form.fields.values() for trigger in definition.triggers}
-    sent = {name for call in calls for name in call.fields}
-    if sent and sent <= form.fields.keys():
-        return {}
+def _as_sent(row: Call) -> EngineCall:
+    """With the form that it named, which may not exist yet."""
+    given = [item for item in row.items.all() if item.live_given and not item.added]
+    call = row.for_engine({item.field: FieldValue(value=item.live_value) for item in given})
+    return call.model_copy(update={"metadata": row.metadata}) if row.form_id == DEFAULT_FORM else call
+
+
+def previews(by_form: CallsByForm, forms: Forms) -> dict[str, Preview]:
+    """Where each field is asked for, by the engine's own search. By field id."""
     return {
-        name: definition
-        for name, definition in engine.draft_fields(calls, form.locale).items()
-        if name not in form.fields and (sent or not taken.intersection(definition.triggers))
+        form.field_id(name): preview
+        for form in forms
+        if form.name in by_form
+        for name, preview in _previews(by_form[form.name], form).items()
     }
 
 
-def previews(calls: Sequence[EngineCall], form: Form) -> dict[str, Preview]:
-    """What each field's triggers find, by the engine's own search."""
-    questions = [engine.first_questions(call, form) for call in calls]
+def _previews(calls: Sequence[EngineCall], form: Form) -> dict[str, Preview]:
+    pairs = [(call, engine.first_questions(call, form)) for call in calls]
     found = {}
-    for name in form.fields:
-        pairs = list(zip(calls, questions, strict=True))
+    for field in form.fields:
+        name = form.value_name(field, row=0)
         holding = [pair for pair in pairs if name in pair[0].fields] or pairs
-        turns = [(call, by_field[name]) for call, by_field in holding if name in by_field]
+        turns = [(call, by_field[field]) for call, by_field in holding if field in by_field]
         wordings = {call.turns[turn].best: (call, turn) for call, turn in turns}
         examples = [_example(call, turn, name) for call, turn in list(wordings.values())[:EXAMPLES]]
-        found[name] = Preview(len(holding), len(turns), examples)
+        found[field] = Preview(len(holding), len(turns), examples)
     return found
 
 

@@ -31,8 +31,8 @@ def recognition_report(user: User, client: str, start: date, end: date) -> Recog
     calls = Call.objects.visible_to(user).filter(arrived_at__gte=first, arrived_at__lt=last)
     calls = calls.filter(client=client) if client else calls
     fair = _latest(calls.exclude(fairness=""))
-    pks, form = fair or _latest(calls), Installation.load().form()
-    report = engine.recognition_report(calls_with_gold(pks, form), form)
+    pks, forms = fair or _latest(calls), Installation.load().forms()
+    report = engine.recognition_report(calls_with_gold(pks, forms), forms)
     return Recognition(report, pks, is_fair=bool(fair))
 
 

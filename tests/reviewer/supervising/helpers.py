@@ -24,8 +24,8 @@ class Judge:
     cascade = None
     trained_on = frozenset()
 
-    def check(self, calls, form, llm):
-        return [self.judge(call, name, form) for call in calls for name in call.fields]
+    def check(self, calls, forms, llm):
+        return [self.judge(call, name, forms.for_call(call)) for call in calls for name in call.fields]
 
     def judge(self, call, name, form):
         value = call.fields[name].value
