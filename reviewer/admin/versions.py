@@ -92,7 +92,12 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             **language.recent_use(),
             "version": version,
             "certificate": certificate,
-            "certified_fields": certificate.fields.items() if certificate else (),
+            "tables": [
+                ("By field", certificate.fields.items()),
+                ("Nulls by field", certificate.nulls.items()),
+            ]
+            if certificate
+            else (),
             "is_rollback": active and version.pk < active.pk and version.state == State.READY,
             "suspended": approval.suspended_fields(version),
             "curve": dashboard_plots.automation_curve(certificate)
