@@ -4,6 +4,7 @@ The model and the extras are imported on first use: they would add half a second
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from autoreview.extras.language_models.cascade.extras import Extra, Extras
@@ -31,19 +32,24 @@ if TYPE_CHECKING:
 
 # Operations that the engine has in just this form, and the types of their arguments.
 __all__ = [
-"READY_FORMS", "BrokenRule", "broken_rules", "draft_label", "ready_form", "ready_text",
+    "READY_FORMS",
     "Audit",
+    "BrokenRule",
     "Extra",
     "Extras",
     "Progress",
     "Share",
     "Source",
     "begins_with",
+    "broken_rules",
     "draft_fields",
+    "draft_label",
     "normalize",
     "probation_progress",
     "read_sources",
     "read_stream",
+    "ready_form",
+    "ready_text",
     "same",
     "with_name",
 ]
@@ -113,6 +119,13 @@ def first_questions(call: Call, form: Form) -> dict[str, int]:
     from autoreview.link.answers import find_answers
 
     return {name: found.questions[0] for name, found in find_answers(call, form).items() if found.questions}
+
+
+def read_words(words: str, name: str, form: Form, started_at: datetime | None) -> str:
+    """What some words of a transcript give for the value called `name`, or else the words themselves."""
+    from autoreview.link import quoted
+
+    return quoted.read_words(words, name, form, started_at)
 
 
 def heard_words(turn: Turn, doubts: Sequence[float] | None) -> Iterable[tuple[Word | None, float]]:

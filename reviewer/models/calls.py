@@ -6,7 +6,9 @@ from datetime import datetime
 from pathlib import PurePath
 from uuid import uuid4
 
+from django.contrib.postgres.indexes import OpClass
 from django.db import models
+from django.db.models.functions import Upper
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -84,6 +86,7 @@ class Call(models.Model):
                 fields=["scan", "-priority", "id"], condition=models.Q(scan__gt=0), name="call_scan"
             ),
             models.Index(fields=["client", "id"], name="call_client"),
+            models.Index(OpClass(Upper("external_id"), "text_pattern_ops"), name="call_id_in_any_case"),
         ]
 
     def __str__(self) -> str:

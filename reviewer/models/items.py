@@ -83,11 +83,11 @@ class ItemQuerySet(ClientQuerySet["Item"]):
     def escalated(self) -> Self:
         return self.filter(status=Status.NEEDS_REVIEW, escalated_at__isnull=False)
 
-    def holding(self, text: str) -> Self:
-        """Those whose live or settled value is `text`, ignoring case, spaces and dashes."""
-        key = search_key(Value(text, output_field=models.TextField()))
+    def holding(self, *texts: str) -> Self:
+        """Those whose live or settled value is one of `texts`, ignoring case, spaces and dashes."""
+        keys = [search_key(Value(text, output_field=models.TextField())) for text in texts]
         keyed = self.alias(live_key=search_key("live_value"), key=search_key("value"))
-        return keyed.filter(Q(live_key=key) | Q(key=key))
+        return keyed.filter(Q(live_key__in=keys) | Q(key__in=keys))
 
 
 class Item(models.Model):
@@ -138,6 +138,7 @@ class Item(models.Model):
     escalated_at = models.DateTimeField(null=True, blank=True)
     leased_to = models.ForeignKey(User, models.SET_NULL, "+", null=True, blank=True, db_index=False)
     leased_until = models.DateTimeField(null=True, blank=True)
+    leased_ahead = models.BooleanField(default=False)  # its call lies ready, and is not on screen yet
     skipped_by = ArrayField(models.BigIntegerField(), default=list, blank=True)
 
     objects = ItemQuerySet.as_manager()
