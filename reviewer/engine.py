@@ -8,9 +8,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.formats.bundles import Source, files_in
 from autoreview.formats.drafting import draft_fields, draft_label
 from autoreview.formats.files import read_stream
-from autoreview.formats.joining import Source, read_sources
+from autoreview.formats.joining import read_sources
 from autoreview.forms.ready import TITLES as READY_FORMS
 from autoreview.forms.ready import ready_form, ready_text
 from autoreview.forms.rules import BrokenRule, broken_rules
@@ -44,6 +45,7 @@ __all__ = [
     "broken_rules",
     "draft_fields",
     "draft_label",
+    "files_in",
     "normalize",
     "probation_progress",
     "read_sources",

@@ -22,15 +22,15 @@ MAX_DIRECTORY_BYTES = 8 << 20  # the zip's list of files: about 100,000
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
-def files_in(paths: Iterable[Path | str]) -> list[Path | str]:
+def files_in(paths: Iterable[Path | str]) -> list[Path]:
     """Each folder gives way to the files under it, in order of name. One that has none stays."""
-    return [file for path in paths for file in _under(path) or [path]]
+    return [file for path in map(Path, paths) for file in _under(path) or [path]]
 
 
-def _under(folder: Path | str) -> list[Path | str]:
+def _under(folder: Path) -> list[Path]:
     if not os.path.isdir(folder):
         return []
-    found = (path for path in Path(folder).rglob("*") if _is_wanted(path.relative_to(folder).as_posix()))
+    found = (path for path in folder.rglob("*") if _is_wanted(path.relative_to(folder).as_posix()))
     return [path for path in sorted(found) if path.is_file()]
 
 

@@ -31,7 +31,7 @@ class Command(BaseCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a folder, or a zip")
         parser.add_argument(
             "--fields",
             type=Path,
@@ -56,7 +56,7 @@ class Command(BaseCommand):
             self._load_fields(options["fields"], options["replace_fields"])
         reading = Options(Installation.load().forms(), options["bot"], options["gold"], options["name_ids"])
         summary = batches.Summary()
-        with _Meter(options["files"], self.stderr.write) as meter:
+        with _Meter(engine.files_in(options["files"]), self.stderr.write) as meter:
             records = _collecting_rarely(engine.read_sources(meter.sources(), reading))
             for step in batches.records_store(records, fair=options["fair"]):
                 if remark := summary.count(step):

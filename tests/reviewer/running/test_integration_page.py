@@ -1,4 +1,4 @@
-"""Runs the commands of docs/integration.md against the real server and workers."""
+"""Runs the commands of docs/integration.md and docs/formats.md against the real server and workers."""
 
 import json
 import os
@@ -27,7 +27,8 @@ def test_the_commands_work_and_the_workers_call_out(operator, serve, tmp_path):
     operator.start("serve", "--web-processes", "1")
     assert operator.run("shell", "-c", CONNECT.format(outside)).returncode == 0
     shutil.copy(min((ROOT / "autoreview/sample/benefits/audio").iterdir()), tmp_path / "call-1.mp3")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/integration.md").read_text("utf-8"), re.DOTALL)
+    pages = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("integration", "formats"))
+    blocks = re.findall(r"```sh\n(.*?)```", pages, re.DOTALL)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     shell = subprocess.run(
         ["bash", "-euo", "pipefail", "-c", "".join(blocks) + CHUNKED_CALL.format(outside)],
