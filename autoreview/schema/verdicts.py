@@ -41,7 +41,7 @@ class Verdict:
     @property
     def finds_nothing(self) -> bool:
         """The bot never asked, and the call was read whole and gives no value."""
-        is_cut = self.code in (Reason.TOO_LONG, Reason.UNREAD)
+        is_cut = self.code in (Reason.TOO_LONG, Reason.UNREAD, Reason.REDACTED)
         return not self.questions and self.proposal is None and not is_cut
 
     def line(self) -> dict[str, Any]:
