@@ -9,6 +9,7 @@ from reviewer.models.logs import Access, Action, Decision, DecisionText
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
 from reviewer.models.probation import Probation
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
+from reviewer.models.revisions import EarlierRevision
 from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
 from reviewer.models.traces import Recollection, RecordingPlace
@@ -27,6 +28,7 @@ __all__ = [
     "DecisionText",
     "Delivery",
     "DeliveryAttempt",
+    "EarlierRevision",
     "ErasedCall",
     "Fairness",
     "FeedEntry",

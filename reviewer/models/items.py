@@ -132,6 +132,9 @@ class Item(models.Model):
     asked = models.BooleanField(null=True, blank=True)  # whether a trigger matched; null until scored
     suggestion = models.TextField(null=True, blank=True)  # noqa: DJ001
     proposal = models.TextField(null=True, blank=True)  # noqa: DJ001  # its best answer; null: none was given
+    # Once a value that counts for audits is revised, the judgement stays that of `first_value`.
+    revised = models.BooleanField(default=False)
+    first_value = models.TextField(null=True, blank=True)  # noqa: DJ001
 
     # The queue.
     touched = models.BooleanField(default=False)  # from here on only a person may settle it

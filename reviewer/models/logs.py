@@ -23,6 +23,7 @@ class Action(models.TextChoices):
     UNDO = "undo", "Undone"
     SEND_BACK = "send_back", "Sent back to review"
     SOURCE_CHANGED = "source_changed", "Reopened, because a field that it is built from changed"
+    REVISE = "revise", "Revised by the sender"
 
 
 class DecisionQuerySet(ClientQuerySet["Decision"]):

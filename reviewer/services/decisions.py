@@ -145,13 +145,17 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     )
     text = DecisionText(call_id=item.call_id, previous_value=item.value, value=change.value, note=change.note)
     differs = (item.status, item.value, item.reason) != (change.status, change.value, change.reason)
-    step = _Step(decision, text, differs and (settles or item.is_settled), _moves(change))
+    is_revision = (
+        change.action == Action.REVISE
+    )  # it decides nothing, but a result holds more than its outcome
+    is_news = (differs or is_revision) and (settles or item.is_settled)
+    step = _Step(decision, text, is_news, not is_revision and _moves(change))
 
     item.status, item.value, item.reason = change.status, change.value, change.reason
     item.source, item.decided_by = (change.credit or (source, user)) if settles else ("", None)
-    item.decided_at = now if settles else None
+    item.decided_at = (item.decided_at if is_revision else now) if settles else None
     item.version, item.historical = decision.version, False
-    item.touched = item.touched or source != Source.MODEL
+    item.touched = item.touched or not (source == Source.MODEL or is_revision)
     item.escalated_at = now if change.action == Action.ESCALATE else change.escalated_at
     item.leased_to, item.leased_until, item.skipped_by = None, None, []
     return step

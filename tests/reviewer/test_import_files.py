@@ -50,7 +50,9 @@ def test_spreadsheets_may_come_after_their_call_has_been_scored(run):
     scorer.score_all()
     assert items() == [("group_number", None, "needs_review", None)]
     said, _ = run(live_csv="id,payer,group_number\njob-1,Harborline,8D0156\n")
-    assert "import both files together" in said
+    assert (said, Call.objects.get().payer) == ("Calls: 1 updated.\n", "Harborline")
+    said, _ = run(live_csv="id,payer\njob-1,Other\n")
+    assert ("column called revision" in said, Call.objects.get().payer) == (True, "Harborline")
     run("--gold", gold_csv="id,group_number\njob-1,AD0156\n")
     assert items() == [("group_number", "8D0156", "corrected", "AD0156")]
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from reviewer.models import SETTLED, Call, Decision, Item, Source, Status, Tally, TallyMark
 from reviewer.models.bulk import insert_rows
-from reviewer.services.promise.audits import AUDITED, WRONG
+from reviewer.services.promise.audits import AUDITED, NULL, WRONG
 
 By = Tally.By
 Row = dict[str, Any]
@@ -25,7 +25,6 @@ BREAK_S = 300.0  # a longer look at one value is a break, and counts as this muc
 
 # Imported history was never the app's work, nor were the keys of rows, so they are in none of the figures.
 WORK = Q(historical=False) & ~Q(status=Status.UNDEFINED) & ~Q(status=Status.APPROVED, source=Source.RULE)
-NULL = Q(live_value=None)
 WAITING = Q(status=Status.NEEDS_REVIEW)
 COUNTS: dict[str, Any] = {
     "pending": Q(status=Status.PENDING),

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import standardwebhooks
 from django.db import transaction
@@ -42,11 +42,35 @@ def webhooks_queue(decisions: Sequence[Decision]) -> None:
         Delivery(webhook=webhook, call_id=decision.call_id, event=event, body=body)
         for decision, event, body in _messages(decisions)
         for webhook in webhooks
-        if not webhook.clients or decision.item.client in webhook.clients
+        if _covers(webhook, decision.item.client)
     ]
     insert_rows(deliveries)
     if deliveries:
         enqueue(Job.DELIVER)
+
+
+def call_reassign(call: Call, former_client: str) -> None:
+    """Its former client's webhooks get no more of it, and its new client's hear if it is settled."""
+    webhooks = list(Webhook.objects.all())
+    left = [webhook for webhook in webhooks if not _covers(webhook, call.client)]
+    Delivery.objects.filter(call=call, webhook__in=left).delete()
+    joined = [webhook for webhook in webhooks if webhook not in left and not _covers(webhook, former_client)]
+    items = Item.objects.defined().filter(call=call)
+    if joined and items.filter(historical=False).exists() and not items.filter(status__in=OPEN).exists():
+        body = _body(Event.SETTLED, timezone.now(), call.external_id, results_of(items.order_by("pk")))
+        insert_rows(
+            [Delivery(webhook=one, call_id=call.pk, event=Event.SETTLED, body=body) for one in joined]
+        )
+        enqueue(Job.DELIVER)
+
+
+def _covers(webhook: Webhook, client: str) -> bool:
+    return not webhook.clients or client in webhook.clients
+
+
+def _body(event: Event, at: datetime, call_id: str, results: list[Result]) -> str:
+    data = {"id": call_id, "results": results}
+    return to_json({"type": event.value, "timestamp": timestamp(at), "data": data}).decode()
 
 
 def _messages(decisions: Sequence[Decision]) -> Iterator[tuple[Decision, Event, str]]:
@@ -57,9 +81,7 @@ def _messages(decisions: Sequence[Decision]) -> Iterator[tuple[Decision, Event, 
         by_call[result["call"]][result["field"]] = result
 
     def message(decision: Decision, event: Event, results: list[Result]) -> tuple[Decision, Event, str]:
-        data = {"id": ids[decision.call_id], "results": results}
-        content = {"type": event.value, "timestamp": timestamp(decision.created_at), "data": data}
-        return decision, event, to_json(content).decode()
+        return decision, event, _body(event, decision.created_at, ids[decision.call_id], results)
 
     for decision in decisions:
         if decision.previous_status in SETTLED:

@@ -28,7 +28,7 @@ def golds_normalize(fields: Fields, form: Form) -> tuple[Fields, tuple[str, ...]
     changed, misfits = {}, []
     for name, field in fields.items():
         if field.gold and form.place(name):
-            gold = _canonical(field.gold, name, form)
+            gold = canonical(field.gold, name, form)
             if gold is None:
                 misfits.append(name)
             elif gold != field.gold:
@@ -36,7 +36,7 @@ def golds_normalize(fields: Fields, form: Form) -> tuple[Fields, tuple[str, ...]
     return {**fields, **changed} if changed else fields, tuple(misfits)
 
 
-def _canonical(gold: str, name: str, form: Form) -> str | None:
+def canonical(gold: str, name: str, form: Form) -> str | None:
     definition = form.definition(name)
     try:
         return definition and engine.normalize(gold, definition, form.locale)
@@ -47,7 +47,7 @@ def _canonical(gold: str, name: str, form: Form) -> str | None:
 def item_define(item: Item, form: Form) -> None:
     """Begin an item whose field has just been defined, so that its gold value can be read at last."""
     if item.imported_gold:
-        item.imported_gold = _canonical(item.imported_gold, item.field, form) or item.imported_gold
+        item.imported_gold = canonical(item.imported_gold, item.field, form) or item.imported_gold
     _begin(item, form)
 
 

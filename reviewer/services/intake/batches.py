@@ -13,7 +13,7 @@ from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
 from reviewer.models import Access, Call, User
 from reviewer.services.access import COMMAND, access_log
-from reviewer.services.intake import importing
+from reviewer.services.intake import importing, revisions
 from reviewer.services.intake.amending import STORED_WITH
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
@@ -24,6 +24,7 @@ SEND_TO_GOLD = "If a person found that the call never gave it, send null to /api
 EARLIER = {
     importing.Result.CREATED: "the call comes earlier in this request with",
     importing.Result.UPDATED: "the call is stored, or comes earlier in this request, with",
+    importing.Result.REVISED: "the call comes earlier in this request with",
 }
 
 
@@ -111,7 +112,7 @@ def entries_store(
     for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
         calls = [entry.call for entry in run]
         if values_only:
-            outcomes += importing.calls_amend([(call.id, call.fields) for call in calls])
+            outcomes += importing.calls_amend([(call.id, call.fields) for call in calls], calls)
         else:
             outcomes += importing.calls_import(calls, fair=fair)
     if pks := {outcome.call.pk for outcome in outcomes if outcome.call and outcome.is_change}:
@@ -169,8 +170,8 @@ class Summary:
             lines.append(f"In {count:,} field{pluralize(count)}, {UNSET_GOLD} {SEND_TO_GOLD}")
         if self.details_unused:
             lines.append(
-                "Only values can be added to a stored call. "
-                "To set its payer, client or times from a spreadsheet, import both files together."
+                "A stored call takes only values, and a client, payer or time that it lacks. "
+                "To change anything else, give its row a higher number in a column called revision."
             )
         return lines
 
@@ -185,4 +186,4 @@ def _adds_details(sent: EngineCall, stored: Call) -> bool:
         (sent.priority, stored.priority),
     ]
     tags = [(value, stored.metadata.get(name)) for name, value in sent.metadata.items()]
-    return any(new and new != old for new, old in times + tags)
+    return not revisions.is_outdated(sent, stored) and any(new and new != old for new, old in times + tags)

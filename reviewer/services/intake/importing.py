@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
+from itertools import zip_longest
 
 from django.db import connection, transaction
 
@@ -17,8 +18,8 @@ from autoreview.schema.forms import Form, Forms
 from autoreview.schema.profiles import Profile, talk_of
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.models.bulk import insert_rows
-from reviewer.services.intake import recordings
-from reviewer.services.intake.amending import STORED_WITH, Conflict, Merger, golds_normalize, item_new
+from reviewer.services.intake import recordings, revisions
+from reviewer.services.intake.amending import Conflict, Merger, golds_normalize, item_new
 from reviewer.services.promise import approval, probation
 from reviewer.services.scoring import claims
 
@@ -30,9 +31,10 @@ LOTTERY = random.SystemRandom()
 
 class Result(StrEnum):
     CREATED = "created"
-    UPDATED = "updated"  # gold values or missing fields were added
+    UPDATED = "updated"  # gold values, missing fields or missing details were added
+    REVISED = "revised"  # a higher revision replaced it
     UNCHANGED = "unchanged"
-    CONFLICT = "conflict"  # other content under a known id
+    CONFLICT = "conflict"  # other content under a known id and revision
     ERASED = "erased"
     UNKNOWN = "unknown"  # values for a call that is not stored
     INVALID = "invalid"
@@ -49,7 +51,7 @@ class Outcome:
 
     @property
     def is_change(self) -> bool:
-        return self.result in (Result.CREATED, Result.UPDATED)
+        return self.result in (Result.CREATED, Result.UPDATED, Result.REVISED)
 
     @property
     def warnings(self) -> list[str]:
@@ -80,7 +82,7 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
         if call.id in arrivals:  # twice in one batch: store the first, then compare
             _store(list(arrivals.values()), forms)
             arrivals.clear()
-        form = forms.named(stored[call.id].form_id) if call.id in stored else forms.for_call(call)
+        form = revisions.form_of(call, stored[call.id], forms) if call.id in stored else forms.for_call(call)
         arrival = _Arrival.of(call, form)
         if call.id in stored:
             outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
@@ -100,19 +102,25 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
 
 
 @transaction.atomic
-def calls_amend(amendments: Sequence[tuple[str, Mapping[str, FieldValue]]]) -> list[Outcome]:
-    """Add gold values or missing fields to stored calls, given as (call id, fields). One outcome each."""
+def calls_amend(
+    amendments: Sequence[tuple[str, Mapping[str, FieldValue]]], sheets: Sequence[EngineCall] = ()
+) -> list[Outcome]:
+    """Add gold values or missing fields to stored calls, given as (call id, fields). One outcome each.
+
+    `sheets` holds, for each, all that its rows say of the call, such as a client or a higher revision.
+    """
     forms = Installation.load().forms()
-    refusals = [_refuse_unstorable(id, fields) for id, fields in amendments]
+    given = list(zip_longest(amendments, sheets))
+    refusals = [_refuse_unstorable(id, fields, sheet) for (id, fields), sheet in given]
     stored, erased = _look_up(
         id for (id, _), refusal in zip(amendments, refusals, strict=True) if not refusal
     )
     outcomes, merger = [], Merger(forms)
-    for (id, fields), refusal in zip(amendments, refusals, strict=True):
+    for ((id, fields), sheet), refusal in zip(given, refusals, strict=True):
         if refusal or id in erased:
             outcomes.append(refusal or _erased(id))
         elif id in stored:
-            outcomes.append(_merge(stored[id], *golds_normalize(fields, forms.named(stored[id].form_id)), merger))
+            outcomes.append(_amend(stored[id], fields, sheet, merger))
         else:
             outcomes.append(Outcome(id, Result.UNKNOWN, problem="no call has this id"))
     merger.write()
@@ -122,6 +130,8 @@ def calls_amend(amendments: Sequence[tuple[str, Mapping[str, FieldValue]]]) -> l
 
 @dataclass(frozen=True)
 class _Arrival:
+    call: EngineCall
+    form: Form
     row: Call
     turns: str
     fields: Mapping[str, FieldValue]
@@ -132,23 +142,16 @@ class _Arrival:
         turns = Transcript.encode(call.turns)
         times = [time and time.timestamp() for time in (call.started_at, call.due_at)]
         head = json.dumps([call.metadata, call.priority, times], sort_keys=True)
-        offset = call.started_at.utcoffset() if call.started_at else None
         row = Call(
             external_id=call.id,
             form_id=form.name,
             content_hash=hashlib.sha256((head + turns).encode()).hexdigest(),
             talk=talk_of(call),
-            started_at=call.started_at,
-            utc_offset_s=int(offset.total_seconds()) if offset else 0,
-            due_at=call.due_at,
-            priority=call.priority,
-            metadata=call.metadata,
-            payer=call.tag("payer"),
-            client=call.tag("client"),
+            **revisions.details_of(call),
             audio_url=call.audio if call.audio and "://" in call.audio else "",
             bare=not call.fields,
         )
-        return cls(row, turns, *golds_normalize(call.fields, form))
+        return cls(call, form, row, turns, *golds_normalize(call.fields, form))
 
 
 def _draw(arrival: _Arrival, *, fair: bool, approving: bool, unlike: bool, audit_rate: float) -> None:
@@ -183,11 +186,36 @@ def _store(arrivals: Sequence[_Arrival], forms: Forms) -> None:
     recordings.copies_request(arrival.row for arrival in arrivals)
 
 
+def _amend(row: Call, fields: Mapping[str, FieldValue], sheet: EngineCall | None, merger: Merger) -> Outcome:
+    if sheet and sheet.revision > row.revision:
+        merger.write()
+        whole = revisions.laid_over(sheet, revisions.as_stored(row))
+        return _compare(
+            row, _Arrival.of(whole, revisions.form_of(whole, row, merger.forms)), merger, fair=False
+        )
+    if sheet and revisions.is_outdated(sheet, row):
+        return Outcome(row.external_id, Result.UNCHANGED, row)
+    return _merge(row, *golds_normalize(fields, merger.forms.named(row.form_id)), merger, sheet)
+
+
 def _compare(row: Call, arrival: _Arrival, merger: Merger, fair: bool) -> Outcome:
-    if row.content_hash != arrival.row.content_hash:
-        problem = f"{STORED_WITH} other turns, times, priority or metadata"
-        return Outcome(row.external_id, Result.CONFLICT, problem=problem)
-    outcome = _merge(row, arrival.fields, arrival.misfits, merger)
+    call, id = arrival.call, row.external_id
+    try:
+        if call.revision < row.revision:
+            revisions.earlier_check(row, call, arrival.form)
+            return Outcome(id, Result.UNCHANGED, row)
+        if call.revision > row.revision:
+            merger.write()
+            revisions.call_revise(row, call, arrival.fields, arrival.form, arrival.row.content_hash)
+            undefined = _undefined(call.fields, arrival.form)
+            outcome = Outcome(id, Result.REVISED, row, undefined=undefined, misfits=arrival.misfits)
+        elif row.content_hash == arrival.row.content_hash:
+            outcome = _merge(row, arrival.fields, arrival.misfits, merger)
+        else:
+            revisions.content_check(call, revisions.as_stored(row))
+            outcome = _merge(row, arrival.fields, arrival.misfits, merger, call)
+    except Conflict as conflict:
+        return Outcome(id, Result.CONFLICT, problem=str(conflict))
     late: dict[str, object] = {}
     if fair and not row.fairness:
         late |= {"fairness": Fairness.IMPORTED, "audit": True}
@@ -198,14 +226,24 @@ def _compare(row: Call, arrival: _Arrival, merger: Merger, fair: bool) -> Outcom
     Call.objects.filter(pk=row.pk).update(**late)
     vars(row).update(late)
     recordings.copies_request([row] if "audio_url" in late else [])
-    return replace(outcome, result=Result.UPDATED)
+    return outcome if outcome.is_change else replace(outcome, result=Result.UPDATED)
 
 
-def _merge(row: Call, fields: Mapping[str, FieldValue], misfits: tuple[str, ...], merger: Merger) -> Outcome:
+def _merge(
+    row: Call,
+    fields: Mapping[str, FieldValue],
+    misfits: tuple[str, ...],
+    merger: Merger,
+    details: EngineCall | None = None,
+) -> Outcome:
     try:
         changed = merger.merge(row, fields)
     except Conflict as conflict:
         return Outcome(row.external_id, Result.CONFLICT, problem=str(conflict))
+    if details and revisions.fills_blanks(details, row):
+        merger.write()
+        revisions.blanks_fill(row, details, merger.forms)
+        changed = True
     result = Result.UPDATED if changed else Result.UNCHANGED
     undefined = _undefined(fields, merger.forms.named(row.form_id))
     return Outcome(row.external_id, result, row, undefined=undefined, misfits=misfits)
@@ -228,7 +266,9 @@ def _refuse_unstorable(
 ) -> Outcome | None:
     """Postgres would refuse the whole batch over one such call."""
     places = {"id": id, "a field's name": "".join(fields)}
-    places |= {f"fields.{name}": f"{field.value}{field.gold}{field.expected}" for name, field in fields.items()}
+    places |= {
+        f"fields.{name}": f"{field.value}{field.gold}{field.expected}" for name, field in fields.items()
+    }
     if call:
         places["audio"] = call.audio or ""
         for name in ("payer", "client"):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from autoreview.schema.profiles import Promise
 from reviewer import engine
@@ -24,14 +24,25 @@ from reviewer.models import (
 from reviewer.models.items import GOLD_SOURCES
 from reviewer.services.promise import approval
 
-_ONCE_AUTO_APPROVED = Exists(Decision.objects.filter(item=OuterRef("pk"), version=1, source=Source.MODEL))
+_ONCE_AUTO_APPROVED = Exists(Decision.objects.filter(item=OuterRef("pk"), source=Source.MODEL))
 # Values that a model approved and a person then judged, and that were bound for a person whatever their
 # scores. A correction made after an auto-approval does not count: only errors would be reported that way.
 # Nor does a value on probation, of which nothing was promised.
 AUDITED = Q(model_approved=True, source__in=GOLD_SOURCES, probation=None) & (
     Q(call__audit=True) | (Q(call__fairness=Fairness.NO_APPROVALS) & ~_ONCE_AUTO_APPROVED)
 )
-WRONG = Q(status=Status.CORRECTED) | Q(status=Status.NOT_GIVEN, live_value__isnull=False)
+# Both speak of the value that was first scored, whatever a revision has made of it.
+NULL = Q(revised=False, live_value=None) | Q(revised=True, first_value=None)
+_FIRST_IS_GOLD = (
+    Q(first_value=F("value"), first_value__isnull=False, value__isnull=False)
+    | Q(first_value=F("live_value"), first_value__isnull=False, status=Status.APPROVED)
+    | Q(first_value=None, status=Status.NOT_GIVEN)
+)
+WRONG = (
+    Q(revised=False, status=Status.CORRECTED)
+    | Q(revised=False, status=Status.NOT_GIVEN, live_value__isnull=False)
+    | (Q(revised=True, source__in=GOLD_SOURCES) & ~_FIRST_IS_GOLD)
+)
 
 
 class _Audit(NamedTuple):
@@ -69,7 +80,7 @@ def _audits(versions: dict[int, ModelVersion], promises: set[Promise]) -> dict[P
         _in_force(Item.objects.filter(AUDITED, model__in=versions))
         .annotate(
             own=Case(When(field_id__in=critical, then="field_id"), default=Value("")),
-            null=Q(live_value=None),
+            null=NULL,
         )
         .values_list("call_id", "model_id", "own", "null")
         .annotate(errors=Count("pk", filter=WRONG), total=Count("pk"))
@@ -115,8 +126,6 @@ def _in_force(items: QuerySet[Item]) -> QuerySet[Item]:
 
 
 def approved_since(since: datetime, user: User, **columns: str) -> QuerySet[Item]:
-    """The model's approvals, nulls too, that `user` may send back. `columns` names a field, payer or client."""
+    """The model's approvals, nulls too, that `user` may send back. `columns` narrows them."""
     narrowed = {SwitchScope(name).column: value for name, value in columns.items() if value}
-    return Item.objects.visible_to(user).filter(
-        source=Source.MODEL, decided_at__gte=since, **narrowed
-    )
+    return Item.objects.visible_to(user).filter(source=Source.MODEL, decided_at__gte=since, **narrowed)

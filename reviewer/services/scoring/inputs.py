@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.forms import Form, Forms
-from reviewer.models import Call, Item
+from reviewer.models import Call, EarlierRevision, Item
 
 COLUMNS = ("call", "field", "live_value", "expected", "added", "value", "source")  # for `fields_to_learn`
 
@@ -37,3 +38,20 @@ def fields_to_learn(items: Iterable[Item], form: Form) -> dict[str, FieldValue]:
         for item in items
         if not item.added and form.place(item.field)
     }
+
+
+def as_first_scored(call: EngineCall, first: Iterable[EarlierRevision]) -> EngineCall:
+    """With the words and live values of its `first` scored revision, if that has been replaced.
+
+    A certificate is about calls as they arrive. The gold values stay, and so does the client, who owns them.
+    """
+    for revision in first:
+        sent = revision.sent
+        fields = {
+            name: call.fields[name].model_copy(update={"value": field.value, "expected": field.expected})
+            for name, field in sent.fields.items()
+            if name in call.fields
+        }
+        metadata = sent.metadata | {name: call.metadata.get(name) for name in ("client", "form")}
+        return sent.model_copy(update={"fields": fields, "metadata": metadata})
+    return call

@@ -49,6 +49,12 @@ def recollections_forget() -> None:
                 _forget(row)
 
 
+def recollections_retrace(call: Call) -> None:
+    """The same for one locked call, which has just been given to another client."""
+    for row in _relink(Recollection.objects.filter(call=call)):
+        _forget(row)
+
+
 def _relink(rows: QuerySet[Recollection]) -> Sequence[Recollection]:
     """Give each row the latest call that holds its gold value. Returns those for which there is none."""
     holders = (

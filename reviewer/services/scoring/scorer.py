@@ -264,7 +264,7 @@ def _store(
         may_skip_review = _is_unjudged(item) and not call.audit
         if verdict:
             verdict = may_approve.restrict(item, verdict)
-            is_first = not item.certified
+            is_first = not (item.certified or item.revised)
             _note(item, verdict, version)
             if is_first and item.model_approved:
                 _check_probation(item, call, profiles[call.external_id], gate)
@@ -299,7 +299,9 @@ def _note(item: Item, verdict: Verdict, version: int | None) -> None:
     item.suggestion = verdict.suggestions[0].value.replace("\0", "") if verdict.suggestions else None
     item.proposal = verdict.proposal and verdict.proposal.replace("\0", "")
     item.asked = bool(verdict.questions)
-    if not item.certified:  # the first certified judgement stands
+    if item.revised:
+        item.probability = verdict.probability
+    elif not item.certified:  # the first certified judgement stands
         item.model_id, item.certified = version, verdict.certified
         item.model_approved = verdict.decision == "approve" and not item.added
         item.probability = verdict.probability

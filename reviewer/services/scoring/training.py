@@ -13,7 +13,7 @@ from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Forms
 from reviewer import engine
-from reviewer.models import Call, Installation, Item, ModelFile, ModelVersion, User
+from reviewer.models import Call, EarlierRevision, Installation, Item, ModelFile, ModelVersion, User
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.promise import approval
 from reviewer.services.scoring import inputs, language, retirement
@@ -173,15 +173,16 @@ def _training_calls() -> QuerySet[Call]:
 def calls_with_gold(pks: Sequence[int], forms: Forms) -> Iterator[EngineCall]:
     """A few at a time: the engine keeps only what it needs of each."""
     items = Item.objects.defined().only(*inputs.COLUMNS)
+    first = EarlierRevision.objects.filter(first_scored=True).exclude(call__fairness="")
     calls = (
         Call.objects.filter(crashed=False)
         .select_related("transcript")
-        .prefetch_related(Prefetch("items", items.order_by("pk")))
+        .prefetch_related(Prefetch("items", items.order_by("pk")), Prefetch("earlier_revisions", first))
     )
     for start in range(0, len(pks), READ_BATCH):
         for call in calls.filter(pk__in=pks[start : start + READ_BATCH]).order_by("pk"):
             if fields := inputs.fields_to_learn(call.items.all(), forms.named(call.form_id)):
-                yield call.for_engine(fields)
+                yield inputs.as_first_scored(call.for_engine(fields), call.earlier_revisions.all())
 
 
 def _progress_writer(

@@ -24,6 +24,7 @@ MARKED = {
     *("reviewer_call", "reviewer_transcript", "reviewer_item", "reviewer_evidence", "reviewer_decisiontext"),
     *("reviewer_llmreply", "reviewer_feedentry", "reviewer_delivery", "reviewer_recordingcopy"),
     *("reviewer_tally", "reviewer_modelfile", "reviewer_modelversion", "django_session"),
+    "reviewer_earlierrevision",
 }
 EMPTIED = {
     "reviewer_deliveryattempt",
@@ -82,6 +83,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
         audio=f"https://{MARKER}.invalid/{MARKER}.wav",
     )
     assert api.send(call).status_code == 201
+    assert api.send(call | {"revision": 2, "priority": 1}).status_code == 200
     assert api.put(f"/api/calls/{id}/recording", WAV + MARKER.encode()).status_code == 204
     scorer.score_all()
     pk = Call.objects.get(external_id=id).pk

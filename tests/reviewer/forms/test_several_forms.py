@@ -45,7 +45,7 @@ def test_each_call_is_read_by_its_own_form(claims):
 def test_a_key_is_delivered_but_counts_in_no_figure(claims, monkeypatch, supervisor):
     store(claims_call())
     score(monkeypatch)
-    key = next(results_of(Item.objects.filter(field="claims.1.served")))
+    (key,) = results_of(Item.objects.filter(field="claims.1.served"))
     assert (key["value"], key["decided_by"]) == ("2026-04-06", "rule")
     counted = figures(supervisor)
     assert (counted.total.scored, counted.total.automation, counted.total.untouched) == (4, 1, 1)
@@ -167,7 +167,11 @@ def test_a_reviewer_adds_a_missed_row_once_and_may_remove_it(claims, monkeypatch
         ("claims.1.allowed", reviewer.pk),
         ("claims.1.paid", reviewer.pk),
     ]
-    for text, cause in [("2026-04-06", "already has"), ("March 2 2026", "already has"), ("soon", "real date")]:
+    for text, cause in [
+        ("2026-04-06", "already has"),
+        ("March 2 2026", "already has"),
+        ("soon", "real date"),
+    ]:
         with pytest.raises(InputError, match=cause):
             rows.row_add(call, "claims", text, reviewer, claims)
     score(monkeypatch, found={"claims.1.paid": "212.40"})
