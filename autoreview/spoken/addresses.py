@@ -42,8 +42,7 @@ def written_address(text: str) -> str:
 
 def _words(text: str) -> list[str]:
     plain = re.sub(r"['’]", "", fold(text).lower()).replace("&", " and ")
-    words = " ".join(re.findall(r"[^\W_]+|#", plain))
-    words = _BOX.sub(f" {_BOX_WORD} ", words).split()
+    words = _BOX.sub(f" {_BOX_WORD} ", " ".join(re.findall(r"[^\W_]+|#", plain))).split()
     # "Suite #4" has one name for the unit, and "#4" alone stands for a suite.
     return [
         "suite" if word == "#" else word

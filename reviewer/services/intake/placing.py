@@ -26,7 +26,7 @@ def _calls_move(forms: Forms) -> None:
     """A call that came before its form did was filed under the default one."""
     if not forms.by_name.keys() - {DEFAULT_FORM}:
         return
-    strays = Call.objects.filter(form=DEFAULT_FORM).annotate(named=KT("metadata__form"))
+    strays: QuerySet = Call.objects.filter(form=DEFAULT_FORM).annotate(named=KT("metadata__form"))
     for named in set(strays.values_list("named", flat=True).distinct()):
         name = forms.named("" if named in (None, "null") else named.strip()).name
         # One that names no form stays with the default one's values, if it has any that were defined.
