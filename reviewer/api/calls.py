@@ -48,7 +48,8 @@ def send_calls(
 ) -> Any:
     """One call, a list, JSON Lines, a vendor's transcript or report, or a spreadsheet; gzipped or not.
 
-    A request is stored whole or not at all. The same call again changes nothing.
+    A request is stored whole or not at all. The same call again changes nothing, and one with a
+    higher `revision` replaces it.
     """
     entries, warnings = bodies.read_entries(request, id, bot)
     stored = batches.entries_store_all(entries, via=via_token(request.auth))
