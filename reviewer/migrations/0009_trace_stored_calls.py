@@ -1,4 +1,6 @@
 import json
+from collections.abc import Iterator
+from typing import Any
 
 from django.db import migrations, models
 
@@ -6,7 +8,7 @@ from django.db import migrations, models
 UNHEARD, CONFIRMED = "No alternative reads ", "Confirmed "
 
 
-def trace_suggestions(apps, schema_editor):
+def trace_suggestions(apps: Any, schema_editor: Any) -> None:
     """List the recalled ones, without a source: the app then finds each one its own client's, or drops it."""
     recollections, verdicts = (apps.get_model("reviewer", name) for name in ("Recollection", "StoredVerdict"))
     has_clients = apps.get_model("reviewer", "Call").objects.values("client").distinct()[:2].count() > 1
@@ -29,7 +31,7 @@ def trace_suggestions(apps, schema_editor):
             verdicts.objects.filter(pk=stored.pk).update(content=json.dumps(verdict, separators=(",", ":")))
 
 
-def with_derived(verdicts, item, value):
+def with_derived(verdicts: Any, item: Any, value: str) -> Iterator[tuple[str, str]]:
     """The suggestion, and those of the same call that are built from it and a date."""
     yield item.field, value
     for stored in verdicts.objects.filter(item__call_id=item.call_id):
@@ -39,7 +41,7 @@ def with_derived(verdicts, item, value):
                 yield verdict["field"], one["value"]
 
 
-def log_deliveries(apps, schema_editor):
+def log_deliveries(apps: Any, schema_editor: Any) -> None:
     log = apps.get_model("reviewer", "Access")
     for webhook in apps.get_model("reviewer", "Webhook").objects.all():
         tried = webhook.deliveries.filter(models.Q(attempts__gt=0) | models.Q(log__isnull=False))
@@ -50,7 +52,7 @@ def log_deliveries(apps, schema_editor):
             )
 
 
-def set_aside_orphans(apps, schema_editor):
+def set_aside_orphans(apps: Any, schema_editor: Any) -> None:
     """Values of a deleted field could be sent back into the queue."""
     fields = apps.get_model("reviewer", "Field").objects
     defined = fields.filter(form=models.OuterRef("form"), name=models.OuterRef("field"))
@@ -60,7 +62,7 @@ def set_aside_orphans(apps, schema_editor):
     orphans.update(status="undefined", leased_to=None, leased_until=None, escalated_at=None)
 
 
-def check_keys(apps, schema_editor):
+def check_keys(apps: Any, schema_editor: Any) -> None:
     """A restore migrates in one transaction, and a table with checks pending cannot be altered."""
     schema_editor.connection.check_constraints()
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Replace
+from django.db.models.lookups import Exact
 from pydantic_core import to_json
 
 from autoreview.schema.verdicts import Verdict
@@ -57,11 +58,8 @@ def recollections_retrace(call: Call) -> None:
 
 def _relink(rows: QuerySet[Recollection]) -> Sequence[Recollection]:
     """Give each row the latest call that holds its gold value. Returns those for which there is none."""
-    holders = (
-        Item.objects.labelled()
-        .alias(key=search_key("value"))
-        .filter(key=OuterRef("key"), client=OuterRef("call__client"))
-    )
+    holds_it = Exact(search_key("value"), OuterRef("key"))
+    holders = Item.objects.labelled().filter(holds_it, client=OuterRef("call__client"))
     found = list(
         rows.annotate(key=search_key("gold"))
         .annotate(holder=Subquery(holders.order_by("-call_id").values("call_id")[:1]))
