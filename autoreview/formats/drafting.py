@@ -96,7 +96,7 @@ def draft_fields(calls: Sequence[Call], locale: Locale = "en-US") -> dict[str, F
         kind = _kind(name, given, locale)
         drafts[name] = FieldDefinition(
             kind=kind,
-            triggers=_triggers(name, asking, uses),
+            triggers=_triggers(name, asking, uses, len(given)),
             choices=tuple(sorted(set(given))) if kind == "choice" else (),
         )
     return drafts
@@ -104,7 +104,11 @@ def draft_fields(calls: Sequence[Call], locale: Locale = "en-US") -> dict[str, F
 
 def draft_label(name: str) -> str:
     """The name in words, with the usual short forms written out, since the engine reads a label's meaning."""
-    label = " ".join(SHORT_FORMS.get(word, word) for word in _words(name))
+    group, _, member = name.rpartition(".")
+    words = _words(member)
+    if len(words) == 1 and words[0] in VAGUE_WORDS:  # the "number" of `claims.number` is a claim's
+        words = (*_words(group.removesuffix("s")), *words)
+    label = " ".join(SHORT_FORMS.get(word, word) for word in words)
     return label[:1].upper() + label[1:]
 
 
@@ -179,10 +183,21 @@ def _asking(name: str, value: str, questions: Sequence[_Question]) -> list[_Ques
     return [q for q in questions if q is best or (named and _name_share(name, q.words) >= named)]
 
 
-def _triggers(name: str, asking: Sequence[Sequence[_Question]], uses: Counter[Words]) -> tuple[str, ...]:
-    """Cover the calls with a few phrases that the bot seldom says for anything else."""
+def _triggers(
+    name: str, asking: Sequence[Sequence[_Question]], uses: Counter[Words], filled: int
+) -> tuple[str, ...]:
+    """Cover the calls with a few phrases that the bot seldom says for anything else.
+
+    In free conversation some phrase always does so by chance. So one that shares no word with the field's
+    name must be said in a quarter of the calls that have `filled` it, and any other in a tenth.
+    """
     hits = Counter(phrase for asked in asking for phrase in _mentions(asked))
-    purity = {phrase: count / uses[phrase] for phrase, count in hits.items() if count >= uses[phrase] / 2}
+    member = name.rpartition(".")[2]
+    purity = {
+        phrase: count / uses[phrase]
+        for phrase, count in hits.items()
+        if count >= uses[phrase] / 2 and count >= filled / (10 if _name_share(member, phrase) else 4)
+    }
     uncovered = [{p for question in call for p in _phrases(question.words) if p in purity} for call in asking]
     uncovered = [_without_vague(phrases) for phrases in uncovered]
     triggers: list[str] = []

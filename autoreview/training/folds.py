@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -52,12 +52,20 @@ def cut_blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
     ordered = by_time([example for example in examples if example.gold or example.certifies])
     latest = set(latest_of([example for example in ordered if example.gold]))
     recent = [example for example in ordered if example.certifies or example in latest]
-    cuts = [len(recent) * index // BLOCKS for index in range(1, BLOCKS)]
     # Calls with the same talk stay together, or a block would be scored on words that its scorer has learned.
-    homes = {example.talk: bisect(cuts, place) for place, example in reversed(list(enumerate(recent)))}
+    homes = {example.talk: home for example, home in reversed(list(_homes(recent)))}
     blocks = [[example for example in ordered if homes.get(example.talk) == home] for home in range(BLOCKS)]
     older = Block([example for example in ordered if example.talk not in homes])
     return older, [Block(block) for block in blocks if block]
+
+
+def _homes(examples: list[Example]) -> Iterable[tuple[Example, int]]:
+    """Each form's calls are cut by time on their own, or a form added lately would lie in one block."""
+    forms = ["".join(e.field_id.removesuffix(e.field) for e in x.fields[:1]) for x in examples]
+    sizes, placed = Counter(forms), Counter[str]()
+    for example, form in zip(examples, forms, strict=True):
+        yield example, bisect([sizes[form] * index // BLOCKS for index in range(1, BLOCKS)], placed[form])
+        placed[form] += 1
 
 
 def _record(example: Example, evidence: FieldEvidence) -> Record:

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from importlib.resources import files
+from itertools import zip_longest
 from pathlib import Path
 
 from django.db import transaction
@@ -13,7 +14,7 @@ from autoreview.formats.records import Entry, Options
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import load_form
+from autoreview.schema.forms import load_forms
 from reviewer import engine
 from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, Source, User
 from reviewer.services import clock
@@ -23,6 +24,8 @@ from reviewer.services.intake import fields, importing, recordings
 from reviewer.services.scoring import scorer, training
 
 SAMPLE = Path(str(files("autoreview"))) / "sample" / "benefits"
+TALK = SAMPLE.with_name("talk")
+TALK_FORMS = ("benefits", "claims")
 PRECISION = 0.98
 AUDIT_RATE = 0.1  # more than the usual, so that a few hundred calls give the dashboard something to show
 REPLAYED = timedelta(days=14)
@@ -36,17 +39,19 @@ Report = Callable[[str, float], None]
 
 def demo_fill(report: Report) -> None:
     """Train on the earlier calls, replay later ones as the past fortnight, and queue the last as new work."""
-    fields.fields_load(load_form(SAMPLE / "fields.toml"), replace=True)
+    form_files = [SAMPLE / "fields.toml", *(TALK / f"{name}.toml" for name in TALK_FORMS)]
+    fields.fields_load(load_forms(form_files), replace=True)
     Installation.objects.update(audit_rate=AUDIT_RATE)
-    for batch in _batches(_read("train.jsonl.gz"), "Importing the reviewed history", report):
+    history = _read(SAMPLE / "train.jsonl.gz") + _talk("train")
+    for batch in _batches(history, "Importing the reviewed history", report):
         importing.calls_import(batch, fair=True)
     _train(report)
 
-    later = _read("dev.jsonl.gz")
+    later = _read(SAMPLE / "dev.jsonl.gz")
     past, new = [call for call in later if not call.audio], [call for call in later if call.audio]
     scorer.calls_rescan()  # frees the calls that an interrupted run had claimed
     _replay(past, report)
-    importing.calls_import([_without_gold(call) for call in new])
+    importing.calls_import([_without_gold(call) for call in _in_turn(new, _talk("dev"))])
     scorer.score_all()
     for call in new:
         with (SAMPLE / str(call.audio)).open("rb") as audio:
@@ -65,10 +70,19 @@ def demo_logins() -> dict[str, str]:
     return passwords
 
 
-def _read(name: str) -> list[EngineCall]:
-    with (SAMPLE / name).open("rb") as file:
-        records = engine.read_stream(file, name, Options())
+def _read(path: Path) -> list[EngineCall]:
+    with path.open("rb") as file:
+        records = engine.read_stream(file, path.name, Options())
         return [record.call for record in records if isinstance(record, Entry)]
+
+
+def _talk(split: str) -> list[EngineCall]:
+    return _in_turn(*(_read(TALK / f"{name}-{split}.jsonl.gz") for name in TALK_FORMS))
+
+
+def _in_turn(*lists: Sequence[EngineCall]) -> list[EngineCall]:
+    """So that a visitor meets every form within the first few calls."""
+    return [call for calls in zip_longest(*lists) for call in calls if call]
 
 
 def _batches(calls: Sequence[EngineCall], stage: str, report: Report) -> Iterator[Sequence[EngineCall]]:

@@ -39,7 +39,7 @@ def golds_normalize(fields: Fields, form: Form) -> tuple[Fields, tuple[str, ...]
 def canonical(gold: str, name: str, form: Form) -> str | None:
     definition = form.definition(name)
     try:
-        return definition and engine.normalize(gold, definition, form.locale)
+        return engine.normalize(gold, definition, form.locale) if definition else None
     except InputError:
         return None
 

@@ -61,7 +61,7 @@ def _drafts(calls: Sequence[Call], form: Form) -> Iterator[Draft]:
     ]
     for name, definition in engine.draft_fields(flat, form.locale).items():
         if name not in form.fields and (sent or not taken.intersection(definition.triggers)):
-            label = engine.draft_label(name.partition(".")[2] if name in grouped else name)
+            label = engine.draft_label(name if name in grouped else name.replace(".", " "))
             yield Draft(form.name, name, definition.model_copy(update={"label": label}), name in grouped)
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autoreview.formats.drafting import draft_fields
+from autoreview.formats.drafting import draft_fields, draft_label
 from autoreview.schema.calls import Call
 
 
@@ -88,3 +88,11 @@ def test_any_call_gives_a_valid_definition(dialogue, name, value):
 def test_a_vague_word_is_not_a_trigger_by_itself(fields):
     [draft] = draft_fields([call(["May I have your name?", "Jane"], **fields)] * 5).values()
     assert draft.triggers == ("your name",)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"),
+    [("claims.number", "Claim number"), ("claims.paid", "Paid"), ("oopMax", "Out-of-pocket maximum")],
+)
+def test_a_label_says_the_name_in_words(name, label):
+    assert draft_label(name) == label
