@@ -1,16 +1,25 @@
 """A person at the review screen, as the server sees one."""
 
+import json
 import random
 import re
 import time
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.conf import settings
 
-HIDDEN_INPUT = re.compile(r'<input type="hidden" name="(item|version)" value="(\d+)"')
+START = re.compile(r'id="start".*?>(.*?)</script>')
 CSRF_TOKEN = "b" * 32
+
+Json = dict[str, Any]
+
+
+class Shift(NamedTuple):
+    decisions_ms: list[float]
+    calls_ms: list[float]  # to fetch each next call, which the page does ahead of time
 
 
 @dataclass
@@ -23,6 +32,7 @@ class Person:
     def __post_init__(self) -> None:
         self.connection = HTTPConnection("127.0.0.1", self.port, timeout=60)
         self.page = ""
+        self.sheet: Json | None = None
 
     @classmethod
     def log_in(cls, name: str, port: int) -> "Person":
@@ -34,7 +44,7 @@ class Person:
         client.force_login(User.objects.get(username=name))
         return cls(port, client.cookies[settings.SESSION_COOKIE_NAME].value)
 
-    def request(self, path: str, data: dict[str, str] | None = None) -> float:
+    def request(self, path: str, data: Json | None = None) -> float:
         """Returns the milliseconds until the whole answer was read."""
         headers = {"Cookie": f"{settings.SESSION_COOKIE_NAME}={self.session}; csrftoken={CSRF_TOKEN}"}
         if data is not None:
@@ -42,7 +52,9 @@ class Person:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
         self.connection.close()  # the server drops idle connections, so each request pays for a new one
         started = time.perf_counter()
-        self.connection.request("GET" if data is None else "POST", path, urlencode(data or {}), headers)
+        self.connection.request(
+            "GET" if data is None else "POST", path, urlencode(data or {}, doseq=True), headers
+        )
         response = self.connection.getresponse()
         self.page = response.read().decode()
         if (
@@ -51,32 +63,56 @@ class Person:
             and "login" not in response.headers["Location"]
         ):
             self.request(response.headers["Location"])  # a list of one row leads straight to it
-        elif response.status != 200:
+        elif response.status not in (200, 422):
             raise RuntimeError(f"{path} answered {response.status}")
         return 1000 * (time.perf_counter() - started)
 
     def open_queue(self, **filters: str) -> "Person":
         self.filters = filters
         self.request(f"/review/?{urlencode(filters)}")
+        self.sheet = json.loads(START.findall(self.page)[0])["sheet"]
         return self
 
-    def review(self, count: int, pause_s: float = 0) -> list[float]:
-        """Correct `count` fields, which is the costliest decision. Fails if somebody else had one of them."""
-        times: list[float] = []
-        while len(times) < count and self.shown:
+    def review(self, count: int, pause_s: float = 0) -> "Shift":
+        """Correct `count` values, which is the costliest decision. Fails if somebody else had one of them."""
+        shift = Shift([], [])
+        while len(shift.decisions_ms) < count and self.sheet and self.shown:
             time.sleep(random.uniform(0, 2 * pause_s))
-            times.append(self.correct("B42"))
-        return times
+            shift.decisions_ms.append(self.correct("B42"))
+            if not self.shown:
+                shift.calls_ms.append(self._turn(self.sheet["call"]["pk"]))
+        return shift
 
     def correct(self, value: str) -> float:
-        """Correct the field on the screen. Raises unless the answer says that it was saved."""
-        data = {**self.shown, **self.filters, "value": value, "insist": "1"}
+        """Correct the value on the screen, insisting. Raises unless the answer says that it was saved."""
+        shown = self.shown
+        if not (self.sheet and shown):
+            raise RuntimeError("There is nothing to correct")
+        data = {**self.filters, "item": shown["item"], "version": shown["state"]["version"], "value": value}
+        data |= {"stamp": self.sheet["stamp"], "insist": ["misfit"]}
         time_ms = self.request("/review/settle/", data)
-        if f"corrected to {value}." not in self.page:
+        if "problem" in (answer := json.loads(self.page)):
+            time_ms += self.request("/review/settle/", data | {"insist": answer["insist"]})
+            answer = json.loads(self.page)
+        if f"corrected to {value}." not in answer["notice"]["text"]:
             raise RuntimeError("A decision was not saved")
+        shown["state"] = answer.get("state")
+        self.sheet = answer.get("sheet") or self.sheet | {"stamp": answer["stamp"]}
         return time_ms
 
     @property
-    def shown(self) -> dict[str, str]:
-        """The item on the screen and its version; empty if the queue is."""
-        return dict(HIDDEN_INPUT.findall(self.page))
+    def shown(self) -> Json | None:
+        """The value on the screen, if any of the call is left."""
+        field = self.filters.get("field")
+        waiting = (
+            (each for each in self.sheet["values"] if each["state"]["status"] == "open") if self.sheet else ()
+        )
+        return next((each for each in waiting if field in (None, each["field_id"])), None)
+
+    def _turn(self, done: int) -> float:
+        """To the next call, with the page's requests. Returns the milliseconds that fetching it took."""
+        time_ms = self.request("/review/next/", {**self.filters, "ahead": 1, "besides": done})
+        self.sheet = json.loads(self.page)["sheet"]
+        taken = {"call": self.sheet["call"]["pk"], "stamp": self.sheet["stamp"]} if self.sheet else {}
+        self.request("/review/hold/", {"leave": done, **taken})
+        return time_ms

@@ -44,7 +44,6 @@ def pages(served: _app.Served) -> Timings:
     person, call = Person.log_in("admin", served.port), Call.objects.latest("pk")
     with_ids = {
         "/calls/{}/": call.pk,
-        "/calls/{}/transcript/": call.pk,
         "/calls/{}/erase/": call.pk,
         "/admin/reviewer/modelversion/{}/change/": ModelVersion.objects.latest("pk").pk,
     }

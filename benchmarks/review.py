@@ -7,6 +7,7 @@ import argparse
 import os
 import shutil
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -15,16 +16,21 @@ from django.conf import settings
 from playwright.sync_api import sync_playwright
 
 from benchmarks._app import admin_lists, installation, machine, report, serving
-from benchmarks._person import Person
+from benchmarks._person import Person, Shift
 
-DECISION_MS, PAINT_MS, PAGE_MS = 50, 100, 300  # the targets, at the 95th percentile
-# From the key's own time stamp to the end of the first frame that shows the next field.
+DECISION_MS, NEXT_VALUE_MS, NEXT_CALL_MS, PAGE_MS = 50, 30, 100, 300  # the targets, at the 95th percentile
+# From the key's own time stamp to the end of the first frame that shows the next value.
 TIME_TO_PAINT = """() => {
   window.painted = new Promise((resolve) => addEventListener("keydown", (key) =>
-    document.getElementById("work").addEventListener("htmx:afterSettle", () =>
+    document.addEventListener("value-shown", () =>
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - key.timeStamp))),
     {once: true}), {once: true, capture: true}));
 }"""
+
+
+def report_shifts(name: str, shifts: Sequence[Shift], target_ms: int | None = DECISION_MS) -> None:
+    report(name, [time_ms for shift in shifts for time_ms in shift.decisions_ms], target_ms)
+    report("    fetching the next call", [time_ms for shift in shifts for time_ms in shift.calls_ms])
 
 
 def time_decisions(port: int, count: int) -> None:
@@ -32,13 +38,13 @@ def time_decisions(port: int, count: int) -> None:
 
     person = Person.log_in("reviewer0", port)
     person.open_queue().review(20)  # warms the web processes
-    report("Decision to next field", person.review(count), DECISION_MS)
+    report_shifts("Decision saved", [person.review(count)])
     sample = Item.objects.queued().filter(field="group_number").latest("pk")
-    report("  filtered by field", person.open_queue(field=sample.field).review(count // 3), DECISION_MS)
+    report_shifts("  filtered by field", [person.open_queue(field=sample.field).review(count // 3)])
     person.open_queue(field=sample.field, payer=sample.payer, client=sample.client)
-    report("  filtered by field, payer and client", person.review(count // 3), DECISION_MS)
+    report_shifts("  filtered by field, payer and client", [person.review(count // 3)])
     User.objects.filter(username="reviewer0").update(clients=[sample.client, "Another"])
-    report("  limited to two clients", person.open_queue().review(count // 3), DECISION_MS)
+    report_shifts("  limited to two clients", [person.open_queue().review(count // 3)])
     User.objects.update(clients=[])
 
     team = [Person.log_in(f"reviewer{n}", port) for n in range(20)]
@@ -47,29 +53,33 @@ def time_decisions(port: int, count: int) -> None:
     for name, pause_s, target_ms in [("a decision every 2 s each", 2, DECISION_MS), ("flat out", 0, None)]:
         started = time.perf_counter()
         with ThreadPoolExecutor(len(team)) as pool:
-            shifts = [pool.submit(each.review, count // 10, pause_s) for each in team]
-        times = [time_ms for shift in shifts for time_ms in shift.result()]
-        rate = len(times) / (time.perf_counter() - started)
-        report(f"  20 reviewers, {name} ({rate:.0f}/s)", times, target_ms)
+            running = [pool.submit(each.review, count // 10, pause_s) for each in team]
+        shifts = [shift.result() for shift in running]
+        rate = sum(len(shift.decisions_ms) for shift in shifts) / (time.perf_counter() - started)
+        report_shifts(f"  20 reviewers, {name} ({rate:.0f}/s)", shifts, target_ms)
 
 
 def time_painting(port: int, count: int) -> None:
+    """Each value is confirmed as the bot wrote it, at a quick reviewer's pace."""
     path = os.environ.get("AUTOREVIEW_BROWSER") or shutil.which("chromium")
-    url, session = f"http://127.0.0.1:{port}", Person.log_in("reviewer1", port).session
+    url, session = f"http://127.0.0.1:{port}", Person.log_in("admin", port).session
+    times: dict[bool, list[float]] = {True: [], False: []}  # by whether the call stayed the same
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=path).new_page(
             viewport={"width": 1366, "height": 768}
         )
         page.context.add_cookies([{"name": settings.SESSION_COOKIE_NAME, "value": session, "url": url}])
-        page.goto(f"{url}/review/?field=group_number")
-        times = []
+        page.goto(f"{url}/review/")
+        call = page.locator("#call-heading a")
         for _ in range(count):
-            page.get_by_label("Value").fill("B4200")
-            page.wait_for_timeout(300)
+            page.wait_for_timeout(600)
+            before = call.text_content()
             page.evaluate(TIME_TO_PAINT)
-            page.keyboard.press("Enter")
-            times.append(page.evaluate("painted"))
-    report("Key press to next field painted", times, PAINT_MS)
+            page.keyboard.press("Shift+Enter")  # which insists, where a value has come back
+            time_ms = page.evaluate("painted")
+            times[call.text_content() == before].append(time_ms)
+    report("Key press to the call's next value painted", times[True], NEXT_VALUE_MS)
+    report("Key press to the next call painted", times[False], NEXT_CALL_MS)
 
 
 def time_pages(port: int) -> None:
@@ -93,7 +103,7 @@ def main() -> None:
         print(machine())
         print(f"{'':<52}{'count':>6}{'median':>9}{'p95':>7}  ms")
         time_decisions(port, options.decisions)
-        time_painting(port, options.decisions // 3)
+        time_painting(port, options.decisions)
         time_pages(port)
         print(machine())
 

@@ -4,12 +4,12 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from reviewer.api import api
-from reviewer.views import accounts, calls, errors, files, recordings, review
+from reviewer.views import accounts, calls, desk, errors, files, recordings, review
 
 handler500 = errors.server_error
 urlpatterns = [
     path("", login_not_required(RedirectView.as_view(pattern_name="review"))),
-    path("review/", review.review, name="review"),
+    path("review/", desk.review, name="review"),
     path("review/settle/", review.settle, name="review_settle"),
     path("review/not-given/", review.not_given, name="review_not_given"),
     path("review/dismiss/", review.dismiss, name="review_dismiss"),
@@ -17,11 +17,14 @@ urlpatterns = [
     path("review/skip/", review.skip, name="review_skip"),
     path("review/unskip/", review.unskip, name="review_unskip"),
     path("review/undo/", review.undo, name="review_undo"),
-    path("review/hold/", review.hold, name="review_hold"),
+    path("review/add-row/", review.add_row, name="review_add_row"),
+    path("review/remove-row/", review.remove_row, name="review_remove_row"),
+    path("review/read/", review.read, name="review_read"),
+    path("review/next/", desk.next_call, name="review_next"),
+    path("review/hold/", desk.hold, name="review_hold"),
     path("escalations/", calls.escalations, name="escalations"),
     path("calls/", calls.search, name="calls"),
     path("calls/<int:pk>/", calls.detail, name="call"),
-    path("calls/<int:pk>/transcript/", calls.transcript, name="call_transcript"),
     path("calls/<int:pk>/erase/", calls.erase, name="call_erase"),
     path("calls/<int:pk>/recording/", recordings.recording, name="call_recording"),
     path("login/", accounts.login, name="login"),

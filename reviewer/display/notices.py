@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 from autoreview.schema.forms import Form
-from reviewer.models import Action, Decision, Item, Status
+from reviewer.models import Action, Decision, Status
 from reviewer.services.review.reviewing import Stale
+from reviewer.services.review.undoing import Undone
 
 
 @dataclass(frozen=True)
 class Notice:
     text: str
     tone: str = "success"
-    call_pk: int | None = None  # a call worth opening
 
 
-def field_label(name: str, form: Form) -> str:
-    return form.label(name) if name in form.fields else name
+GONE = Notice("Not saved: that field is no longer in the system, or no longer yours to see.", "warning")
+NOT_UNDONE = Notice("Nothing was undone: that decision has been replaced since.", "warning")
 
 
 def outcome(decision: Decision) -> str:
@@ -31,27 +31,29 @@ def outcome(decision: Decision) -> str:
 
 
 def saved(decision: Decision, form: Form) -> Notice:
-    text = f"{field_label(decision.field, form)}: {outcome(decision)}."
+    text = f"{form.value_label(decision.field)}: {outcome(decision)}."
     for name in decision.reopened:
-        text += f" {field_label(name, form)} is built from it, and is open again."
+        text += f" {form.value_label(name)} is built from it, and is open again."
     return Notice(text)
 
 
-def undone(item: Item, form: Form) -> Notice:
-    label = field_label(item.field, form)
-    if item.is_settled:
-        return Notice(f"Undone. {label} is {item.value or 'not given'} again.", "info", item.call_id)
-    return Notice(f"Undone. {label} is open again.", "info")
+def undone(undo: Undone, form: Form) -> Notice:
+    item = undo.item
+    state = "with the supervisors" if item.escalated_at else "open"
+    state = (item.value or "not given") if item.is_settled else state
+    what = f"{form.value_label(item.field)} of call {item.call.external_id}"
+    if undo.repeated:
+        return Notice(f"Already undone. {what} is {state}.", "info")
+    return Notice(f"Undone. {what} is {state} again.", "info")
 
 
-def not_saved(stale: Stale, form: Form, typed: str) -> Notice:
+def not_saved(stale: Stale, form: Form, *, typed: str = "", note: str = "") -> Notice:
+    """It repeats what the reviewer wrote, which is nowhere else now."""
     latest = stale.latest
-    if latest is None:
-        return Notice("Not saved: that field has changed since you saw it.", "warning")
-    if stale.repeated:
+    if latest and stale.repeated:
         return Notice(f"Already saved. {saved(latest, form).text}", "info")
-    yours = f" You sent {typed}." if typed else ""
-    text = (
-        f"Not saved: {field_label(latest.field, form)} was {outcome(latest)} by {latest.decider} meanwhile."
-    )
-    return Notice(text + yours, "warning", latest.call_id)
+    cause = "that field has changed since you saw it"
+    if latest:
+        cause = f"{form.value_label(latest.field)} was {outcome(latest)} by {latest.decider} meanwhile"
+    yours = f" You sent {typed}." if typed else f" Your note was: {note}" if note else ""
+    return Notice(f"Not saved: {cause}.{yours}", "warning")

@@ -31,7 +31,7 @@ def login_extend(request: HttpRequest) -> None:
 
 def _is_a_persons(request: Any) -> bool:
     """A page polls, renews leases and fetches audio with nobody there. So only forms and links count."""
-    if request.resolver_match.url_name in ("review_hold", "call_recording"):
+    if request.resolver_match.url_name in ("review_hold", "review_next", "call_recording"):
         return False
     by_script = "Sec-Fetch-Mode" in request.headers and "Sec-Fetch-User" not in request.headers
     return request.method == "POST" or not (request.htmx or by_script)

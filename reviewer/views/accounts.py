@@ -15,7 +15,7 @@ from reviewer.models import Access, Role
 from reviewer.runtime import idle
 from reviewer.services.access import access_log, change_log
 from reviewer.services.accounts import logins
-from reviewer.services.review import queue
+from reviewer.services.review import leases
 from reviewer.views.roles import Request, requires
 
 
@@ -61,7 +61,7 @@ class Login(ChecksPassword, views.LoginView):
 class Logout(views.LogoutView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.user.is_authenticated:
-            queue.leases_release(request.user)
+            leases.leases_release(request.user)
             access_log(Access.Kind.LOGOUT, user=request.user)
         return super().post(request, *args, **kwargs)
 

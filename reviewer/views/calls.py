@@ -1,15 +1,16 @@
 """Finding a call, reading its history, and erasing it."""
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, Prefetch
+from django.db.models import Prefetch
+from django.forms import CharField, Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from autoreview.schema.calls import Turn
 from reviewer.display import notices
+from reviewer.display.conversation import PART_CHARS
 from reviewer.models import (
     OPEN,
     Access,
@@ -25,16 +26,15 @@ from reviewer.models import (
 from reviewer.models.items import QUEUE_ORDER
 from reviewer.services.access import access_log
 from reviewer.services.retention import erasure, loose_recordings
-from reviewer.services.review import reviewing
+from reviewer.services.review import finding, reviewing, undoing
 from reviewer.services.scoring import retirement
 from reviewer.views.roles import Request, requires
 
 PAGE_SIZE = 50
-PART_CHARS = 500_000  # some ten hours of talk
 
 
-class SearchForm(forms.Form):
-    q = forms.CharField(required=False)
+class SearchForm(Form):
+    q = CharField(required=False)
 
 
 @requires(Role.REVIEWER)
@@ -45,19 +45,10 @@ def search(request: Request) -> HttpResponse:
     query = form.cleaned_data["q"] if form.is_valid() else ""
     calls = Call.objects.visible_to(request.user)
     if query:
-        holders = Item.objects.visible_to(request.user).holding(query).values_list("call_id", flat=True)
-        by_id = calls.filter(external_id__startswith=query).values_list("pk", flat=True)
-        pks = {
-            *by_id.filter(external_id=query),
-            *by_id[: PAGE_SIZE + 1],
-            *holders.order_by(F("call_id") * -1)[
-                : PAGE_SIZE + 1
-            ],  # not "-call_id", which would walk all calls
-        }
-        calls = calls.filter(pk__in=pks)
+        calls = calls.filter(pk__in=finding.calls_matching(query, request.user, PAGE_SIZE + 1))
     items = Prefetch("items", Item.objects.order_by("pk"))
     found = list(calls.order_by("-pk").prefetch_related(items)[: None if query else PAGE_SIZE])
-    found.sort(key=lambda call: call.external_id != query)
+    found.sort(key=lambda call: call.external_id.casefold() != query.casefold())
     shown = [call.pk for call in found[:PAGE_SIZE]]
     access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(shown))
     context = {"query": query, "calls": found[:PAGE_SIZE], "more": len(found) > PAGE_SIZE}
@@ -67,28 +58,23 @@ def search(request: Request) -> HttpResponse:
 @requires(Role.REVIEWER)
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
-    call, form = _open(request, pk), Installation.load().form()
+    call = _open(request, pk)
+    form = Installation.load().form(call.form_id)
     rows = [
         {
             "item": item,
-            "label": notices.field_label(item.field, form),
-            "may_decide": item.field in form.fields and reviewing.may_decide(item, request.user),
+            "label": form.value_label(item.field),
+            "may_decide": reviewing.is_reviewed(item, form) and reviewing.may_decide(item, request.user),
         }
         for item in call.items.select_related("decided_by").order_by("pk")
     ]
     history = [
-        (decision, notices.field_label(decision.field, form), notices.outcome(decision))
+        (decision, form.value_label(decision.field), notices.outcome(decision))
         for decision in call.decisions.filter(text__isnull=False)
         .select_related("text", "user")
         .order_by("-pk")
     ]
     return render(request, "reviewer/call.html", {"rows": rows, "history": history, **_turns(request, call)})
-
-
-@requires(Role.REVIEWER)
-@require_safe
-def transcript(request: Request, pk: int) -> HttpResponse:
-    return render(request, "reviewer/call.html#transcript", _turns(request, _open(request, pk)))
 
 
 def _turns(request: Request, call: Call) -> dict[str, object]:
@@ -138,15 +124,17 @@ def _at_stake(call: Call) -> dict[str, object]:
 @requires(Role.SUPERVISOR)
 @require_safe
 def escalations(request: Request) -> HttpResponse:
-    form = Installation.load().form()
+    forms = Installation.load().forms()
     waiting = Item.objects.visible_to(request.user).escalated()
     items = list(waiting.select_related("call").order_by(*QUEUE_ORDER)[:PAGE_SIZE])
-    steps = Decision.objects.filter(item__in=items, version=F("item__version")).select_related("text", "user")
-    latest = {decision.item_id: decision for decision in steps}
+    trails = undoing.trails_of(Decision.objects.filter(item__in=items))
     if items:
         shown = {item.call_id for item in items}
         access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(items))
-    rows = [(item, notices.field_label(item.field, form), latest.get(item.pk)) for item in items]
+    rows = [
+        (item, forms.named(item.form_id).value_label(item.field), undoing.standing(item, trails))
+        for item in items
+    ]
     return render(request, "reviewer/escalations.html", {"rows": rows, "count": waiting.count()})
 
 

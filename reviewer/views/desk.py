@@ -1,144 +1,104 @@
-"""Rendering the review screen: the whole page at first, then only its `work` fragment."""
+"""The review screen's page, and the calls that it takes from the queue and hands back."""
 
-import json
-from typing import Any
+from dataclasses import replace
 
-from django.db import transaction
+from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+from pydantic_core import to_jsonable_python
 
-from autoreview.schema.calls import FieldValue
-from autoreview.schema.forms import Form
-from autoreview.schema.verdicts import Verdict
-from reviewer import engine
-from reviewer.display import notices
-from reviewer.display.candidates import candidates, led_by
-from reviewer.display.conversation import conversation
-from reviewer.display.sources import rebuilt_value, sources_of
-from reviewer.forms.review import MAX_NOTE_CHARS, REVIEWER_REASONS
-from reviewer.models import Access, Action, Call, Decision, Item, Status
-from reviewer.services.access import access_log
-from reviewer.services.review import queue, reviewing
-from reviewer.views.roles import Request
+from reviewer.display.sheet import stamp_of
+from reviewer.forms.review import MAX_NOTE_CHARS, REVIEWER_REASONS, HoldForm, NextForm, PlaceForm, scope_of
+from reviewer.models import Call, Installation, Item, Role
+from reviewer.services.review import leases, queue, reviewing
+from reviewer.views.roles import Request, requires
+from reviewer.views.sheets import Json, answer, defined_items, desk_action, reviewable, sheet_of, undo_steps
 
 COUNT_LIMIT = 1000  # counting further would cost more than the rest of the request
 
 
-@transaction.atomic  # the lease and its entry in the access log share one commit
-def render_desk(
-    request: Request,
-    scope: queue.QueueFilter,
-    form: Form,
-    item: Item | None = None,
-    *,
-    status: int = 200,
-    **extra: Any,
+@requires(Role.REVIEWER)
+@require_safe
+def review(request: Request) -> HttpResponse:
+    data = PlaceForm.read(request.GET)
+    scope = scope_of(data, request.user)
+    if data["item"] is None:
+        return _page(request, scope, queue.item_next(scope))
+    if not (found := reviewable(request.user, data["item"])):
+        raise Http404
+    item, escalated = found[0], found[0].escalated_at is not None
+    if not reviewing.may_decide(item, request.user):
+        messages.warning(request, "That field is with the supervisors.")
+    elif not leases.call_lease(item.call_id, request.user, escalated=escalated):
+        messages.warning(request, "Somebody else is reviewing that call right now.")
+    elif scope.escalated and escalated:
+        return _page(request, scope, item)
+    else:
+        return _page(request, replace(scope, escalated=escalated), item, single=True)
+    return redirect("call", item.call_id)
+
+
+@desk_action
+def next_call(request: Request) -> HttpResponse:
+    data = NextForm.read(request.POST)
+    scope = scope_of(data, request.user)
+    item = queue.item_next(scope, ahead=data["ahead"], besides=data["besides"])
+    return answer(sheet=item and sheet_of(item.call_id, request.user), counts=_counts(scope, item))
+
+
+@desk_action
+def hold(request: Request) -> HttpResponse:
+    """Keep a page's leases. Names the calls that it has lost, and resends the one on screen if it changed."""
+    data, user = HoldForm.read(request.POST), request.user
+    scope, on_screen = scope_of(data, user), data["call"]
+    if data["leave"]:
+        leases.leases_release(user, data["leave"])
+    wanted = dict.fromkeys(data["ahead"], True) | dict.fromkeys(
+        filter(None, [on_screen, *data["keep"]]), False
+    )
+    visible = Call.objects.visible_to(user).filter(pk__in=wanted).values_list("pk", flat=True)
+    kept = {pk for pk in visible if leases.call_lease(pk, user, escalated=scope.escalated, ahead=wanted[pk])}
+    changed = on_screen in kept and stamp_of(defined_items(on_screen)) != data["stamp"]
+    return answer(lost=sorted(set(wanted) - kept), sheet=sheet_of(on_screen, user) if changed else None)
+
+
+def _page(
+    request: Request, scope: queue.QueueFilter, item: Item | None, *, single: bool = False
 ) -> HttpResponse:
-    """Show `item`, or else the next one in `scope`."""
-    item = item or queue.item_next(scope)
-    if item is None and request.GET.get("poll"):
-        return HttpResponse(status=204)
+    start = {
+        "user": request.user.pk,
+        "is_supervisor": request.user.is_supervisor,
+        "place": scope.filters | {"escalated": scope.escalated, "single": single},
+        "sheet": item and sheet_of(item.call_id, request.user),
+        "item": item.pk if item and "item" in request.GET else None,
+        "counts": _counts(scope, item),
+        "undo": undo_steps(request.user),
+    }
+    waiting = queue.QueueFilter(scope.user, escalated=scope.escalated).items()
+    forms = Installation.load().forms()
     context = {
         "scope": scope,
-        "waiting": scope.items().values("pk")[: COUNT_LIMIT + 1].count(),
-        "count_limit": COUNT_LIMIT,
-        **_undo_context(scope, form),
-        **(_item_context(request, item, form) if item else _empty_context(scope)),
-        **extra,
-    }
-    if request.htmx:
-        return render(request, "reviewer/review.html#work", context, status=status)
-    return render(request, "reviewer/review.html", context | _page_context(scope, form), status=status)
-
-
-def _item_context(request: Request, item: Item, form: Form) -> dict[str, Any]:
-    call = get_object_or_404(Call.objects.select_related("transcript"), pk=item.call_id)  # just erased?
-    siblings = list(call.items.filter(field__in=form.fields).select_related("evidence").order_by("pk"))
-    access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
-    verdict = _verdict(next((each for each in siblings if each == item), item), call, siblings, form)
-    history = _history(item)
-    sources = sources_of(item, verdict, siblings, history, form)
-    rebuilt = rebuilt_value(item, verdict, sources, history)
-    if verdict and rebuilt:
-        verdict = led_by(verdict, rebuilt, form)
-    turns = conversation(call.transcript.turns, verdict)
-    answers = [shown.turn for shown in turns if shown.is_answer and shown.turn.start is not None]
-    definition = form.fields[item.field]
-    return {
-        "item": item,
-        "call": call,
-        "label": form.label(item.field),
-        "definition": definition,
-        "live_value": reviewing.one_line(item.live_value),
-        "typed": reviewing.one_line(item.value if item.is_settled else rebuilt or item.live_value),
-        "candidates": candidates(item.live_value, verdict, item.field, form),
-        "turns": turns,
-        "turn_indexes": [shown.index for shown in turns],
-        "called_on": call.local_start and call.local_start.date(),
-        "never_asked": verdict is not None and not verdict.questions,
-        "segments": json.dumps([[turn.start, turn.end] for turn in answers]),
-        "overdue": call.due_at is not None and call.due_at < timezone.now(),
-        # Only the fields that meet a person: what the model did with the others must not sway them.
-        "steps": [
-            (form.label(each.field), each)
-            for each in siblings
-            if each == item or each.status == Status.NEEDS_REVIEW or each.decided_by_id
-        ],
-        "sources": [(form.label(each.field), each) for each in sources],
-        "remark": _remark(item, history),
-    }
-
-
-def _verdict(item: Item, call: Call, siblings: list[Item], form: Form) -> Verdict | None:
-    if hasattr(item, "evidence"):
-        return item.evidence.verdict
-    if item.imported_gold is None:
-        return None  # scoring failed on this call, or has yet to reach it
-    # Imported history is never scored, so its answers are found now.
-    live = {each.field: FieldValue(value=each.live_value) for each in siblings}
-    verdicts = engine.untrained_model(form).check([call.for_engine(live)], form)
-    return next((verdict for verdict in verdicts if verdict.field == item.field), None)
-
-
-def _history(item: Item) -> list[Decision]:
-    """The call's decisions, latest first. A field that was never decided on needs none."""
-    steps = Decision.objects.filter(call_id=item.call_id, text__isnull=False).select_related("text", "user")
-    return list(steps.order_by("-pk")) if item.version else []
-
-
-def _remark(item: Item, history: list[Decision]) -> Decision | None:
-    """The step that brought a field back to review, or to a supervisor."""
-    step = next((each for each in history if (each.item_id, each.version) == (item.pk, item.version)), None)
-    return None if item.is_settled or (step and step.action == Action.UNDO) else step
-
-
-def _undo_context(scope: queue.QueueFilter, form: Form) -> dict[str, Any]:
-    latest = reviewing.decisions_undoable(scope.user).values_list("pk", "field", "action").first()
-    if not latest:
-        return {}
-    pk, field, action = latest
-    return {
-        "undo_pk": pk,
-        "undo_label": "dismissal" if action == Action.DISMISS else notices.field_label(field, form),
-    }
-
-
-def _empty_context(scope: queue.QueueFilter) -> dict[str, Any]:
-    return {"skipped": queue.items_skipped(scope).count()}
-
-
-def _page_context(scope: queue.QueueFilter, form: Form) -> dict[str, Any]:
-    waiting = queue.QueueFilter(scope.user, escalated=scope.escalated).items()
-    return {
+        "start": to_jsonable_python(start),
         "filters": [
-            ("field", scope.field, [(name, form.label(name)) for name in form.fields]),
+            ("field", scope.field, [(field_id, forms.label(field_id)) for field_id in forms.scored]),
             ("payer", scope.payer, _options(waiting, "payer", scope.payer)),
             ("client", scope.client, _options(waiting, "client", scope.client)),
         ],
         "reasons": REVIEWER_REASONS,
         "max_note_chars": MAX_NOTE_CHARS,
+    }
+    return render(request, "reviewer/review.html", context)
+
+
+def _counts(scope: queue.QueueFilter, offered: Item | None) -> Json:
+    waiting, user = scope.items().values("pk")[: COUNT_LIMIT + 1].count(), scope.user
+    return {
+        "waiting": min(waiting, COUNT_LIMIT),
+        "is_more": waiting > COUNT_LIMIT,
+        "skipped": 0 if offered else queue.items_skipped(scope).count(),
+        "escalations": Item.objects.visible_to(user).escalated().count() if user.is_supervisor else None,
     }
 
 

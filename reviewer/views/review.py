@@ -1,68 +1,51 @@
-"""The review screen's actions. Each answers with the next field to look at."""
+"""The review screen's actions.
+
+Each answers 200 if it is saved, 409 if it came too late and 422 if the reviewer must put it right. An
+answer holds the value's new state, or the call's whole sheet where the page could not foresee the change.
+"""
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect, retarget
 
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
+from reviewer import engine
 from reviewer.display import notices
-from reviewer.display.notices import Notice
-from reviewer.forms.review import DecisionForm, PlaceForm, UndoForm, UnskipForm, scope_of
-from reviewer.models import Decision, Installation, Item, Reason, Role, Status
-from reviewer.services.review import queue, reviewing
-from reviewer.views.desk import render_desk
-from reviewer.views.roles import Request, View, requires
-
-Data = dict[str, Any]
-GONE = Notice("Not saved: that field is no longer in the system, or no longer yours to see.", "warning")
-
-
-def desk_action(view: Callable[[Request], HttpResponse]) -> View:
-    """A page left open must not act in the name of whoever has logged in since, in another tab."""
-
-    @wraps(view)
-    def guarded(request: Request) -> HttpResponse:
-        if request.POST.get("user", str(request.user.pk)) != str(request.user.pk):
-            return HttpResponse(status=401)
-        return view(request)
-
-    return requires(Role.REVIEWER)(require_POST(guarded))
-
-
-@requires(Role.REVIEWER)
-@require_safe
-def review(request: Request) -> HttpResponse:
-    data, form = PlaceForm.read(request.GET), Installation.load().form()
-    scope = scope_of(data, request.user)
-    if data["item"] is None:
-        return render_desk(request, scope, form)
-    item = get_object_or_404(_reviewable(request, form), pk=data["item"])
-    if not reviewing.may_decide(item, request.user):
-        messages.warning(request, "That field is with the supervisors.")
-    elif item.status == Status.NEEDS_REVIEW and not queue.item_take(item, request.user):
-        messages.warning(request, "Somebody else is reviewing that field right now.")
-    else:
-        return render_desk(request, scope, form, item, single=not scope.escalated)
-    return redirect("call", item.call_id)
+from reviewer.display.notices import GONE, Notice
+from reviewer.display.sheet import rules_broken, stamp_of, state_of
+from reviewer.forms.review import (
+    AddedRowForm,
+    DecisionForm,
+    PlaceForm,
+    RowForm,
+    UndoForm,
+    WordsForm,
+    scope_of,
+)
+from reviewer.models import Call, Decision, Item, Reason, Status
+from reviewer.services import derivation
+from reviewer.services.review import queue, reviewing, rows, undoing
+from reviewer.services.review.objections import OddValue
+from reviewer.views.roles import Request
+from reviewer.views.sheets import (
+    Json,
+    answer,
+    defined_items,
+    desk_action,
+    form_of,
+    reviewable,
+    sheet_of,
+    undo_steps,
+)
 
 
 @desk_action
 def settle(request: Request) -> HttpResponse:
-    text = request.POST.get("value", "")
-    return _decide(
-        request, lambda seen, data, form: reviewing.item_settle(seen, text, form, insist=data["insist"]), text
-    )
+    text, insist = request.POST.get("value", ""), request.POST.getlist("insist")
+    return _decide(request, lambda seen, data, form: reviewing.item_settle(seen, text, form, insist=insist))
 
 
 @desk_action
@@ -86,93 +69,123 @@ def escalate(request: Request) -> HttpResponse:
 
 @desk_action
 def skip(request: Request) -> HttpResponse:
-    data, form = DecisionForm.read(request.POST), Installation.load().form()
-    if not (item := _reviewable(request, form).filter(pk=data["item"]).first()):
-        return _move_on(request, data, form, GONE)
+    if not (found := reviewable(request.user, DecisionForm.read(request.POST)["item"])):
+        return answer(409, notice=GONE)
+    item, form = found
     queue.item_skip(item, request.user)
-    notice = Notice(f"{form.label(item.field)}: skipped.", "info")
-    return _move_on(request, data, form, notice, item, skipped_pk=item.pk)
+    notice = Notice(f"{form.value_label(item.field)}: skipped.", "info")
+    return answer(notice=notice, item=item.pk, state={"is_skipped": True})
 
 
 @desk_action
 def unskip(request: Request) -> HttpResponse:
     """Bring back the one skipped item that is named, or else all of them."""
-    data, form = UnskipForm.read(request.POST), Installation.load().form()
-    skipped = queue.items_skipped(scope_of(data, request.user))
-    chosen = skipped.filter(pk=data["skipped"]) if data["skipped"] else skipped
-    item = chosen.first() if data["skipped"] else None
-    queue.items_unskip(chosen, request.user)
-    shown = item if item and queue.item_take(item, request.user) else None
-    return _move_on(request, data, form, Notice("Back in your queue.", "info"), show=shown)
+    data, user = PlaceForm.read(request.POST), request.user
+    notice = Notice("Back in your queue.", "info")
+    if data["item"] is None:
+        queue.items_unskip(queue.items_skipped(scope_of(data, user)), user)
+        return answer(notice=notice)
+    queue.items_unskip(Item.objects.visible_to(user).filter(pk=data["item"]), user)
+    return answer(notice=notice, item=data["item"], state={"is_skipped": False})
 
 
 @desk_action
 def undo(request: Request) -> HttpResponse:
-    data, form = UndoForm.read(request.POST), Installation.load().form()
-    item = reviewing.decision_undo(data["decision"], request.user)
-    if item is None:
-        notice = Notice("Nothing was undone: that decision was already undone or replaced.", "warning")
-        return _move_on(request, data, form, notice)
-    is_open = item.field in form.fields and not item.is_settled
-    return _move_on(request, data, form, notices.undone(item, form), show=item if is_open else None)
+    decision_pk, user = UndoForm.read(request.POST)["decision"], request.user
+    undone = undoing.decision_undo(decision_pk, user)
+    earlier = undo_steps(user, before=decision_pk)
+    if undone is None:
+        return answer(409, notice=notices.NOT_UNDONE, undo=earlier)
+    item = undone.item
+    notice = notices.undone(undone, form_of(item))
+    return answer(
+        notice=notice, item=item.pk, version=item.version, sheet=sheet_of(item.call_id, user), undo=earlier
+    )
 
 
 @desk_action
-def hold(request: Request) -> HttpResponse:
-    """Keep the reviewer's leases. Answers 409 if the field on their screen has gone to somebody else."""
-    data = DecisionForm.read(request.POST)
-    queue.leases_renew(request.user)
-    item = Item.objects.visible_to(request.user).filter(pk=data["item"], version=data["version"]).first()
-    return HttpResponse(status=204 if item and item.holder() in (None, request.user.pk) else 409)
-
-
-def _reviewable(request: Request, form: Form) -> QuerySet[Item]:
-    return Item.objects.visible_to(request.user).defined().filter(field__in=form.fields)
-
-
-def _decide(
-    request: Request, act: Callable[[reviewing.Sighting, Data, Form], Decision], typed: str = ""
-) -> HttpResponse:
-    data, form = DecisionForm.read(request.POST), Installation.load().form()
-    scope = scope_of(data, request.user)
-    if not (item := _reviewable(request, form).filter(pk=data["item"]).first()):
-        return _move_on(request, data, form, GONE)
-    seen = reviewing.Sighting(item, data["version"], request.user, data["duration_s"])
+def add_row(request: Request) -> HttpResponse:
+    data, user = RowForm.read(request.POST), request.user
+    if not (call := Call.objects.visible_to(user).filter(pk=data["call"]).first()):
+        return answer(409, notice=GONE)
+    form = form_of(call)
+    present = form.rows(defined_items(call.pk).values_list("field", flat=True)).get(data["group"], [])
+    if len(present) > data["rows"]:
+        return answer(notice=Notice("A row has been added already.", "info"), sheet=sheet_of(call.pk, user))
     try:
-        notice = notices.saved(act(seen, data, form), form)
-    except reviewing.Stale as stale:
-        notice = notices.not_saved(stale, form, typed)
+        added = rows.row_add(call, data["group"], data["key"], user, form)
     except InputError as error:
-        problem = {"problem": str(error), "may_insist": isinstance(error, reviewing.OddValue)}
-        if request.htmx:
-            return retarget(
-                render(request, "reviewer/review_decision.html#problem", problem, status=422), "#problem"
-            )
-        return render_desk(
-            request, scope, form, item, status=422, typed=typed, single=data["single"], **problem
+        return answer(422, problem=str(error))
+    opened = [item.pk for item in added]
+    return answer(notice=Notice("The row is added."), opened=opened, sheet=sheet_of(call.pk, user))
+
+
+@desk_action
+def remove_row(request: Request) -> HttpResponse:
+    """Takes back the adding of a row."""
+    if not (found := reviewable(request.user, AddedRowForm.read(request.POST)["item"])):
+        return answer(409, notice=GONE)
+    item, form = found
+    try:
+        rows.row_remove(item.call, form.group_of(item.field) or "", item.row or 0, request.user, form)
+    except InputError as error:
+        return answer(409, notice=Notice(f"Nothing was undone. {error}", "warning"))
+    notice = Notice(
+        f"Undone. The row added to call {item.call.external_id} is marked as not applying.", "info"
+    )
+    return answer(notice=notice, sheet=sheet_of(item.call_id, request.user))
+
+
+@desk_action
+def read(request: Request) -> HttpResponse:
+    """The value that some words of the transcript give. It changes nothing."""
+    data = WordsForm.read(request.POST)
+    if not (found := reviewable(request.user, data["item"])):
+        return answer(409, notice=GONE)
+    item, form = found
+    return answer(value=engine.read_words(data["words"], item.field, form, item.call.local_start))
+
+
+def _decide(request: Request, act: Callable[[reviewing.Sighting, Json, Form], Decision]) -> HttpResponse:
+    data, user = DecisionForm.read(request.POST), request.user
+    if not (found := reviewable(user, data["item"])):
+        return answer(409, notice=GONE)
+    item, form = found
+    try:
+        decision = act(reviewing.Sighting(item, data["version"], user, data["duration_s"]), data, form)
+    except reviewing.Stale as stale:
+        notice = notices.not_saved(stale, form, typed=request.POST.get("value", ""), note=data["note"])
+        if stale.latest and stale.repeated:
+            return answer(notice=notice, **_receipt(stale.latest), sheet=sheet_of(item.call_id, user))
+        _tell_next_page(request, data, notice)
+        return answer(409, notice=notice, sheet=sheet_of(item.call_id, user))
+    except InputError as error:
+        insist = error.keys if isinstance(error, OddValue) else []
+        changed = stamp_of(defined_items(item.call_id)) != data["stamp"]
+        return answer(
+            422, problem=str(error), insist=insist, sheet=sheet_of(item.call_id, user) if changed else None
         )
-    return _move_on(request, data, form, notice, item)
+    notice = notices.saved(decision, form)
+    _tell_next_page(request, data, notice)
+    return answer(notice=notice, **_receipt(decision), **_changes(request, decision, form, data["stamp"]))
 
 
-def _move_on(
-    request: Request,
-    data: Data,
-    form: Form,
-    notice: Notice,
-    done: Item | None = None,
-    *,
-    show: Item | None = None,
-    **extra: Any,
-) -> HttpResponse:
-    """To the next field or, when `done` was opened from its call, back there."""
-    scope = scope_of(data, request.user)
-    leaves = data["single"] and done
-    if request.htmx and not leaves:
-        return render_desk(request, scope, form, show, notice=notice, **extra)
-    getattr(messages, notice.tone)(request, notice.text)
-    if leaves and done:
-        url = reverse("call", args=[done.call_id])
-    else:
-        query = urlencode(scope.filters | ({"escalated": "1"} if scope.escalated else {}))
-        url = f"{reverse('review')}?{query}".rstrip("?")
-    return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+def _tell_next_page(request: Request, data: Json, notice: Notice) -> None:
+    """After a value that was opened from its call's page, the screen goes back there."""
+    if data["single"]:
+        getattr(messages, notice.tone)(request, notice.text)
+
+
+def _receipt(decision: Decision) -> Json:
+    return {"decision": decision.pk, "item": decision.item_id, "version": decision.version}
+
+
+def _changes(request: Request, decision: Decision, form: Form, known_stamp: int | None) -> Json:
+    items, item = list(defined_items(decision.call_id)), decision.item
+    stamp = stamp_of(items)
+    as_written = decision.status == Status.APPROVED and decision.version == 1
+    if stamp - 1 == known_stamp and (as_written or not derivation.is_name(item, form)):
+        state = state_of(item, decision, request.user)
+        return {"state": state, "stamp": stamp, "broken": rules_broken(items, form)}
+    opened = [each.pk for each in items if each.field in decision.reopened]
+    return {"opened": opened, "sheet": sheet_of(decision.call_id, request.user)}

@@ -21,5 +21,26 @@ def told(page, text):
     expect(page.locator("#notice")).to_contain_text(text)
 
 
+def refused(page, text):
+    expect(page.locator("#refusals")).to_contain_text(text)
+
+
+def cell(page, item):
+    return page.locator(f'#form [data-item="{item.pk}"]')
+
+
+def hold_back(page, action="settle"):
+    """Keeps such requests from the server. Returns a function that lets them, and later ones, through."""
+    held, is_open = [], []
+    page.route(f"**/review/{action}/", lambda route: route.continue_() if is_open else held.append(route))
+
+    def let_through():
+        is_open.append(True)
+        for route in held:
+            route.continue_()
+
+    return let_through
+
+
 def see_nothing(page):
     expect(page.get_by_role("heading", name="Nothing")).to_be_visible()

@@ -42,6 +42,7 @@ def page(open_page, form, reviewer):
     page = open_page(reviewer)
     expect(page.get_by_role("group", name="Recording")).to_be_hidden()
     page.evaluate(f"heard = []; {AUDIO}.ontimeupdate = ({{target}}) => heard.push(target.currentTime); 0")
+    page.wait_for_timeout(100)
     page.keyboard.press("Enter")
     expect(box(page)).to_have_value("AD0156")
     return page
@@ -70,9 +71,19 @@ def test_each_attempt_plays_by_itself_and_again_on_request(page):
     reaches(page, 50, 55, paused=True)
 
 
+def test_the_player_obeys_its_key_from_the_transcript_too(page):
+    reaches(page, 40.5, 43, paused=True)
+    page.get_by_label("Position in the recording").fill("1")
+    page.keyboard.press("Alt+t")
+    expect(page.get_by_label("Search the transcript")).to_be_focused()
+    reaches(page, 1, 15)
+    page.keyboard.press("Alt+p")
+    reaches(page, 1, 20, paused=True)
+
+
 def test_a_crowded_field_fits_a_laptop_without_scrolling_and_reflows_on_a_phone(page, assert_accessible):
-    overflowing = """() => [...document.querySelectorAll("html, .turns, .decide, .candidates")]
-        .filter((each) => each.scrollHeight > each.clientHeight).map((each) => each.className)"""
+    overflowing = """() => [...document.querySelectorAll("html, #turns, #decide, #candidates")]
+        .filter((each) => each.scrollHeight > each.clientHeight).map((each) => each.id)"""
     assert page.evaluate(overflowing) == []
     assert_accessible(page)
     page.set_viewport_size({"width": 320, "height": 640})

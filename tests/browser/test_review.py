@@ -1,5 +1,7 @@
 """Every flow of the review screen, from the keyboard."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -51,6 +53,7 @@ def test_an_odd_value_is_refused_until_the_reviewer_insists(page, assert_accessi
     expect(box(page)).to_be_focused()
     assert_accessible(page)
     assert not Decision.objects.exists()
+    expect(box(page)).to_have_value("a1")
     page.keyboard.press("Shift+Enter")
     told(page, "corrected to a1")
 
@@ -60,6 +63,7 @@ def test_not_given_takes_a_reason(page, assert_accessible):
     assert_accessible(page)
     page.keyboard.press("2")
     see(page, "2026-01-31")
+    told(page, "not given (call back)")
     assert Item.objects.get(status="not_given").reason == "call_back"
 
 
@@ -68,9 +72,11 @@ def test_dismissing_a_call_and_undoing_it(page, assert_accessible):
     assert_accessible(page)
     page.keyboard.press("Enter")
     see(page, "ZZ9999")
+    told(page, "dismissed with the call")
     assert Item.objects.filter(status="not_given", reason="call_failed").count() == 2
     page.keyboard.press("Alt+z")
     see(page, "AD0156")
+    told(page, "Undone")
     assert Item.objects.queued().count() == 3
 
 
@@ -89,7 +95,10 @@ def test_skipped_fields_come_back_on_request(page):
 def test_an_escalation_reaches_a_supervisor_with_its_note(page, open_page, supervisor, assert_accessible):
     page.keyboard.press("Alt+m")
     assert_accessible(page)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Write a note")).to_be_visible()
     page.keyboard.type("Two numbers <b>given</b>\n")
+    told(page, "escalated")
     see(page, "2026-01-31")
 
     theirs = open_page(supervisor, "/escalations/")
@@ -105,6 +114,9 @@ def test_an_escalation_reaches_a_supervisor_with_its_note(page, open_page, super
     expect(theirs.get_by_role("navigation").get_by_role("link", name="Escalations")).to_have_text(
         "Escalations"
     )
+    theirs.keyboard.press("Alt+z")
+    told(theirs, "is with the supervisors again")
+    expect(theirs.get_by_text("Escalated by rita: Two numbers")).to_be_visible()
 
 
 def test_a_held_or_repeated_key_never_decides_the_next_field(page):
@@ -113,14 +125,16 @@ def test_a_held_or_repeated_key_never_decides_the_next_field(page):
     for _ in range(5):
         page.keyboard.down("Enter")  # the keyboard's own repeat, long after the field appeared
     page.keyboard.up("Enter")
+    told(page, "approved as AD0156")
     assert Decision.objects.count() == 1
 
-    page.evaluate("""() => document.addEventListener("htmx:afterSettle", () => setTimeout(() =>
+    page.evaluate("""() => document.addEventListener("value-shown", () => setTimeout(() =>
         document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter", bubbles: true})),
     20), {once: true})""")  # a second press, just as the next field appears
     page.keyboard.press("Enter")
     expect(page.locator("#too-soon")).to_be_visible()
     see(page, "ZZ9999")
+    told(page, "approved as 2026-01-31")
     assert Decision.objects.count() == 2
 
 
@@ -130,6 +144,9 @@ def test_the_transcript_and_the_keys_are_one_key_away(page, assert_accessible):
     expect(page.locator("#transcript .current")).to_contain_text("A D zero one five six")
     expect(page.get_by_text("1 of 1")).to_be_visible()
     assert_accessible(page)
+    for query in ("ad0156", "one-five"):
+        page.get_by_label("Search the transcript").fill(query)
+        assert page.evaluate("[...CSS.highlights.get('found')].map(String)")[0].endswith(("six", "five"))
     page.keyboard.press("Escape")
     see(page, "AD0156")
     page.keyboard.press("?")
@@ -161,10 +178,22 @@ def test_a_call_is_found_by_value_and_corrected_later(page, assert_accessible):
     expect(page.get_by_text("1 call found")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("link", name="c1").click()
+    page.go_back()
+    expect(page.get_by_label("Call id or value")).to_have_value("ad-0156")
+    expect(page.get_by_text("1 call found")).to_be_visible()
+    page.get_by_role("link", name="c1").click()
     page.get_by_role("link", name="Correct Group number").click()
     see(page, "AD0156")
     page.keyboard.type("ad0157\n")
     expect(page.locator(".history li").first).to_contain_text("corrected to AD0157 (was AD0156)")
+    assert_accessible(page)
+
+
+def test_a_failed_search_shows_no_earlier_results(page, assert_accessible):
+    page.goto("/calls/")
+    page.context.set_offline(True)
+    page.get_by_label("Call id or value").fill("ZZ9999")
+    expect(page.locator("#results")).to_have_text(re.compile("^The search failed"))
     assert_accessible(page)
 
 

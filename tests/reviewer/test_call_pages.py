@@ -28,6 +28,7 @@ def find(client, query):
     ("query", "found"),
     [
         ("bv-1", ["bv-1", "bv-12"]),
+        ("BV-1", ["bv-1", "bv-12"]),
         ("bv", ["bv-12", "bv-1"]),
         (" ad 0156", ["bv-1"]),
         ("8d0156", ["bv-1"]),
@@ -40,9 +41,24 @@ def test_a_call_is_found_by_id_or_value(client, call, query, found):
     assert find(client, query) == found
 
 
+@pytest.mark.parametrize(
+    ("written", "query"),
+    [
+        ("20.00", "$20"),
+        ("20", "$20"),
+        ("1500.00", "1,500"),
+        ("2021-02-01", "2/1/2021"),
+        ("2021-02-01", "Feb 1, 2021"),
+    ],
+)
+def test_a_value_is_found_however_it_is_typed(client, call, written, query):
+    queue(make_call("wanted", {"reference_number": written}))
+    assert find(client, query) == ["wanted"]
+
+
 @pytest.mark.parametrize("role", [Role.REVIEWER, Role.SUPERVISOR])
 def test_another_clients_call_cannot_be_found_opened_or_heard(client, call, make_user, role):
-    paths = [f"/calls/{call.pk}/{page}" for page in ("", "transcript/", "recording/")]
+    paths = [f"/calls/{call.pk}/{page}" for page in ("", "recording/")]
     paths.append(f"/review/?item={call.items.get().pk}")
     assert {client.get(path).status_code for path in paths} == {200}
     client.force_login(make_user("omar", role, clients=["Birch"]))
@@ -80,6 +96,6 @@ def test_a_very_long_transcript_comes_in_parts(call, client, monkeypatch):
     url = f"/calls/{call.pk}/"
     assert "Next part" not in client.get(url).text
     monkeypatch.setattr("reviewer.views.calls.PART_CHARS", 30)
-    first, second = client.get(f"{url}transcript/").text, client.get(url, {"part": 2}).text
+    first, second = client.get(url).text, client.get(url, {"part": 2}).text
     assert ("group number?" in first, "zero one" in first, f"{url}?part=2" in first) == (True, False, True)
     assert ("group number?" in second, "zero one" in second, "Next part" in second) == (False, True, False)

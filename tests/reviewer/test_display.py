@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from autoreview.schema.calls import Turn
 from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer.display.candidates import candidates
-from reviewer.display.conversation import conversation
+from reviewer.display.conversation import excerpt, transcript
 from reviewer.display.differences import align_characters, mark_words
 from tests.reviewer.factories import FORM
 
@@ -77,17 +77,17 @@ def test_words_are_shaded_by_confidence_or_else_by_disagreement(alternatives):
         Turn(speaker="bot", text="Number?"),
         Turn(speaker="human", alternatives=alternatives),
     ]
-    question, answer = conversation(turns, verdict())
-    assert not question.is_answer
+    question, answer = transcript(turns, [verdict()]).values()
+    assert not question.words
     assert [(word.text, word.doubt) for word in answer.words] == [("Eight,", "much"), ("D", "")]
 
 
 @pytest.mark.parametrize(
     ("suggestion", "ranks"),
     [
-        (Suggestion("X1", 0.1), [3, 4, 5, 6, 7, 8, 9, 10]),
-        (Suggestion("AD12", 0.1), [3, 4, 5, 6, 7, 8, 9, 12]),
-        (Suggestion("X1", 0.1, ("Alternative 11 reads X1",)), [3, 4, 5, 6, 7, 8, 9, 11]),
+        (Suggestion("X1", 0.1), [3, 4, 5, 6, 7]),
+        (Suggestion("AD12", 0.1), [3, 4, 5, 6, 12]),
+        (Suggestion("X1", 0.1, ("Alternative 11 reads X1",)), [3, 4, 5, 6, 11]),
     ],
 )
 def test_alternatives_keep_their_rank_and_those_behind_a_suggestion_are_in_view(suggestion, ranks):
@@ -96,9 +96,32 @@ def test_alternatives_keep_their_rank_and_those_behind_a_suggestion_are_in_view(
         Turn(speaker="bot", text="Number?"),
         Turn(speaker="human", alternatives=[{"text": text} for text in texts]),
     ]
-    _, answer = conversation(turns, verdict(suggestions=(suggestion,)))
-    assert [each.rank for each in answer.alternatives] == ranks
-    assert {each.rank for each in answer.more_alternatives} == set(range(3, 13)) - set(ranks)
+    judged = verdict(suggestions=(suggestion,))
+    shown = transcript(turns, [judged])
+    assert [each.rank for each in shown[1].alternatives] == list(range(3, 13))
+    assert excerpt(turns, shown, judged).answers[0].ranks == ranks
+
+
+@pytest.mark.parametrize(
+    ("passages", "timed", "marked", "stretch"),
+    [
+        ((), True, [], (10, 14)),
+        (((1, 6, 13),), True, [2, 3], (12, 13.5)),
+        (((1, 7, 8),), True, [2], (12, 12.5)),
+        (((1, 6, 13),), False, [2, 3], (10, 14)),
+    ],
+)
+def test_the_words_relied_on_are_marked_and_played(passages, timed, marked, stretch):
+    text = "It is AD 0156"
+    words = [{"word": word, "start": 10 + at, "end": 10.5 + at} for at, word in enumerate(text.split())]
+    heard = {"text": text, "words": words if timed else None}
+    turns = [
+        Turn(speaker="bot", text="Number?"),
+        Turn(speaker="human", alternatives=[heard], start=10, end=14),
+    ]
+    judged = verdict(passages=passages)
+    found = excerpt(turns, transcript(turns, [judged]), judged)
+    assert (found.answers[0].marked, found.stretches) == (marked, [stretch])
 
 
 def test_the_live_value_comes_first_and_is_not_repeated_as_a_suggestion():
@@ -106,3 +129,9 @@ def test_the_live_value_comes_first_and_is_not_repeated_as_a_suggestion():
     shown = candidates("AD0156", verdict(suggestions=ranked), "group_number", FORM)
     assert [each.value for each in shown] == ["AD0156", "8D0156", "B1", "B2"]
     assert [each.is_best for each in shown] == [False, True, False, False]
+
+
+def test_only_a_suggestion_near_the_live_value_is_lined_up_with_it():
+    ranked = (Suggestion("9750781950", 0.1), Suggestion("87930", 0.1))
+    shown = candidates("879301", verdict(suggestions=ranked), "group_number", FORM)
+    assert [drawn(each.runs) for each in shown] == ["87930[1]", "9750781950", "87930_"]

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from reviewer.models import Decision, Item, Reason
 from reviewer.services.review import reviewing
-from reviewer.services.review.queue import QueueFilter, item_next, item_skip, item_take
+from reviewer.services.review.leases import call_lease, leases_release
+from reviewer.services.review.queue import QueueFilter, item_next, item_skip
 from tests.reviewer.factories import make_call, queue
 
 pytestmark = pytest.mark.usefixtures("form")
@@ -47,18 +48,38 @@ def test_a_lease_runs_out(reviewer, supervisor):
     (item,) = queue(make_call())
     assert item_next(QueueFilter(reviewer)) == item
     assert item_next(QueueFilter(supervisor)) is None
-    assert not item_take(item, supervisor)
+    assert not call_lease(item.call_id, supervisor)
     Item.objects.update(leased_until=timezone.now())
     assert item_next(QueueFilter(supervisor)) == item
     assert item_next(QueueFilter(reviewer)) is None
 
 
 @pytest.mark.parametrize("only", [{"field": "agent_name"}, {"payer": "Summit"}, {"client": "Birch"}])
-def test_filtering_gives_back_the_fields_held_before(reviewer, supervisor, only):
+def test_another_filter_leaves_the_call_in_the_first_tab_leased(reviewer, supervisor, only):
     plain, wanted = queue(make_call(), make_call("c2", {"agent_name": "Kim"}, payer="Summit", client="Birch"))
     item_next(QueueFilter(reviewer))
     assert item_next(QueueFilter(reviewer, **only)) == wanted
+    assert item_next(QueueFilter(supervisor)) is None
+    leases_release(reviewer, [plain.call_id])
     assert item_next(QueueFilter(supervisor)) == plain
+
+
+def test_a_lease_covers_the_whole_call_whatever_the_filter(reviewer, supervisor):
+    name, number = queue(make_call("c1", TWO_FIELDS))
+    assert item_next(QueueFilter(reviewer, field="agent_name")) == name
+    assert item_next(QueueFilter(supervisor, field="group_number")) is None
+    Item.objects.filter(pk=number.pk).update(leased_to=None, leased_until=None)  # as when it is sent back
+    assert item_next(QueueFilter(supervisor)) is None
+
+
+def test_a_call_leased_ahead_gives_way_only_to_somebody_with_nothing_else(reviewer, supervisor, admin_user):
+    first, second, third = queue(make_call(), make_call("c2"), make_call("c3"))
+    assert item_next(QueueFilter(reviewer)) == first
+    assert item_next(QueueFilter(reviewer), ahead=True) == second
+    assert item_next(QueueFilter(supervisor)) == third
+    assert item_next(QueueFilter(supervisor), ahead=True) is None
+    assert item_next(QueueFilter(admin_user)) == second
+    assert not call_lease(second.call_id, reviewer)
 
 
 def test_a_limited_reviewer_gets_only_their_clients_calls(make_user):
@@ -71,6 +92,7 @@ def test_a_limited_reviewer_gets_only_their_clients_calls(make_user):
 def test_a_skipped_field_goes_to_somebody_else(reviewer, supervisor):
     (item,) = queue(make_call())
     item_skip(item_next(QueueFilter(reviewer)), reviewer)
+    leases_release(reviewer)
     assert item_next(QueueFilter(reviewer)) is None
     assert item_next(QueueFilter(supervisor)) == item
 

@@ -1,14 +1,13 @@
-"""The review screen's actions, through HTTP."""
+"""The review screen's page and its decisions, through HTTP."""
 
 import pytest
-from django.contrib.messages import get_messages
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from reviewer.models import Access, Call, Decision, Item, Source, Status
-from reviewer.services.decisions import Change, items_change
-from reviewer.services.delivery.feed import feed_read
+from reviewer.models import Access, Call, Decision, Item
+from tests.reviewer.desk import act, auto_approve, said, shown, started, stored, two_claims
 from tests.reviewer.factories import explain, make_call, queue
 
-HTMX = {"HX-Request": "true"}
 ACTIONS = [
     ("settle", {"value": "AD0156"}),
     ("not-given", {"reason": "call_back"}),
@@ -23,15 +22,6 @@ def item(form, client, reviewer):
     return explain(queue(make_call())[0], "8D0156", "AD0156")
 
 
-def act(client, action, target, **data):
-    data = {"item": target.pk, "version": target.version, **data}
-    return client.post(f"/review/{action}/", data, headers=HTMX)
-
-
-def stored(item):
-    return Item.objects.get(pk=item.pk)
-
-
 @pytest.mark.parametrize(
     ("typed", "status", "value"),
     [
@@ -42,17 +32,17 @@ def stored(item):
     ],
 )
 def test_a_typed_value_becomes_the_gold_value(client, item, typed, status, value):
-    assert "Nothing to review" in act(client, "settle", item, value=typed).text
+    assert f"{status} " in said(act(client, "settle", item, value=typed))
     item = stored(item)
     assert (item.status, item.value, item.decider, item.is_labelled) == (status, value, "rita", True)
 
 
-@pytest.mark.parametrize("insist", ["", "1"])
+@pytest.mark.parametrize("insist", ["", "misfit"])
 @pytest.mark.parametrize("typed", ["", "  ", "A\0B", "A" * 1001])
 def test_what_cannot_be_a_value_is_refused_even_on_insisting(client, item, typed, insist):
     response = act(client, "settle", item, value=typed, insist=insist)
     assert response.status_code == 422
-    assert "Save as typed" not in response.text
+    assert response.json()["insist"] == []
     assert not Decision.objects.exists()
 
 
@@ -74,6 +64,17 @@ def test_a_stale_submit_changes_nothing(client, item, supervisor, action, data):
     client.force_login(supervisor)
     assert "was corrected to 8D0156 by rita" in act(client, action, item, **data).text
     assert stored(item).value == "8D0156"
+
+
+def test_a_stale_escalation_gives_its_note_back(client, item, supervisor):
+    act(client, "escalate", item, note="Odd")
+    assert "Your note was: Two numbers" in said(act(client, "escalate", item, note="Two numbers"))
+
+
+@pytest.mark.parametrize("note", ["", " \n "])
+def test_an_escalation_needs_a_note(client, item, note):
+    assert act(client, "escalate", item, note=note).status_code == 422
+    assert not Decision.objects.exists()
 
 
 @pytest.mark.parametrize(("action", "data"), [*ACTIONS, ("skip", {})])
@@ -100,107 +101,62 @@ def test_an_escalated_field_is_for_supervisors_only(client, item):
     assert client.get("/escalations/").status_code == 403
 
 
-def test_undo_reopens_once_and_only_ones_own_decision(client, item, reviewer, supervisor):
-    act(client, "settle", item, value="8D0156")
-    undo = {"decision": Decision.objects.get().pk}
-    client.force_login(supervisor)
-    assert "Nothing was undone" in act(client, "undo", item, **undo).text
-    client.force_login(reviewer)
-    assert "is open again" in act(client, "undo", item, **undo).text
-    assert "Nothing was undone" in act(client, "undo", item, **undo).text
-    item = stored(item)
-    assert (item.status, item.value, item.is_labelled, item.version) == (Status.NEEDS_REVIEW, None, False, 2)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("Karen T 0630", "Caren T 0630"),
-        ("KARENT06302026", "CARENT06302026"),
-        ("karen-t-06/30/26", "caren-t-06/30/26"),
-        ("Karin T. 06302026", "Caren T. 06302026"),
-        ("Karin T June 30, 2026", "Caren T June 30, 2026"),
-        ("REF Karen T 06302026", "REF Caren T 06302026"),
-        ("06302026 KAREN T", "06302026 CAREN T"),
-    ],
-)
-def test_a_field_built_from_a_correction_comes_next_with_its_value_rebuilt(client, item, old, new):
-    name, reference = queue(make_call("c2", {"agent_name": "Karen T", "reference_number": old}))
-    explain(reference, old, derives_from=("agent_name",))
-    items_change([Change(reference, Status.AUTO_APPROVED, old)], source=Source.MODEL)
-    shown = act(client, "settle", name, value="Caren T").context
-    assert (shown["item"], shown["typed"]) == (reference, new)
-    assert [(each.value, each.is_best) for each in shown["candidates"]] == [(old, False), (new, True)]
-    assert "Reference number is built from it, and is open again" in shown["notice"].text
-
-
-def imported(reference):
-    fields = {
-        "agent_name": {"value": "Wryce A", "gold": "Bryce A"},
-        "reference_number": {"value": "Wryce A 02032026", "gold": reference},
-    }
-    return queue(make_call("old", fields))
-
-
-def undo_latest(client, item):
-    return act(client, "undo", item, decision=item.decisions.latest("pk").pk)
-
-
-@pytest.mark.parametrize(
-    ("gold", "typed"),
-    [
-        ("Bryce A 02022026", "Brice A 02022026"),
-        ("BRYCEA2026-02-02", "BRICEA2026-02-02"),
-        ("Brice A 02022026", None),
-        ("Bryce A 99887766", None),
-        ("XY02022026", None),
-    ],
-)
-def test_an_imported_value_reopens_if_it_is_the_old_name_and_a_date(client, item, gold, typed):
-    name, reference = imported(gold)
-    shown = act(client, "settle", name, value="Brice A").context
-    assert stored(reference).is_settled == (typed is None)
-    assert (shown["item"], shown["typed"]) == ((reference, typed) if typed else (item, "AD0156"))
-
-
-def test_undo_restores_an_import_and_what_was_built_from_it(client, item):
-    name, reference = imported("Bryce A 02022026")
-    for _ in range(2):
-        act(client, "settle", stored(name), value="Brice A")
-        assert "Agent name is Bryce A again" in undo_latest(client, name).text
-        assert [(each.status, each.value, each.decider) for each in map(stored, (name, reference))] == [
-            ("corrected", "Bryce A", "import"),
-            ("corrected", "Bryce A 02022026", "import"),
-        ]
-    delivered = [(each["field"], each["value"]) for each in feed_read(0, 100)[0]]
-    assert delivered[-2:] == [("agent_name", "Bryce A"), ("reference_number", "Bryce A 02022026")]
-
-
-@pytest.mark.parametrize(("action", "data"), [("settle", {"value": "8D0156"}), *ACTIONS[2:]])
-def test_undo_restores_another_persons_outcome(client, item, supervisor, action, data):
-    act(client, "not-given", item, reason="refused")
-    client.force_login(supervisor)
-    act(client, action, stored(item), **data)
-    undo_latest(client, item)
-    item = stored(item)
-    assert (item.status, item.reason, item.decider) == ("not_given", "refused", "rita")
-    assert item.escalated_at is None
-
-
-def test_undo_reopens_what_was_auto_approved(client, item):
-    items_change([Change(item, Status.AUTO_APPROVED, "AD0156")], source=Source.MODEL)
-    act(client, "settle", item, value="8D0156")
-    assert "is open again" in undo_latest(client, item).text
-    assert stored(item).status == Status.NEEDS_REVIEW
+def test_an_answer_holds_the_whole_call_only_if_the_page_is_behind(client, item):
+    first, second, third = queue(
+        make_call("c2", dict.fromkeys(["group_number", "reference_number", "agent_name"], "ABCD"), priority=1)
+    )
+    answer = act(client, "settle", first, value="ABCD", stamp=started(client)["sheet"]["stamp"]).json()
+    assert (answer["state"]["status"], "sheet" in answer) == ("settled", False)
+    auto_approve(third)
+    answer = act(client, "settle", second, value="ABCD", stamp=answer["stamp"]).json()
+    assert shown(answer, third)["state"]["status"] == "settled"
 
 
 def test_imported_history_can_be_corrected_with_its_answer_in_view(client, item):
     (old,) = queue(make_call("old", {"group_number": {"value": "AD0157", "gold": "AD0157"}}))
-    shown = client.get(f"/review/?item={old.pk}").context
-    assert [each.value for each in shown["candidates"]][:2] == ["AD0157", "AD0156"]
-    response = act(client, "settle", old, value="AD0156", single="1")
-    assert response.headers["HX-Redirect"] == f"/calls/{old.call_id}/"
+    value = shown(started(client, f"?item={old.pk}"), old)
+    assert [each["value"] for each in value["candidates"]][:2] == ["AD0157", "AD0156"]
+    act(client, "settle", old, value="AD0156")
     assert (stored(old).value, stored(old).historical) == ("AD0156", False)
+
+
+def test_a_group_is_sent_as_rows_with_its_broken_rules_and_expected_values(client, item):
+    items = two_claims()
+    start = started(client, "?field=claims:claims.paid")
+    singles, group = start["sheet"]["sections"]
+    assert (singles["items"], group["columns"]) == ([items["payer_id"].pk], ["Allowed", "Paid"])
+    assert [row["name"] for row in group["rows"]] == ["2026-03-02", "2026-04-06"]
+    assert group["rows"][1]["items"] == [items["claims.1.allowed"].pk, items["claims.1.paid"].pk]
+    (rule,) = start["sheet"]["broken"]
+    assert rule == {
+        "text": "Paid ≤ Allowed",
+        "items": [items["claims.0.paid"].pk, items["claims.0.allowed"].pk],
+    }
+    assert [shown(start, items["payer_id"])[name] for name in ("expected", "is_unexpected")] == [
+        "60045",
+        True,
+    ]
+    assert act(client, "settle", items["claims.0.date_of_service"], value="2026-01-01").status_code == 409
+
+
+def test_insisting_overrules_only_the_objections_that_were_seen(client, item):
+    items = two_claims()
+    assert act(client, "settle", items["claims.0.allowed"], value="80.10").status_code == 200
+    refusal = act(client, "settle", items["claims.0.paid"], value="120", insist="misfit").json()
+    assert refusal["problem"] == "This breaks a rule: Paid ≤ Allowed."
+    act(client, "settle", items["claims.0.paid"], value="120", insist=refusal["insist"])
+    assert stored(items["claims.0.paid"]).value == "120.00"
+
+
+def test_a_row_is_added_once_and_only_to_a_call_that_one_may_see(client, item, make_user):
+    row = {"call": two_claims()["payer_id"].call_id, "group": "claims", "rows": 2}
+    assert "already has a row" in act(client, "add-row", **row, key="3/2/2026").json()["problem"]
+    assert len(act(client, "add-row", **row, key="5/4/2026").json()["opened"]) == 2
+    assert "added already" in said(act(client, "add-row", **row, key="5/4/2026"))
+    assert started(client)["undo"] == []  # settling its key is no step of its own
+    client.force_login(make_user("omar", clients=["Birch"]))
+    assert act(client, "add-row", **row | {"rows": 3}, key="6/1/2026").status_code == 409
+    assert Item.objects.filter(added=True).count() == 3
 
 
 def test_logging_out_hands_the_field_back(client, item):
@@ -209,23 +165,15 @@ def test_logging_out_hands_the_field_back(client, item):
     assert stored(item).holder() is None
 
 
-def test_it_works_without_scripts(client, item):
-    data = {"item": item.pk, "version": 0, "payer": "Harborline"}
-    refused = client.post("/review/settle/", {**data, "value": "a1"})
-    assert (refused.status_code, 'value="a1"' in refused.text) == (422, True)
-    response = client.post("/review/settle/", {**data, "value": "AD0156"})
-    assert response.url == "/review/?payer=Harborline"
-    assert [str(message) for message in get_messages(response.wsgi_request)] == [
-        "Group number: approved as AD0156."
-    ]
-
-
 @pytest.mark.parametrize("path", ["/review/", "/calls/{}/", "/calls/"])
 def test_an_audit_looks_exactly_like_a_flagged_field(client, item, path):
     def page():
         lines = client.get(path.format(item.call_id)).text.splitlines()
-        return [line for line in lines if "csrf" not in line]
+        return [line for line in lines if "csrf" not in line and "idle-warning" not in line]
 
+    (_, settled) = queue(make_call("c2", {"group_number": "AD0156", "agent_name": "Kim"}, priority=1))
+    auto_approve(settled)
+    item = explain(settled.call.items.get(field="group_number"), "8D0156", "AD0156")
     flagged = page()
     Call.objects.update(audit=True, fairness="lottery")
     Item.objects.update(model_approved=True, certified=True, probability=0.9987)
@@ -240,7 +188,7 @@ def test_a_calls_text_stays_text(client, item):
     explain(item, f"{hostile}2", reasons=(hostile,), corrected={1: f"{hostile} too"})
     for path in ("/review/", "/calls/", f"/calls/{item.call_id}/"):
         text = client.get(path).text
-        assert "&lt;img" in text
+        assert "&lt;img" in text or "\\u003Cimg" in text
         assert "<img src=x" not in text
 
 
@@ -249,10 +197,16 @@ def test_each_viewing_is_logged_and_kept_out_of_caches(client, item, reviewer):
     assert list(Access.objects.values_list("kind", "user", "call")) == [("view", reviewer.pk, item.call_id)]
 
 
-@pytest.mark.parametrize("waiting", [1, 40])
-def test_query_counts(client, item, waiting, django_assert_num_queries):
-    queue(*(make_call(f"more{n}") for n in range(waiting)))
-    with django_assert_num_queries(16):
-        client.get("/review/")
-    with django_assert_num_queries(27):
-        act(client, "settle", item, value="8D0156")
+@pytest.mark.parametrize("action", ["settle", "next"])
+def test_queries_grow_neither_with_the_queue_nor_with_the_call(client, item, action):
+    def count(id, values):
+        target = explain(queue(make_call(id, values, priority=1))[0])
+        stamp = started(client)["sheet"]["stamp"]
+        with CaptureQueriesContext(connection) as queries:
+            assert act(client, action, target, value="8D0156", stamp=stamp).status_code == 200
+        target.call.delete()
+        return len(queries)
+
+    few = count("small", {"group_number": "AD0156"})
+    queue(*(make_call(f"more{n}") for n in range(40)))
+    assert count("large", dict.fromkeys(["group_number", "reference_number", "agent_name"], "AD0156")) == few

@@ -19,7 +19,7 @@ from reviewer.models import (
     Status,
     StoredVerdict,
 )
-from reviewer.services.review import reviewing
+from reviewer.services.review import reviewing, undoing
 from reviewer.services.review.queue import QueueFilter, item_next
 from reviewer.services.scoring import claims, scorer, training
 from tests.reviewer.factories import FORM, make_call, store
@@ -95,7 +95,7 @@ def test_a_rescan_leaves_alone_what_a_person_has_touched_or_is_looking_at(model,
     undone.refresh_from_db()
     decision = reviewing.item_settle(reviewing.Sighting(undone, 0, reviewer), "AD0156", FORM)
     item_next(QueueFilter(reviewer))
-    reviewing.decision_undo(decision.pk, reviewer)
+    undoing.decision_undo(decision.pk, reviewer)
     Item.objects.filter(pk=undone.pk).update(leased_to=None, leased_until=None)
     assert rescan(model, decision="approve", certified=True) == ["needs_review"] * 2 + ["auto_approved"]
 

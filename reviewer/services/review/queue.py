@@ -1,16 +1,13 @@
-"""Who gets which field next. A lease keeps two reviewers apart, and runs out by itself."""
+"""Who gets which call next."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.db import transaction
-from django.db.models import F, Func, Q, QuerySet, Value
-from django.utils import timezone
+from django.db.models import F, Func, QuerySet, Value
 
 from reviewer.models import Item, Status, User
 from reviewer.models.items import QUEUE_ORDER
-
-LEASE = timedelta(minutes=2)  # the review screen renews it while its reviewer is active
+from reviewer.services.review import leases
 
 
 @dataclass(frozen=True)
@@ -26,48 +23,42 @@ class QueueFilter:
     def items(self) -> QuerySet[Item]:
         visible = Item.objects.visible_to(self.user)
         waiting = visible.escalated() if self.escalated else visible.queued()
-        return waiting.filter(**self.filters)
+        columns = {"field_id": self.field, "payer": self.payer, "client": self.client}
+        return waiting.filter(**{column: value for column, value in columns.items() if value})
 
     @property
     def filters(self) -> dict[str, str]:
         return {name: value for name in ("field", "payer", "client") if (value := getattr(self, name))}
 
 
-@transaction.atomic(savepoint=False)
-def item_next(scope: QueueFilter) -> Item | None:
-    """Lease the first field in the queue, with the rest of its call. Asking again gives the same one."""
+def item_next(scope: QueueFilter, *, ahead: bool = False, besides: Collection[int] = ()) -> Item | None:
+    """The first value in the queue, with its whole call leased. Asking again gives the same one.
+
+    `ahead` asks for a call to have ready, and `besides` names those that the page has already.
+    """
     user = scope.user
     offered = scope.items().exclude(skipped_by__contains=[user.pk]).order_by(*QUEUE_ORDER)
-    if leases_renew(user):
-        # Named by key, so that Postgres looks these few up instead of walking the queue for them.
-        held = list(Item.objects.filter(leased_to=user).values_list("pk", flat=True))
-        if item := offered.filter(pk__in=held).first():
-            return item
-        leases_release(user)
-    free = offered.filter(_free_for(user))
-    # Locking the call keeps two arrivals from splitting it. A rescan may hold every call's lock, though.
-    for locks in (("self", "call"), ("self",)):
-        locked = free.select_related("call").select_for_update(skip_locked=True, no_key=True, of=locks)
-        if item := locked.first():
-            _lease(free.filter(call_id=item.call_id), user)
-            return item
+    running = leases.leased(escalated=scope.escalated).values_list("call_id", "leased_to", "leased_ahead")
+    calls: dict[tuple[bool, bool], set[int]] = {}
+    for call_pk, holder, is_ahead in running.distinct():
+        calls.setdefault((holder == user.pk, is_ahead), set()).add(call_pk)
+
+    def among(*, own: bool, is_ahead: bool) -> QuerySet[Item]:
+        return offered.filter(call_id__in=calls.get((own, is_ahead), ()))
+
+    choices = [among(own=True, is_ahead=True), offered.exclude(call_id__in=set().union(*calls.values()))]
+    if not ahead:
+        choices = [among(own=True, is_ahead=False), *choices, among(own=False, is_ahead=True)]
+    passed = set(besides)
+    for choice in choices:
+        while item := choice.exclude(call_id__in=passed).first():
+            taken = leases.call_lease(item.call_id, user, escalated=scope.escalated, ahead=ahead)
+            if taken and offered.filter(pk=item.pk).exists():  # or its last holder has just decided it
+                return item
+            passed.add(item.call_id)
+            if taken:
+                leases.leases_release(user, [item.call_id])
     return None
-
-
-def item_take(item: Item, user: User) -> bool:
-    """Lease one waiting item, out of turn. False if somebody else has it."""
-    waiting = Item.objects.filter(_free_for(user), pk=item.pk, status=Status.NEEDS_REVIEW)
-    return bool(waiting.update(leased_to=user, leased_until=timezone.now() + LEASE))
-
-
-@transaction.atomic(savepoint=False)
-def leases_renew(user: User) -> int:
-    return _lease(Item.objects.filter(leased_to=user), user)
-
-
-@transaction.atomic(savepoint=False)
-def leases_release(user: User) -> None:
-    _lease(Item.objects.filter(leased_to=user), None)
 
 
 def item_skip(item: Item, user: User) -> None:
@@ -76,7 +67,6 @@ def item_skip(item: Item, user: User) -> None:
         skipped_by__contains=[user.pk]
     )
     fresh.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_append"), touched=True)
-    Item.objects.filter(pk=item.pk, leased_to=user).update(leased_to=None, leased_until=None)
 
 
 def items_skipped(scope: QueueFilter) -> QuerySet[Item]:
@@ -85,14 +75,3 @@ def items_skipped(scope: QueueFilter) -> QuerySet[Item]:
 
 def items_unskip(items: QuerySet[Item], user: User) -> None:
     items.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_remove"))
-
-
-def _free_for(user: User) -> Q:
-    return Q(leased_until=None) | Q(leased_until__lt=timezone.now()) | Q(leased_to=user)
-
-
-def _lease(items: QuerySet[Item], user: User | None) -> int:
-    """Passes over locked rows, so it never waits for a decision and cannot deadlock with one."""
-    unlocked = items.order_by().select_for_update(skip_locked=True, no_key=True).values("pk")
-    until = timezone.now() + LEASE if user else None
-    return Item.objects.filter(pk__in=unlocked).update(leased_to=user, leased_until=until)

@@ -10,7 +10,7 @@ from reviewer.models import Call, Item, Reason, Scan, Source, Status, User
 from reviewer.models.bulk import insert_rows
 from reviewer.services.decisions import Change, is_same, items_change
 from reviewer.services.enqueuing import Job, enqueue
-from reviewer.services.review import queue
+from reviewer.services.review import leases
 
 
 @transaction.atomic
@@ -37,10 +37,8 @@ def row_add(call: Call, group: str, key_text: str, user: User, form: Form) -> li
     items_change([Change(item, Status.CORRECTED, value) for item in keys], source=Source.PERSON, user=user)
     Call.objects.filter(pk=call.pk).update(scan=Scan.NEW, attempts=0, scoring_until=None)
     enqueue(Job.SCORE)
-    opened = Item.objects.filter(pk__in=[item.pk for item in added if item not in keys]).order_by("pk")
-    for item in opened:
-        queue.item_take(item, user)
-    return list(opened.all())
+    leases.call_lease(call.pk, user)
+    return list(Item.objects.filter(pk__in=[item.pk for item in added if item not in keys]).order_by("pk"))
 
 
 def _new_key(text: str, key: str, items: list[Item], form: Form) -> str:

@@ -3,7 +3,7 @@
 import { isLocked } from "./login.js";
 
 const SPEEDS = [1, 1.25, 1.5, 2, 0.75];
-const MARGIN_S = 0.2; // recognisers cut their turns close
+const MARGIN_S = 0.3; // recognisers cut their turns and words close
 
 const bar = document.getElementById("player");
 const audio = bar.querySelector("audio");
@@ -12,9 +12,11 @@ const autoplay = bar.querySelector('[type="checkbox"]');
 const button = (name) => bar.querySelector(`[data-player="${name}"]`);
 
 let segments = [];
+let isCued = false; // nothing has been played since the value appeared
 let remaining = []; // the first is being played
 
 function play(seconds) {
+  isCued = false;
   audio.currentTime = Math.max(0, seconds);
   audio.play().catch(() => {}); // browsers refuse until the page's first key or click; Replay is at hand
 }
@@ -40,17 +42,13 @@ function showState() {
   position.ariaValueText = clock(time);
   bar.querySelector(".clock").textContent = audio.error ? "Cannot be played" : clock(time);
   button("toggle").textContent = audio.paused ? "Play" : "Pause";
-  const [start] = segments.find(([from, to]) => !audio.paused && time >= from && time <= (to ?? Infinity)) ?? [];
-  for (const seek of document.querySelectorAll(".answer .seek")) {
-    seek.closest(".answer").classList.toggle("playing", Number(seek.dataset.seek) === start);
-  }
 }
 
 export const player = {
-  load({ recording, segments: json }) {
+  load(recording, stretches) {
     audio.pause();
     bar.hidden = !recording;
-    segments = JSON.parse(json ?? "[]");
+    [segments, remaining, isCued] = [stretches, [], stretches.length > 0];
     if (!recording) return;
     if (audio.getAttribute("src") !== recording || audio.error) audio.src = recording;
     if (autoplay.checked && !isLocked()) playSegments(segments);
@@ -70,7 +68,11 @@ audio.addEventListener("timeupdate", () => {
 for (const name of ["timeupdate", "durationchange", "play", "pause", "error"]) audio.addEventListener(name, showState);
 
 button("replay").addEventListener("click", () => playSegments(segments.length ? segments : [[0, null]]));
-button("toggle").addEventListener("click", () => (audio.paused ? play(audio.ended ? 0 : audio.currentTime) : audio.pause()));
+button("toggle").addEventListener("click", () => {
+  if (!audio.paused) audio.pause();
+  else if (isCued) playSegments(segments);
+  else play(audio.ended ? 0 : audio.currentTime);
+});
 button("speed").addEventListener("click", () => setSpeed(SPEEDS[(SPEEDS.indexOf(audio.playbackRate) + 1) % SPEEDS.length]));
 position.addEventListener("input", () => {
   remaining = [];

@@ -24,7 +24,7 @@ from reviewer.services.dashboard import tallies
 from reviewer.services.delivery import feed, webhooks
 from reviewer.services.intake import importing
 from reviewer.services.retention import erasure
-from reviewer.services.review import queue, reviewing
+from reviewer.services.review import queue, reviewing, undoing
 from reviewer.services.scoring import scorer
 from tests.reviewer.data.helpers import erase, in_thread
 from tests.reviewer.factories import make_call, store
@@ -113,7 +113,7 @@ def test_everything_at_once_breaks_nothing_and_revives_nothing(transactional_db,
             except reviewing.Stale:
                 return
             if decision.pk % 2:
-                reviewing.decision_undo(decision.pk, user)
+                undoing.decision_undo(decision.pk, user)
 
     @in_thread
     def repeat(work):

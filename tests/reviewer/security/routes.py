@@ -9,7 +9,10 @@ SUPERVISORS = {"supervisor", "limited supervisor", *ADMINS}
 PEOPLE = {"reviewer", "limited reviewer", *SUPERVISORS}
 EVERYONE = {"nobody", "ingest", "read", "erase", *PEOPLE}
 
-DESK_ACTIONS = ("settle", "not-given", "dismiss", "escalate", "skip", "unskip", "undo", "hold")
+DESK_ACTIONS = (
+    *("settle", "not-given", "dismiss", "escalate", "skip", "unskip", "undo"),
+    *("add-row", "remove-row", "read", "next", "hold"),
+)
 ADMIN_LISTS = (
     *("field", "installation", "modelversion", "user", "decision", "access", "alert"),
     *("token", "vendorkey", "recordinghost", "recordingcopy", "webhook", "delivery"),
@@ -23,7 +26,7 @@ PAGES = {
     **dict.fromkeys(["api/", "api/docs", "api/openapi.json"], EVERYONE),
     **dict.fromkeys(["login/state/", "password/", "admin/password_change/"], PEOPLE),
     **dict.fromkeys(["review/", *(f"review/{action}/" for action in DESK_ACTIONS)], PEOPLE),
-    **dict.fromkeys(["calls/", "calls/<>/", "calls/<>/transcript/", "calls/<>/recording/"], PEOPLE),
+    **dict.fromkeys(["calls/", "calls/<>/", "calls/<>/recording/"], PEOPLE),
     **dict.fromkeys(
         ["escalations/", "export/", "dashboard/", "dashboard/report/", "recognition/"], SUPERVISORS
     ),

@@ -35,7 +35,7 @@ def test_a_login_lasts_while_it_is_used_and_ends_when_it_is_not(form, admin_clie
 @pytest.mark.parametrize(
     ("method", "url", "headers", "extends"),
     [
-        ("get", "/review/?poll=1", HTMX, False),
+        ("post", "/review/next/", HTMX, False),
         ("get", "/admin/reviewer/modelversion/1/progress/", HTMX, False),
         ("get", "/admin/", {"Sec-Fetch-Mode": "navigate"}, False),  # reloaded by a finished retrain
         ("post", "/review/hold/", HTMX, False),

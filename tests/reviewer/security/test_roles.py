@@ -166,10 +166,12 @@ def test_a_limited_supervisor_changes_nothing_of_another_client(foreign, client,
     User.objects.filter(pk=user.pk).update(clients=["Alder"])
     client.force_login(user)
     before = state()
-    aimed = {"item": foreign.pk, "skipped": foreign.pk, "version": foreign.version, "value": "AB1234"}
+    aimed = {"item": foreign.pk, "call": foreign.call_id, "version": foreign.version, "value": "AB1234"}
     aimed |= {"reason": "call_back", "decision": Decision.objects.get(user=user).pk, "client": foreign.client}
+    aimed |= {"note": "Odd", "words": "A B", "group": "claims", "rows": 0}
     for action in DESK_ACTIONS:
-        assert client.post(f"/review/{action}/", aimed).status_code in (302, 409)
+        answer = client.post(f"/review/{action}/", aimed)
+        assert (answer.status_code in (200, 409), MARKER in answer.text) == (True, False)
     for scope, key in [
         ("all", ""),
         ("client", foreign.client),

@@ -89,5 +89,5 @@ def test_the_word_model_shades_flagged_and_audited_fields_alike(form, client, re
     assert [bool(item.evidence.verdict.doubts) for item in Item.objects.order_by("pk")] == [True, True, False]
     client.force_login(reviewer)
     shown = client.get("/review/").text
-    assert 'title="Probably misheard">A</span>' in shown
-    assert 'title="Possibly misheard">zero</span>' in shown
+    assert '"text": "A", "doubt": "much"' in shown
+    assert '"text": "zero", "doubt": "some"' in shown
