@@ -2,6 +2,5 @@
 
 from autoreview.schema.plugins import Slot, register
 
-register(Slot.TAGGED_READING, "autoreview.extras.cold_start.volunteered:tagged_reading")
 register(Slot.WORD_MODEL, "autoreview.extras.recognition.words:WordModel")
 register(Slot.SECOND_STAGE, "autoreview.extras.language_models.cascade.cascade:Cascade")

@@ -269,7 +269,8 @@ def _reporting() -> Iterator[_Source]:
 
 def _table(certificate: Certificate) -> Table:
     table = Table("Field", "Fair labels", "Approved", "Wrong", "Precision, 95% interval", "Recall", box=None)
-    for name, figures in certificate.fields.items():
+    nulls = {f"{name}, not given": figures for name, figures in certificate.nulls.items() if figures.approved}
+    for name, figures in sorted((certificate.fields | nulls).items()):
         if figures.threshold is None:
             table.add_row(Text(name), f"{figures.labels:,}", "", "", figures.note, "-")
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Protocol, Self
@@ -15,8 +16,9 @@ from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.correct.labels import rewrite
 from autoreview.kinds.audible import from_audible, identity, to_audible
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.gathering import gather
+from autoreview.link.heads import Heads
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
@@ -32,12 +34,15 @@ from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import effects_of
 from autoreview.verify.redacted import withhold
 from autoreview.verify.scoring import Score, decode, score
+from autoreview.verify.shortlist import NULL
 from autoreview.verify.verifier import Verifier
 
 SUGGESTIONS = 3
 BATCH_CALLS = 200
 BATCH_CHARS = 500_000  # of answers, so that a batch of long calls takes no more memory than a usual one
 _FIELD_CHARS = 100  # what a field weighs without any
+
+Thresholds = dict[tuple[str, bool], FieldFigures | Reason]  # by field id, and whether the live value is null
 
 
 class SecondStage(Protocol):
@@ -51,7 +56,7 @@ class SecondStage(Protocol):
     def pip_extra(self) -> str | None:
         """The optional dependencies that it needs to run."""
 
-    def rescore(self, scores: list[Score], calls: Sequence[Call], forms: Forms, llm: Any) -> list[Score]: ...
+    def rescore(self, scores: list[Score], calls: Sequence[Call], llm: Any) -> list[Score]: ...
 
     def summary(self) -> list[str]: ...
 
@@ -129,13 +134,14 @@ class Model:
     def scores(
         self, calls: Iterable[Call], form: OneOrMoreForms | None = None, llm: Any = None
     ) -> Iterator[Score]:
-        forms, cascade = self._today(form), None if self.outdated else self.cascade
+        forms = Forms(one.worded_as(self.forms.by_name.get(one.name, one)) for one in self._today(form))
+        cascade = None if self.outdated else self.cascade
         for batch in _batches(calls, forms, keep_calls=bool(cascade)):
             scores = score(
                 decode(Batch([e for fields, _, _ in batch for e in fields]), self.corrector), self.verifier
             )
             owners = [call for fields, call, _ in batch if call for _ in fields]
-            scores = cascade.rescore(scores, owners, forms, llm) if cascade else scores
+            scores = cascade.rescore(scores, owners, llm) if cascade else scores
             profiles = [profile for fields, _, profile in batch for _ in fields]
             for entry, profile in zip(scores, profiles, strict=True):
                 entry.profile = profile
@@ -144,11 +150,14 @@ class Model:
     def _today(self, form: OneOrMoreForms | None) -> Forms:
         return self.forms if form is None else Forms.of(form)
 
-    def _thresholds(self, forms: Forms) -> dict[str, FieldFigures | Reason]:
+    def _thresholds(self, forms: Forms) -> Thresholds:
         """Each field's thresholds, or why it has none."""
-        return {field_id: self._threshold(*forms.fields[field_id]) for field_id in forms.scored}
+        return {
+            key: self._threshold(*forms.fields[key[0]], key[1])
+            for key in product(forms.scored, (False, True))
+        }
 
-    def _threshold(self, form: Form, name: str) -> FieldFigures | Reason:
+    def _threshold(self, form: Form, name: str, of_nulls: bool) -> FieldFigures | Reason:
         if self.certificate is None:
             return Reason.UNTRAINED
         if self.outdated:
@@ -156,13 +165,17 @@ class Model:
         frozen = self.forms.by_name.get(form.name)
         if frozen is None or not form.reads_like(frozen, name):
             return Reason.REDEFINED
-        figures = self.certificate.fields[form.field_id(name)]
-        return Reason.UNCERTIFIED if figures.threshold is None else figures
+        figures = (self.certificate.nulls if of_nulls else self.certificate.fields).get(form.field_id(name))
+        if figures is None or figures.threshold is None:
+            return Reason.NULLS_UNCERTIFIED if of_nulls else Reason.UNCERTIFIED
+        return figures
 
-    def _verdict(self, entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Verdict:
+    def _verdict(self, entry: Score, thresholds: Thresholds) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
         held_back = held_back or (Reason.UNLIKE if self._unlike(entry) else None)
         scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
+        heard = [(audible, p) for audible, p in entry.ranked if audible and _is_heard(evidence)]
+        best = entry.ranked[0][0] if entry.ranked else NULL
         suggestions = tuple(
             Suggestion(
                 _written(audible, evidence),
@@ -170,11 +183,10 @@ class Model:
                 evidence_for(audible, evidence, scope),
                 self._recalled_from(audible, entry),
             )
-            for audible, p in entry.ranked[:SUGGESTIONS]
-            if evidence.attempts or evidence.source
+            for audible, p in heard[:SUGGESTIONS]
         )
-        reasons = evidence_for(evidence.live_audible, evidence, scope) if live else ()
-        if suggestions and identity(entry.ranked[0][0]) != live and not evidence.source:
+        reasons = evidence_for(evidence.live_audible, evidence, scope) if live or not best else ()
+        if suggestions and identity(heard[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
         if entry.veto and entry.veto.is_fact and entry.veto is not Reason.BREAKS_RULE:
             reasons = (entry.veto.wording, *reasons)
@@ -187,14 +199,15 @@ class Model:
             suggestions=suggestions,
             reasons=tuple(dict.fromkeys([*disagreements(evidence), *reasons])),
             held_back=self._worded(held_back, entry) if held_back else None,
-            certified=not isinstance(thresholds[evidence.field_id], Reason),
+            certified=not isinstance(thresholds[evidence.field_id, evidence.live is None], Reason),
             questions=evidence.questions,
             attempts=evidence.shown,
-            corrected=_corrected(evidence, entry.ranked[0][0], suggestions[0].value) if suggestions else {},
+            corrected=_corrected(evidence, heard[0][0], suggestions[0].value) if suggestions else {},
             derives_from=(evidence.source,) if evidence.source else (),
             code=held_back,
             outage=entry.outage,
-            proposal=suggestions[0].value if suggestions else None,
+            proposal=_written(best, evidence) if best else None,
+            passages=evidence.relied_on(identity(best) or live),
             broken_rules=evidence.broken_rules,
         )
 
@@ -255,6 +268,7 @@ class Model:
                 "channel": self.corrector.channel.to_json(),
                 "history": self.corrector.history.to_json(),
                 "lexicon": self.corrector.lexicon.to_json(),
+                "heads": self.corrector.heads.to_json(),
                 "words": self.words and self.words.to_json(),
                 "verifier": self.verifier.to_json(),
                 "cascade": self.cascade and self.cascade.to_json(),
@@ -280,6 +294,7 @@ class Model:
                 Channel.from_json(saved.channel),
                 History.from_json(saved.history),
                 Lexicon.from_json(saved.lexicon),
+                Heads.from_json(saved.heads),
             ),
             Verifier.from_json(saved.verifier),
             saved.certificate,
@@ -300,7 +315,7 @@ def _batches(
     batch: list[tuple[list[FieldEvidence], Call | None, Profile]] = []
     chars = 0
     for call in calls:
-        fields = gather(call, finder_for(forms.for_call(call)))
+        fields = gather(call, forms.for_call(call))
         withhold(fields, call)
         batch.append((fields, call if keep_calls else None, Profile.of(call)))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
@@ -319,11 +334,13 @@ def _optional_part(slot: Slot, saved: Any) -> Any:
 
 def fingerprint(fields: Sequence[FieldEvidence]) -> str:
     """Tells a call from another with the same id, such as a row number."""
-    return sha256(repr(sorted((e.call, e.name, e.live or "") for e in fields)).encode()).hexdigest()[:12]
+    return sha256(
+        repr(sorted((e.call, e.name, e.live or "") for e in fields if not e.left_out)).encode()
+    ).hexdigest()[:12]
 
 
-def _held_back(entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Reason | None:
-    threshold = thresholds[entry.evidence.field_id]
+def _held_back(entry: Score, thresholds: Thresholds) -> Reason | None:
+    threshold = thresholds[entry.evidence.field_id, entry.evidence.live is None]
     if entry.veto:
         return entry.veto
     if isinstance(threshold, Reason):
@@ -333,6 +350,11 @@ def _held_back(entry: Score, thresholds: dict[str, FieldFigures | Reason]) -> Re
     if entry.payer_is_new and entry.probability < threshold.stranger_threshold:
         return Reason.WEAK_FOR_NEW_PAYER
     return Reason.SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
+
+
+def _is_heard(evidence: FieldEvidence) -> bool:
+    """Whether anything in the call may be the value of this field, and so worth suggesting."""
+    return bool(evidence.source or (evidence.attempts and evidence.not_given < 0.99))
 
 
 def _written(audible: str, evidence: FieldEvidence) -> str:
@@ -345,7 +367,9 @@ def _written(audible: str, evidence: FieldEvidence) -> str:
         and identity(audible) == identity(evidence.live_audible)
     ):
         return evidence.live
-    return from_audible(audible, evidence.definition, evidence.locale)
+    return evidence.written.get(identity(audible)) or from_audible(
+        audible, evidence.definition, evidence.locale
+    )
 
 
 def _corrected(evidence: FieldEvidence, audible: str, written: str) -> dict[int, str]:

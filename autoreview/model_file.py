@@ -32,6 +32,7 @@ class Saved(BaseModel, defer_build=True):
     channel: Annotated[list[tuple[str, str, str, _Weight]], FailFast()]
     history: Annotated[list[tuple[str, str, str, Annotated[str, Field(min_length=1)], _Count]], FailFast()]
     lexicon: dict[str, dict[str, _Count]] | None
+    heads: Any = None
     words: Any
     verifier: Any
     cascade: Any = None

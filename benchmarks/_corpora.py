@@ -11,6 +11,7 @@ from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form, load_form
 
 BENEFITS = Path(str(files("autoreview"))) / "sample" / "benefits"
+TALK = BENEFITS.with_name("talk")
 OUTSIDE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 

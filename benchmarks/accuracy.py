@@ -1,87 +1,17 @@
 """Precision and recall on calls that training has not seen, beside two baselines. Prints Markdown."""
 
 import argparse
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
 
-from autoreview.kinds.audible import identity
-from autoreview.kinds.values import same
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
-from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
 from autoreview.training import train
-from autoreview.verify.drift import Share, interval
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load
+from benchmarks._outcomes import header, hindsight_row, outcomes, row, share
+from benchmarks._talk import report_talk
 
 PAYER_FOLDS = 4
-
-
-@dataclass(frozen=True)
-class Outcome:
-    field: str
-    right: bool
-    approved: bool
-    score: float  # negative where vetoed
-    has_value: bool
-    reads_as_live: bool
-    gold_suggested: bool
-
-
-def outcomes(model: Model, calls: list[Call]) -> list[Outcome]:
-    form, finder = model.form, finder_for(model.form)
-    fields = [(call, evidence) for call in calls for evidence in gather(call, finder)]
-    results = []
-    for (call, evidence), verdict, score in zip(fields, model.check(calls), model.scores(calls), strict=True):
-        gold, definition = call.fields[verdict.field].gold, evidence.definition
-        reading = evidence.attempts[-1][0].reading.best if evidence.attempts else None
-        results.append(
-            Outcome(
-                verdict.field,
-                gold is not None and same(verdict.value, gold, definition, form.locale),
-                verdict.decision == "approve",
-                -1.0 if score.veto else verdict.probability,
-                verdict.value is not None,
-                reading is not None and identity(reading) == identity(evidence.live_audible),
-                any(same(s.value, gold, definition, form.locale) for s in verdict.suggestions[:3]),
-            )
-        )
-    return results
-
-
-def share(hits: int, count: int) -> str:
-    if not count:
-        return "none approved"
-    low, high = interval(Share(hits, count))
-    return f"{hits / count:.3f} ({low:.3f}–{high:.3f})"
-
-
-def row(
-    label: str, results: list[Outcome], approves: Callable[[Outcome], bool] = lambda o: o.approved
-) -> None:
-    approved = [outcome for outcome in results if approves(outcome)]
-    hits, right = sum(outcome.right for outcome in approved), sum(outcome.right for outcome in results)
-    print(
-        f"| {label} | {len(approved):,} | {len(approved) - hits} | {share(hits, len(approved))} | "
-        f"{share(hits, right)} |"
-    )
-
-
-def best_threshold(results: list[Outcome], target: float) -> float:
-    """The lowest threshold that meets the target on these very calls, which only hindsight can find."""
-    ranked = sorted(
-        (outcome for outcome in results if outcome.score >= 0), key=lambda outcome: -outcome.score
-    )
-    rights = accumulate(outcome.right for outcome in ranked)
-    met = [o.score for n, (o, right) in enumerate(zip(ranked, rights, strict=True), 1) if right >= target * n]
-    return min(met, default=2.0)
-
-
-def header(title: str) -> None:
-    print(f"\n### {title}\n\n| Policy | Approved | Wrong | Precision | Recall |\n|---|--:|--:|---|---|")
 
 
 def report(
@@ -96,12 +26,7 @@ def report(
     )
     for target in targets:
         row(f"Auto Review, certified at {target:.0%}", by_target[target])
-    threshold = best_threshold(results, 0.98)
-    row(
-        "Auto Review, best threshold for 98% in hindsight",
-        results,
-        lambda outcome: outcome.score >= threshold,
-    )
+    hindsight_row(results, 0.98)
     for name, own in groupby(sorted(results, key=lambda o: o.field), key=lambda o: o.field):
         row(f"`{name}`, certified at {targets[0]:.0%}", list(own))
     wrong = [outcome for outcome in results if not outcome.right]
@@ -136,6 +61,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=OUTSIDE_DATA, help="a folder that holds evi/")
     evi = parser.parse_args().data / "evi"
+    report_talk("benefits")
+    report_talk("claims")
     earlier, later, form = load(BENEFITS, "train"), load(BENEFITS, "dev"), form_in(BENEFITS)
     report("benefits (synthetic)", earlier, later, form, (0.99, 0.98))
     report(

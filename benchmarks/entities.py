@@ -1,4 +1,4 @@
-"""The tagger on written test sets and on real earnings calls, and what it adds to suggestions."""
+"""The tagger on written test sets and on real earnings calls."""
 
 import json
 import sys
@@ -6,18 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from time import process_time
-from unittest.mock import patch
 
 import numpy as np
 
-from autoreview.extras.cold_start import rules, tagger, volunteered
+from autoreview.extras.cold_start import rules, tagger
 from autoreview.extras.cold_start.spans import LABELS, Entity, parse_markup
 from autoreview.extras.cold_start.training import train_tagger
-from autoreview.kinds.values import same
-from autoreview.link.answers import asked_fields
-from autoreview.model import Model
-from autoreview.schema.calls import Call
-from benchmarks._corpora import BENEFITS, form_in, load
 from benchmarks._recognition import bootstrap, options, read_rows
 
 Sample = tuple[str, list[Entity]]
@@ -25,7 +19,7 @@ Pair = tuple[list[Entity], list[Entity]]  # expected and found
 
 TEST_SETS = Path(__file__).with_name("data")
 EARNINGS_LABELS = {"PERSON": "NAME", "DATE": "ISSUE_DATE", "PRODUCT": "PRODUCT"}
-PARTS = ("talk", "earnings21", "suggestions")
+PARTS = ("talk", "earnings21")
 
 
 def counts(pairs: Sequence[Pair], label: str | None = None, overlap: float = 1.0) -> np.ndarray:
@@ -97,37 +91,6 @@ def report_earnings(model: tagger.Tagger, folder: Path) -> None:
         print(f"  trained on {name:22}", ",  ".join(scores))
 
 
-def top_ranks(model: Model, calls: list[Call]) -> str:
-    form, gold = model.form, {(c.id, name): v.gold for c in calls for name, v in c.fields.items()}
-    started = process_time()
-    verdicts = [verdict for verdict in model.check(calls) if gold[verdict.call, verdict.field]]
-    ms = (process_time() - started) / len(gold) * 1000
-    hits = [
-        [same(s.value, gold[v.call, v.field], form.fields[v.field], form.locale) for s in v.suggestions]
-        for v in verdicts
-    ]
-    first, any_of = np.mean([any(row[:1]) for row in hits]), np.mean([any(row) for row in hits])
-    return f"top-1 {first:.3f}  top-3 {any_of:.3f}  {ms:.2f} ms a field"
-
-
-def without_values(call: Call) -> Call:
-    fields = {name: given.model_copy(update={"value": None}) for name, given in call.fields.items()}
-    return call.model_copy(update={"fields": fields})
-
-
-def report_suggestions(folder: Path) -> None:
-    form, calls = form_in(folder), load(folder, "train")
-    unasked = [c.model_copy(update={"turns": [t for t in c.turns if t.speaker != "bot"]}) for c in calls]
-    assert not any(asked_fields(call, form) for call in unasked)
-    print(f"{folder.name} train: {sum(len(call.fields) for call in calls):,} fields, no reviews")
-    model = Model.untrained(form)
-    for name, given in (("live values", list), ("null values", lambda some: list(map(without_values, some)))):
-        print(f"  asked, {name}                    ", top_ranks(model, given(calls)))
-        with patch.dict(volunteered.LABEL_OF, clear=True):
-            print(f"  unasked, {name}, readers alone   ", top_ranks(model, given(unasked)))
-        print(f"  unasked, {name}, with the tagger ", top_ranks(model, given(unasked)))
-
-
 def predict(path: Path, fetch: Callable[[], tagger.Tagger]) -> None:
     texts = [row.get("text") if isinstance(row, dict) else None for row in read_rows(path)]
     for number, text in enumerate(texts, 1):
@@ -158,9 +121,6 @@ def main() -> None:
         report_talk(model)
     if "earnings21" in parts:
         report_earnings(model, given.data / "earnings21")
-    if "suggestions" in parts:
-        for folder in (BENEFITS, given.data / "evi"):
-            report_suggestions(folder)
 
 
 if __name__ == "__main__":

@@ -11,8 +11,7 @@ import numpy as np
 
 import autoreview
 from autoreview.extras.recognition.words import WordModel
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import load_form
 from autoreview.training.lessons import lessons_of
@@ -67,9 +66,9 @@ def report(name: str, splits: list[tuple[list[Row], list[Row]]]) -> None:
 
 def report_sample() -> None:
     """The model as a retrain fits it, taught and scored by pseudo-labels."""
-    finder = finder_for(load_form(SAMPLE / "fields.toml"))
+    form = load_form(SAMPLE / "fields.toml")
     known, new = (
-        [(call.id, lesson) for call in calls for lesson in lessons_of(call, gather(call, finder))]
+        [(call.id, lesson) for call in calls for lesson in lessons_of(call, gather(call, form))]
         for calls in (map(Call.model_validate, read_rows(SAMPLE / f"{s}.jsonl.gz")) for s in ("train", "dev"))
     )
     scored = predictions(

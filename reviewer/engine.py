@@ -16,6 +16,7 @@ from autoreview.forms.ready import TITLES as READY_FORMS
 from autoreview.forms.ready import ready_form, ready_text
 from autoreview.forms.rules import BrokenRule, broken_rules
 from autoreview.kinds.values import normalize, same
+from autoreview.link.triggers import first_questions
 from autoreview.schema.calls import Call, Turn, Word
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
 from autoreview.spoken.derived import begins_with, with_name
@@ -46,6 +47,7 @@ __all__ = [
     "draft_fields",
     "draft_label",
     "files_in",
+    "first_questions",
     "normalize",
     "probation_progress",
     "read_sources",
@@ -111,16 +113,8 @@ def extras_named(names: Collection[str], store: "Store") -> Extras | None:
 
 
 def asked_fields(call: Call, form: Form) -> list[str]:
-    from autoreview.link import answers
-
-    return answers.asked_fields(call, form)
-
-
-def first_questions(call: Call, form: Form) -> dict[str, int]:
-    """For each field that the bot asked for, the turn in which it first did."""
-    from autoreview.link.answers import find_answers
-
-    return {name: found.questions[0] for name, found in find_answers(call, form).items() if found.questions}
+    asked = first_questions(call, form)
+    return [name for name in form.fields if name in asked]
 
 
 def read_words(words: str, name: str, form: Form, started_at: datetime | None) -> str:

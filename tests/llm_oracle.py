@@ -8,8 +8,7 @@ import autoreview
 from autoreview.extras.language_models.cases import cases_of
 from autoreview.extras.language_models.llm import prompts
 from autoreview.formats import read_calls
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.schema.forms import load_form
 
 SAMPLE = Path(autoreview.__file__).parent / "sample" / "benefits"
@@ -22,8 +21,7 @@ def sample(split):
 
 
 def cases_in(call, form=FORM):
-    finder = finder_for(form)
-    return cases_of(call, gather(call, finder), finder)
+    return cases_of(call, [evidence for evidence in gather(call, form) if not evidence.left_out])
 
 
 def oracle(calls):

@@ -12,6 +12,7 @@ from autoreview.correct.labels import register_of
 from autoreview.correct.names import decode_names
 from autoreview.correct.wholes import decode_whole
 from autoreview.link.evidence import FieldEvidence
+from autoreview.link.heads import Heads
 from autoreview.spoken.sounds import Register
 from autoreview.transcript.lexicon import Lexicon
 
@@ -32,6 +33,7 @@ class Corrector:
     channel: Channel = field(default_factory=Channel)
     history: History = field(default_factory=History)
     lexicon: Lexicon = field(default_factory=Lexicon)
+    heads: Heads = field(default_factory=Heads)
 
     def scope(self, evidence: FieldEvidence, as_stranger: bool = False) -> FieldHistory:
         return self.history.scope(evidence.field_id, evidence.payer, evidence.client, as_stranger)

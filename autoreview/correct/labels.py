@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from autoreview.correct.alignment import MAX_TARGET, Hearings, align
 from autoreview.correct.channel import Channel
-from autoreview.link.evidence import FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.hearing import Heard
 from autoreview.spoken.sounds import NOTHING, Register, Sounds
 from autoreview.spoken.tokens import offsets
 

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
-from autoreview.budget import Exhausted
 from autoreview.formats.names import squash
 from autoreview.formats.transcripts import Stretch
+from autoreview.link.triggers import triggers_of
 from autoreview.schema.calls import MAX_TEXT_CHARS, Alternative
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
@@ -59,17 +58,10 @@ def _named(named: str, labels: list[str]) -> str:
 
 def _askers(stretches: Sequence[Stretch], form: Form) -> dict[str, str | None]:
     """Who first names each field. An answer often repeats the trigger, but only after the question."""
-    from autoreview.link.answers import finder_for
 
-    askers: dict[str, str | None] = {}
     ordered = sorted(stretches, key=lambda stretch: "?" not in stretch.text)
-    with suppress(Exhausted):  # the first askers are known long before
-        for stretch, names in zip(
-            ordered, finder_for(form).asked_in([one.text for one in ordered]), strict=True
-        ):
-            for name in names:
-                askers.setdefault(name, stretch.speaker)
-    return askers
+    first = triggers_of(form).first_in(enumerate(stretch.text for stretch in ordered))
+    return {name: ordered[number].speaker for name, number in first.items()}
 
 
 def mend_sentences(stretches: Sequence[Stretch], speaker: str) -> list[Stretch]:

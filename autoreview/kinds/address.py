@@ -1,6 +1,7 @@
 """A postal address, written PO Box 30271, Salt Lake City, UT 84130."""
 
 import re
+from itertools import chain
 
 from autoreview.kinds.base import Kind
 from autoreview.kinds.text import chance_of_slips
@@ -13,6 +14,8 @@ from autoreview.spoken.tokens import Tokens
 _EXAMPLE = "PO Box 30271, Salt Lake City, UT 84130"
 _MAX_CHARS = 300
 _US_ENDING = re.compile(r", [A-Z]{2} \d{5}(-\d{4})?$")
+_US_LAYOUT = re.compile(rf"(PO Box \d+|\d+ [^,]+(, [^,]+)?), [A-Za-z .]+{_US_ENDING.pattern}")
+_STRAY = 4
 
 
 class Address(Kind):
@@ -20,6 +23,10 @@ class Address(Kind):
     written_as = f"an address such as {_EXAMPLE}"
     keeps_spelling = True
     identifies = True
+    free_text = True
+    gap = 3
+    margin = 0
+    comes_in_parts = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         """One that the usual layout cannot hold whole, such as a foreign one, stays as it was typed."""
@@ -34,8 +41,12 @@ class Address(Kind):
         return address_key(value[:_MAX_CHARS]).replace(" ", "") + value[_MAX_CHARS:]
 
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
-        """`text` holds the words of the address, and no others."""
-        value = self.to_audible(text, asking.definition, asking.locale)
+        """A few words at either end of `text` are left out, if that leaves an address in the usual layout."""
+        words = re.sub(r"(?<=\d) in\b", ",", text[:_MAX_CHARS]).split()
+        cuts = (words[start : len(words) - end] for end in range(_STRAY) for start in range(_STRAY))
+        values = (self.to_audible(" ".join(cut), asking.definition, asking.locale) for cut in cuts)
+        whole = next(values)
+        value = next(filter(_US_LAYOUT.fullmatch, chain([whole], values)), whole)
         return Reading({value: 1.0}, span=(0, len(tokens))) if _is_address(value) else Reading()
 
     def to_audible(self, value: str, definition: FieldDefinition, locale: Locale) -> str:

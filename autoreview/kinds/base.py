@@ -4,11 +4,12 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 
+from rapidfuzz.distance import Indel
+
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken.facets import GENERAL, Jargon
 from autoreview.spoken.numbers import teens_and_tens
-from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.readings import Asking, Reading, Role
 from autoreview.spoken.sounds import Register
 from autoreview.spoken.tokens import Tokens
 
@@ -18,18 +19,29 @@ GAPS = re.compile(r"[\s\-‐-―−]+")
 class Kind(ABC):
     family: int  # all that the verifier is told of the kind; those that are misheard alike share one
     register: Register | None = None  # for a kind that is heard character by character, rather than whole
-    jargon: Jargon = GENERAL  # the words that say whose such a value is
     written_as: str | None = None  # the format, as a language model is told it
     keeps_spelling = False  # a suggestion equal to the live value keeps its dashes, accents and capitals
     identifies = False  # it stands for someone or something, so reviewers are told if it was seen before
     closed = False  # one of a few words
-    yes_or_no = False  # "yes" answers the question, and does not agree to a read-back
-    free_text = False  # two hearings seldom match to the letter, so a later one overrules nothing
+    free_text = False  # its grammar takes the text rather than the tokens, and two hearings seldom match
     alphanumeric = False  # any letters, digits and marks, and perhaps a name and a date
+
+    # How the reader's marks on words become a passage.
+    roles: tuple[Role, ...] = (Role.VALUE,)  # those in which a word can give such a value
+    gap = 0  # unmarked pieces that may lie inside a value
+    fringe = 0.1  # a word beside it may be part of it if it has this share of the strongest word's mark
+    margin = 2  # unmarked tokens on each side that the grammar sees
+    comes_in_parts = False  # a later turn may go on with it
+    verbatim = False  # it is suggested as the transcript writes it
 
     @property
     def is_name(self) -> bool:
         return self.register == "name"
+
+    @property
+    def is_garbled_easily(self) -> bool:
+        """Whether two tries at one value may have nothing in common."""
+        return bool(self.register) or self.stray_chance < 1e-4
 
     # As it is written.
 
@@ -63,6 +75,19 @@ class Kind(ABC):
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
         """The audible values in one alternative, which is given both as text and as tokens."""
 
+    def implied(self, role: Role) -> str | None:
+        """The audible value that words in this role give, whatever they read as."""
+        return None
+
+    def other_share(self, reading: Reading) -> dict[str, float]:
+        return {}
+
+    def resembles(self, value: str, heard: str) -> bool:
+        """Whether words that read as `heard` may be a try at saying `value`."""
+        if self.register or self.free_text:
+            return Indel.normalized_similarity(value, heard) >= 0.45
+        return value in teens_and_tens(heard)
+
     def to_audible(self, value: str, definition: FieldDefinition, locale: Locale) -> str:
         """What `read` gives for a written value that is said clearly."""
         return self.key(value, definition, locale)
@@ -88,6 +113,9 @@ class Kind(ABC):
     def parts(self, value: str) -> list[str]:
         """Those that different attempts may supply. One that was not said holds a question mark."""
         return [value]
+
+    def is_complete(self, value: str) -> bool:
+        return not any(part.startswith("?") for part in self.parts(value))
 
     # As it is misheard, if its register is "code".
 

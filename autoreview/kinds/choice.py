@@ -12,6 +12,8 @@ from autoreview.spoken.tokens import Tokens
 class Choice(Kind):
     family = 9
     closed = True
+    gap = 1
+    margin = 0
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         for simplify in (str.casefold, lambda words: GAPS.sub("", words).casefold()):

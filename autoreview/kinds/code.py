@@ -5,7 +5,6 @@ import re
 from autoreview.kinds.base import GAPS, Kind
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.codes import read_code
 from autoreview.spoken.fillers import read_past_fillers
 from autoreview.spoken.readings import Asking, Reading
@@ -15,11 +14,13 @@ from autoreview.spoken.tokens import Tokens, fold
 class Code(Kind):
     family = 0
     register = "code"
-    jargon = facets.IDENTIFIERS
     written_as = "capital letters and digits"
     keeps_spelling = True
     identifies = True
     alphanumeric = True
+    gap = 3
+    margin = 4
+    comes_in_parts = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         if not re.fullmatch(r"[\w ./'\-‐-―]+", text) or not re.search(r"[^\W_]", text):

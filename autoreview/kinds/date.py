@@ -7,7 +7,6 @@ from itertools import product
 from autoreview.kinds.base import Kind
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.dates import read_date
 from autoreview.spoken.fillers import read_past_fillers
 from autoreview.spoken.numbers import sound_alike
@@ -20,9 +19,10 @@ _WHOLE = re.compile(r"\d{4}-\d\d-\d\d")
 
 class Date(Kind):
     family = 2
-    jargon = facets.DATES
     written_as = "YYYY-MM-DD"
     stray_chance = 1e-5
+    gap = 2
+    margin = 3
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]00:00(:00(\.0+)?)?Z?)?", text):
@@ -46,6 +46,10 @@ class Date(Kind):
 
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
         return read_past_fillers(read_date, tokens, asking)
+
+    def resembles(self, value: str, heard: str) -> bool:
+        pairs = zip(self.parts(value), self.parts(heard), strict=False)
+        return sum(part != other and "?" not in other for part, other in pairs) <= 1
 
     def candidates(self, heard: list[str]) -> list[str]:
         """Also dates made of a year, month and day that were each heard, though never together."""

@@ -6,7 +6,6 @@ from autoreview.kinds.base import Kind
 from autoreview.kinds.text import chance_of_slips
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.emails import read_email
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import Tokens
@@ -14,9 +13,10 @@ from autoreview.spoken.tokens import Tokens
 
 class Email(Kind):
     family = 8
-    jargon = facets.IDENTIFIERS
     identifies = True
     free_text = True
+    gap = 4
+    margin = 6
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         if not re.fullmatch(r"[\w.+'%\-]+@[\w\-]+(\.[\w\-]+)+", text):

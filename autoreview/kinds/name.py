@@ -17,6 +17,10 @@ class Name(Kind):
     written_as = "the name as spelled"
     keeps_spelling = True
     identifies = True
+    gap = 12
+    fringe = 0.02
+    margin = 6
+    comes_in_parts = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         if not re.fullmatch(r"[^\W\d_](?:[^\W\d_]|[ .,'\-])*", text):

@@ -7,11 +7,10 @@ from functools import partial
 from autoreview.kinds.base import Kind
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.amounts import read_amount
 from autoreview.spoken.fillers import read_past_fillers
 from autoreview.spoken.numbers import plain_number, teens_and_tens
-from autoreview.spoken.readings import Asking, Reading
+from autoreview.spoken.readings import Asking, Reading, Role
 from autoreview.spoken.tokens import Tokens
 
 UNLIMITED = "unlimited"
@@ -20,14 +19,17 @@ _AMOUNT = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d{1,6})?|\.\d{1,6}")
 
 class Number(Kind):
     family = 4
-    jargon = facets.AMOUNTS
     unit = "number"
+    roles: tuple[Role, ...] = (Role.VALUE, Role.ZERO, Role.UNLIMITED)
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         return UNLIMITED if is_unlimited(text) else plain_number(parse_figure(text, "30 or 2.5"))
 
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
         return read_past_fillers(partial(read_amount, self.unit), tokens, asking)
+
+    def implied(self, role: Role) -> str | None:
+        return {Role.ZERO: "0.00" if self.unit == "money" else "0", Role.UNLIMITED: UNLIMITED}.get(role)
 
     def candidates(self, heard: list[str]) -> list[str]:
         return [*heard, *teens_and_tens(heard[0])]

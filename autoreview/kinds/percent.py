@@ -1,15 +1,17 @@
 """A percentage, from 0 to 100."""
 
+from decimal import Decimal
+
 from autoreview.kinds.number import Number, parse_figure
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.numbers import plain_number
+from autoreview.spoken.readings import Reading, Role
 
 
 class Percent(Number):
     unit = "percent"
-    jargon = facets.SHARES
+    roles = (Role.VALUE, Role.OTHER_SHARE, Role.ZERO)
     written_as = "a number"
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
@@ -17,6 +19,9 @@ class Percent(Number):
         if share > 100:
             raise InputError("A percentage is at most 100.")
         return plain_number(share)
+
+    def other_share(self, reading: Reading) -> dict[str, float]:
+        return {plain_number(100 - Decimal(value)): share for value, share in reading.values.items()}
 
 
 KIND = Percent()

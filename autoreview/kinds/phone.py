@@ -5,7 +5,6 @@ import re
 from autoreview.kinds.base import Kind
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
-from autoreview.spoken import facets
 from autoreview.spoken.codes import read_phone
 from autoreview.spoken.fillers import read_past_fillers
 from autoreview.spoken.readings import Asking, Reading
@@ -17,8 +16,10 @@ DIALLING_CODE: dict[Locale, str] = {"en-US": "1", "en-GB": "44"}
 class Phone(Kind):
     family = 0
     register = "code"
-    jargon = facets.IDENTIFIERS
     identifies = True
+    gap = 3
+    margin = 4
+    comes_in_parts = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         digits = re.sub(r"\D", "", text.replace("(0)", ""))

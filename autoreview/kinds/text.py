@@ -14,6 +14,9 @@ class Text(Kind):
     family = 10
     keeps_spelling = True
     free_text = True
+    gap = 1
+    margin = 0
+    verbatim = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         return text

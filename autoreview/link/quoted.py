@@ -9,7 +9,6 @@ from autoreview.kinds.values import normalize, same
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Form
 from autoreview.spoken.derived import call_day
-from autoreview.spoken.facets import wanted_by
 from autoreview.spoken.readings import Asking
 
 
@@ -23,9 +22,9 @@ def read_words(words: str, name: str, form: Form, started_at: datetime | None = 
     definition = FieldDefinition(kind=defined.kind, choices=defined.choices)
     kind, locale = kind_of(definition), form.locale
     quoted = " ".join(words.split()).strip(' .,;:?!"“”')
-    alone = Form(locale=locale, fields={"quoted": definition})
-    wanted = wanted_by(alone, {definition.kind: kind.jargon})["quoted"]
-    best = read(quoted, Asking(definition, locale, wanted, today=call_day(started_at, locale))).best
+    best = read(
+        quoted, Asking(definition, locale, defined.label.lower(), today=call_day(started_at, locale))
+    ).best
     heard = from_audible(best, definition, locale) if best and "?" not in best else None
     # Where the words are the value already, they keep their dashes and capitals.
     as_quoted = heard is None or kind.free_text or same(heard, quoted, definition, locale)

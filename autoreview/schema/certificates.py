@@ -113,4 +113,11 @@ class Certificate(BaseModel, frozen=True):
         return (
             f"Certified at {target} precision with {CONFIDENCE:.0%} confidence. On held-out fair calls it "
             f"approved {approved:,} values, {errors:,} of them wrong, and {recall:.1%} of the right ones."
+        ) + self._of_nulls()
+
+    def _of_nulls(self) -> str:
+        approved, errors = (
+            sum(f.approved for f in self.nulls.values()),
+            sum(f.errors for f in self.nulls.values()),
         )
+        return f" It also settled {approved:,} as not given, {errors:,} of them wrongly." if approved else ""

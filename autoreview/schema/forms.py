@@ -214,6 +214,15 @@ class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
                 rows[place.field.partition(".")[0]].add(place.row)
         return {group: sorted(numbers) for group, numbers in rows.items()}
 
+    def worded_as(self, frozen: "Form") -> "Form":
+        """With the labels and help of `frozen`. The reader reads them, so a certificate rests on them."""
+        fields = dict(self.fields)
+        for name in fields.keys() & frozen.fields.keys():
+            old = frozen.fields[name]
+            if fields[name] != old and fields[name].reads_like(old):
+                fields[name] = fields[name].model_copy(update={"label": old.label, "help": old.help})
+        return self if fields == self.fields else self.model_copy(update={"fields": fields})
+
     def reads_like(self, frozen: "Form", field: str) -> bool:
         """Whether a certificate earned under `frozen` still covers the field. It rests on its rules too."""
         if field not in frozen.fields or self.locale != frozen.locale:

@@ -6,7 +6,6 @@ from typing import Any
 
 
 class Slot(Enum):
-    TAGGED_READING = auto()  # finds a value that nobody asked for; see `link.selection.read_tagged`
     WORD_MODEL = auto()  # a class like `model.WordDoubts`
     SECOND_STAGE = auto()  # a class like `model.SecondStage`
 

@@ -21,11 +21,6 @@ class Reason(StrEnum):
     TOO_LONG = "too_long", "The answer is too long to read whole", _FACT
 
     # The words leave a doubt.
-    AMBIGUOUS = "ambiguous", "Nothing in the question or the answer tells this field from its siblings", _FACT
-    IN_PIECES = "in_pieces", "The speaker gave only a part of the value, or gave it out of order", _FACT
-    HEDGED = "hedged", "The speaker was unsure", _FACT
-    CONDITIONAL = "conditional", "The answer has a condition", _FACT
-    YES_AND_NO = "yes_and_no", "The answer says both yes and no", _FACT
     RUNAWAY = "runaway", "The recogniser repeated itself, so the transcript cannot be trusted here", _FACT
     BROKEN_OFF = "broken_off", "The spelling breaks off", _FACT
     RUN_ON = "run_on", "The address may have run into the words before it", _FACT
@@ -34,11 +29,8 @@ class Reason(StrEnum):
         "The speaker built it from a name and a date in a way that needs a person",
         _FACT,
     )
-    UNTIED = "untied", "The bot never asked for this field", _FACT
-    FRAGMENT = "fragment", "The speaker corrected only part of the value", _FACT
 
     # Facts against the live value.
-    ELSEWHERE = "elsewhere", "The speaker gave this value for something else", _FACT
     TAKEN_BACK = "taken_back", "The speaker took this value back", _FACT
     SPELLED_OTHERWISE = "spelled_otherwise", "The speaker spelled it otherwise", _FACT
     INCOMPLETE = "incomplete", "Part of the value was never said", _FACT
@@ -50,7 +42,9 @@ class Reason(StrEnum):
     UNEXPECTED = "unexpected", "Another source gives a different value", _FACT
 
     # Rules of approval, whatever the score.
-    NULL = "null", "The bot wrote down no value"
+    NULL = "null", "The bot wrote down no value, but the call may give one"
+    LEFT_OUT = "left_out", "The bot left this field out"
+    UNBELIEVED = "unbelieved", "The words do not clearly give this value for this field"
     UNHEARD = "unheard", "Nothing in the answer resembles the value"
     CONTRADICTED = "contradicted", "The answer plainly reads otherwise"
     TOSS_UP = "toss_up", "The answer could as well be another value"
@@ -63,6 +57,7 @@ class Reason(StrEnum):
     UNTRAINED = "untrained", "No model has been trained yet"
     OUTDATED = "outdated", "The model was certified by another version of Auto Review, and needs retraining"
     REDEFINED = "redefined", "The field's definition is newer than the model"
+    NULLS_UNCERTIFIED = "nulls_uncertified", "Settling this field as not given is not certified"
     UNCERTIFIED = "uncertified", "This field is not certified"
     UNLIKE = "unlike", "The call is unlike those that certified the model"
 

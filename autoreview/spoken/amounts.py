@@ -5,20 +5,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
 
-from autoreview.spoken.facets import axes, overlay
-from autoreview.spoken.numbers import cardinal, is_pronoun, plain_number
-from autoreview.spoken.owners import settle
-from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.numbers import below_hundred, cardinal, is_pronoun, plain_number
+from autoreview.spoken.readings import Asking, Mention, Reading, weigh
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import AMOUNT_UNITS, FRAME, SCALES, UNITS
+from autoreview.spoken.words import AMOUNT_UNITS, COUNT_WORDS, FRAME, SCALES, UNITS
 
 _FIGURE = re.compile(r"(\d{1,3}(,\d{3}){1,3}|\d{1,12})(\.\d{1,4})?")
-_NOTHING = re.compile(
-    r"\b(?:no (?:co ?pay\w*|deductible|co ?insurance|charge|cost)|(?:covered|paid) in full|waived|nothing"
-    r"|none"
-    r"|(?:doesn't|does not|don't|do not) (?:have (?:a|an|any|one)|apply)|isn't (?:a|one|any))\b"
-)
-_PLAN, _MEMBER = frozenset({"share=plan"}), frozenset({"share=member"})
+_DAYS_IN = {"week": 7, "month": 30, "year": 365}
 
 
 @dataclass(slots=True)
@@ -37,18 +30,31 @@ class _Figure:
 def read_amount(unit: str, tokens: Tokens, asking: Asking) -> Reading:
     """`unit` is the field's: money, percent or number."""
     figures = _figures(tokens)
-    mentions = _split_shares(figures) if unit == "percent" else []
-    taken = {mention.start for mention in mentions}
-    for figure in _join([figure for figure in figures if figure.start not in taken], tokens, unit):
+    if unit == "percent" and (split := _smaller_share(figures)):
+        return weigh([split])
+    mentions = []
+    for figure in _join(figures, tokens, unit):
         if figure.unit in ("", unit) and (unit != "percent" or figure.value <= 100):
-            values = {_write(value, unit): p for value, p in figure.options.items()}
+            span = "".join(tokens[figure.end : figure.end + 1]) if "day" in asking.label else ""
+            values = {_write(_in_days(value, span), unit): p for value, p in figure.options.items()}
             mentions.append(Mention(figure.start, figure.end, values, 1.0 if figure.unit else 0.3))
-    if unit != "number" and (nothing := _NOTHING.search(words := " ".join(tokens))):
-        at = words.count(" ", 0, nothing.start())
-        if not any(mention.start <= at < mention.end for mention in mentions):
-            mentions.append(Mention(at, at + 1, {_write(Decimal(0), unit): 1.0}, 0.1))
-    mentions.sort(key=lambda mention: mention.start)
-    return _settle_share(mentions, tokens, asking) if unit == "percent" else settle(mentions, tokens, asking)
+    return weigh(mentions or _in_words(unit, tokens, asking))
+
+
+def _in_days(count: Decimal, span: str) -> Decimal:
+    if span.startswith("month") and count and not count % 12:
+        count, span = count / 12, "year"
+    return count * _DAYS_IN.get(span.removesuffix("s"), 1)
+
+
+def _in_words(unit: str, tokens: Tokens, asking: Asking) -> list[Mention]:
+    """ "Half", "twice", "just me" and "a year"."""
+    counts = {"number": COUNT_WORDS, "percent": {"half": 50}}.get(unit, {})
+    counts = counts | _DAYS_IN if unit == "number" and "day" in asking.label else counts
+    found = [
+        Mention(n, n + 1, {str(counts[token]): 1.0}) for n, token in enumerate(tokens) if token in counts
+    ]
+    return found if len(found) == 1 else []
 
 
 def _write(value: Decimal, unit: str) -> str:
@@ -101,7 +107,7 @@ def _figure(tokens: Tokens, index: int) -> _Figure | None:
         value, end = value + Decimal("0.5"), end + 3
     elif tokens[end : end + 1] == ("point",):
         places = ""
-        while len(places) < 4 and end + 1 < len(tokens) and (more := cardinal(tokens, end + 1)):
+        while len(places) < 4 and end + 1 < len(tokens) and (more := below_hundred(tokens, end + 1)):
             places, end = places + str(more[0]), more[1] - 1
         value, end = Decimal(f"{value}.{places or 0}"), end + 1
     scale = SCALES.get(tokens[end], 1) if end < len(tokens) and value % 1 else 1
@@ -134,6 +140,8 @@ def _join(figures: list[_Figure], tokens: Tokens, unit: str) -> list[_Figure]:
             joined[-1] = _Figure(last.start, figure.end, {last.value + figure.value / 100: 1.0}, "money")
         elif figure.unit == "cents":
             joined.append(replace(figure, options={figure.value / 100: 1.0}, unit="money"))
+        elif last and whole and between == () and _is_split_by_sign(last, figure, tokens):
+            joined[-1] = _Figure(last.start, figure.end, {last.value + figure.value: 1.0}, "money")
         elif last and whole and between == () and last.spoken and figure.spoken and last.value < 10**6:
             joined[-1] = _run_on(last, figure, unit)
         else:
@@ -141,46 +149,26 @@ def _join(figures: list[_Figure], tokens: Tokens, unit: str) -> list[_Figure]:
     return joined
 
 
+def _is_split_by_sign(tens: _Figure, units: _Figure, tokens: Tokens) -> bool:
+    """Formatters write "forty-five dollars" as "40-$5"."""
+    is_round = 20 <= tens.value < 1000 and not tens.value % 10 and not tens.unit
+    return is_round and units.value < 10 and tokens[units.start] == "$"
+
+
 def _run_on(first: _Figure, second: _Figure, unit: str) -> _Figure:
     together, with_cents = Decimal(f"{first.value}{second.value}"), first.value + second.value / 100
     if first.unit == "money":
         options = {with_cents: 1.0}
     elif unit == "money" and second.value >= 10 and not second.unit:
-        options = {together: 0.6, with_cents: 0.4}
+        options = {together: 0.7, with_cents: 0.3}
     else:
         options = {together: 1.0}
     return _Figure(first.start, second.end, options, first.unit or second.unit, spoken=not first.unit)
 
 
-def _split_shares(figures: list[_Figure]) -> list[Mention]:
-    """ "Eighty twenty": the plan pays the first share, and the member the second."""
-    mentions: list[Mention] = []
+def _smaller_share(figures: list[_Figure]) -> Mention | None:
+    """ "Eighty twenty" reads as 20. The reader says where a field wants the other share."""
     for first, second in pairwise(figures):
-        fresh = not mentions or mentions[-1].start != first.start
-        if fresh and first.end == second.start and first.value + second.value == 100:
-            shares = (_PLAN, _MEMBER) if first.value >= second.value else (_MEMBER, _PLAN)
-            for figure, share in zip((first, second), shares, strict=True):
-                mentions.append(
-                    Mention(figure.start, figure.end, {plain_number(figure.value): 1.0}, facets=share)
-                )
-    return mentions
-
-
-def _settle_share(mentions: list[Mention], tokens: Tokens, asking: Asking) -> Reading:
-    """Coinsurance is the member's share unless the field says otherwise; either share implies the other."""
-    wanted = asking.wanted.narrowed_by(asking.question)
-    is_split = any(mention.facets for mention in mentions)
-    if "share" not in axes(wanted.facets) and (is_split or "cost=coinsurance" in wanted.facets):
-        siblings = tuple(overlay(_MEMBER, sibling) for sibling in wanted.siblings)
-        asking = replace(
-            asking, wanted=replace(asking.wanted, facets=asking.wanted.facets | _MEMBER, siblings=siblings)
-        )
-        wanted = asking.wanted.narrowed_by(asking.question)
-    reading = settle(mentions, tokens, asking)
-    if reading.values or "share" not in axes(wanted.facets):
-        return reading
-    other = replace(asking.wanted, facets=(wanted.facets ^ _PLAN) ^ _MEMBER, siblings=())
-    opposite = settle(mentions, tokens, replace(asking, wanted=other))
-    reading.values = {plain_number(100 - Decimal(value)): p for value, p in opposite.values.items()}
-    reading.span, reading.doubt = opposite.span, opposite.doubt
-    return reading
+        if first.end == second.start and first.value + second.value == 100:
+            return Mention(first.start, second.end, {plain_number(min(first.value, second.value)): 1.0})
+    return None

@@ -17,9 +17,12 @@ from autoreview.spoken.words import (
     HESITATIONS,
     HOMOPHONES,
     LETTER_NAMES,
+    MONTHS,
     NATO,
     NUMBER_WORDS,
+    ORDINALS,
     REPEATS,
+    SCALES,
     SHORT_WORDS,
     UNITS,
 )
@@ -45,6 +48,13 @@ class SpokenCharacter:
     end: int
     sounds: list[Sound]
     word: str = ""  # also set for a word of the spelling alphabet, which may be a name
+
+
+@text_cache(50_000)
+def is_character(token: str) -> bool:
+    """Whether a token is a figure, a letter or a month: something that would change a value beside it."""
+    is_figure = token in NUMBER_WORDS or token in SCALES or token in ORDINALS or token in REPEATS
+    return is_figure or token in MONTHS or (token != PAUSE and bool(_token_sounds(token)[0]))
 
 
 def items(tokens: Tokens) -> list[SpokenCharacter]:

@@ -5,8 +5,7 @@ from string import digits
 
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import SpokenCharacter, items
-from autoreview.spoken.owners import settle
-from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.readings import Asking, Mention, Reading, weigh
 from autoreview.spoken.sounds import (
     ALPHABET,
     Manner,
@@ -26,7 +25,7 @@ _LOOP = re.compile(r"(.{1,4}?)\1{9}")
 
 
 def read_code(tokens: Tokens, asking: Asking) -> Reading:
-    return settle(_mentions(tokens, ALPHABET), tokens, asking)
+    return weigh(_mentions(tokens, ALPHABET))
 
 
 def read_phone(tokens: Tokens, asking: Asking) -> Reading:
@@ -36,7 +35,7 @@ def read_phone(tokens: Tokens, asking: Asking) -> Reading:
         spoken = next(iter(spellings(mention.sounds[0][0], digits)), "")
         if spoken not in mention.values:  # the decoder must not hear the country code either
             mention.sounds = tuple((bare(value), p) for value, p in mention.values.items())
-    return settle(mentions, tokens, asking)
+    return weigh(mentions)
 
 
 def national(number: str, asking: Asking) -> str:

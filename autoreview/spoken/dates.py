@@ -7,14 +7,14 @@ from itertools import accumulate, pairwise
 
 from autoreview.caches import text_cache
 from autoreview.schema.forms import Locale
+from autoreview.spoken.calendar import completed, is_birth, named_days
 from autoreview.spoken.numbers import cardinal, is_pronoun
-from autoreview.spoken.owners import settle
-from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.readings import Asking, Mention, Reading, weigh
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import DATE_GLUE, MONTHS, ORDINALS, TENS
+from autoreview.spoken.words import DATE_GLUE, MONTHS, ORDINALS, STEPS_AWAY, TENS
 
 _DIGIT_LIKE = {"oh": "0", "o": "0", "or": "0", "to": "2", "too": "2", "for": "4", "won": "1", "ate": "8"}
-_YEARS_AWAY = {"this": 0, "current": 0, "last": -1, "next": 1}
+_LATEST_YEAR = 9999
 _MAX_PIECES = 10
 _SWAPPED = 0.02  # people keep to their country's order of day and month
 
@@ -27,17 +27,18 @@ class _Piece:
 
 
 def read_date(tokens: Tokens, asking: Asking) -> Reading:
-    mentions: list[Mention] = []
+    mentions = named_days(tokens, asking)
     earlier: tuple[_Piece, ...] = ()
     for start, end, pieces in _runs(tokens, asking.today):
         # In "May 3rd, sorry, 30th, 2021" the month carries over.
         if pieces[0].ordinal and len(pieces) <= 2 and not any(piece.month for piece in pieces):
             pieces = (*(piece for piece in earlier if piece.month), *pieces)
-        values, earlier = _dates(pieces, asking.locale), pieces
+        latest = (asking.today or date.today()).year if is_birth(asking) else _LATEST_YEAR
+        values, earlier = _dates(pieces, asking.locale, latest), pieces
         if values:
             whole = sum(p for value, p in values.items() if "?" not in value)
-            mentions.append(Mention(start, end, values, max(whole, 0.1)))
-    return settle(mentions, tokens, asking)
+            mentions.append(Mention(start, end, completed(values, tokens, asking), max(whole, 0.1)))
+    return weigh(mentions)
 
 
 def _runs(tokens: Tokens, today: date | None) -> list[tuple[int, int, tuple[_Piece, ...]]]:
@@ -83,10 +84,8 @@ def _pieces(
         return (_Piece(str(TENS[token])),), end
     if token != "a" and not is_pronoun(tokens, index) and (number := cardinal(tokens, index)):
         return (_Piece(str(number[0])),), number[1]
-    if today and token in _YEARS_AWAY and following == "year":
-        return (_Piece(str(today.year + _YEARS_AWAY[token])),), end + 1
-    if today and token == "today" and not run and index and tokens[index - 1] in ("effective", "is", "it's"):
-        return (_Piece(month=today.month), _Piece(str(today.day)), _Piece(str(today.year))), end
+    if today and token in STEPS_AWAY and following == "year":
+        return (_Piece(str(today.year + STEPS_AWAY[token])),), end + 1
     if token in _DIGIT_LIKE and _stands_for_digit(token, run, following):
         return (_Piece(_DIGIT_LIKE[token]),), end
     return (), end
@@ -108,16 +107,16 @@ def _stands_for_digit(token: str, run: tuple[_Piece, ...], following: str) -> bo
 
 
 @text_cache(20_000)
-def _dates(pieces: tuple[_Piece, ...], locale: Locale) -> dict[str, float]:
+def _dates(pieces: tuple[_Piece, ...], locale: Locale, latest: int) -> dict[str, float]:
     if len(pieces) > _MAX_PIECES:
         return {}
     found: dict[str, float] = {}
     named = next((i for i, piece in enumerate(pieces) if piece.month), None)
     for year, month, day, weight in _numeric(pieces, locale) if named is None else _worded(pieces, named):
-        if _exists(year, month, day):
+        if year <= latest and _exists(year, month, day):
             value = f"{year or '????'}-{f'{month:02}' if month else '??'}-{f'{day:02}' if day else '??'}"
             found[value] = found.get(value, 0.0) + weight
-    total = max(sum(found.values()), 0.3)
+    total = max(sum(found.values()), 0.3 if latest == _LATEST_YEAR else 0.15)
     return {value: p / total for value, p in sorted(found.items(), key=lambda item: -item[1])[:6]}
 
 
@@ -180,6 +179,11 @@ def _numeric(pieces: tuple[_Piece, ...], locale: Locale) -> list[tuple[int, int,
     joined, pauses = "".join(groups), set(accumulate(map(len, groups)))
     if re.fullmatch(r"(19|20)\d\d( (0?[1-9]|[1-3]\d)){2}", " ".join(groups)):  # year first
         return [(int(groups[0]), int(groups[1]), int(groups[2]), 1.0)]
+    if len(groups) == 1 and pieces[0].ordinal:
+        return [(0, 0, int(joined), 1.0)]
+    if len(groups) == 2 and len(joined) <= 4 and all(0 < int(group) < 32 for group in groups):
+        month, day = map(int, groups[::-1] if locale == "en-GB" or pieces[0].ordinal else groups)
+        return [(0, month, day, 1.0)]
     after_oh = {end for end, group in zip(accumulate(map(len, groups)), groups, strict=True) if group == "0"}
     parses = []
     day_first = locale == "en-GB" or pieces[0].ordinal

@@ -6,32 +6,24 @@ from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import items
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import tokenize
-from autoreview.spoken.words import EMAIL_LEAD_IN, REPAIR
+from autoreview.spoken.words import EMAIL_LEAD_IN
 
 _WRITTEN = re.compile(r"(?<![\w.+\-])[\w.+\-]{1,64}@[\w\-]{1,63}(?:\.[\w\-]{1,63}){1,4}")
 _MARKS = {"dot": ".", "period": ".", "point": ".", "underscore": "_", "minus": "-", "plus": "+"}
-_NO_ADDRESS = re.compile(
-    r"\b(?:(?:no|don't have an?|do not have an?) e ?-?mail|online at|website|portal at)\b"
-)
 _GLUED = re.compile(r"^(?:you|its|itis|my|our|the|email|write|send|please).*(?:to|is|at|us).{3}")
-_REPAIR = re.compile(rf"\b(?:{REPAIR})\b", re.IGNORECASE)
 
 
 def read_email(text: str, asking: Asking) -> Reading:
-    found = [address for part in _REPAIR.split(text)[-4:] if (address := _addresses(part))]
-    if not found:
-        return Reading()
-    values = {address: 1 / len(found[-1]) for address in found[-1]}
-    reading = Reading(values, span=(0, len(tokenize(text))))
-    reading.taken_back = tuple(address for part in found[:-1] for address in part)
-    if any(_GLUED.match(address.partition("@")[0]) for address in values):
+    found = _addresses(text)
+    reading = Reading({address: 1 / len(found) for address in found}, span=(0, len(tokenize(text))))
+    if any(_GLUED.match(address.partition("@")[0]) for address in found):
         reading.doubt = Reason.RUN_ON
     return reading
 
 
 def _addresses(text: str) -> list[str]:
     written = [address.lower().strip(".") for address in _WRITTEN.findall(text)]
-    if written or _NO_ADDRESS.search(text.lower()):
+    if written:
         return written[:4]
     text = re.sub(r"(?<=\w\w)\.(?=\w\w)", " dot ", text)
     text = re.sub(r"\b(dash|hyphen)\b", "minus", text, flags=re.IGNORECASE)

@@ -48,6 +48,17 @@ def assemble(said: tuple[str, ...], spelled: tuple[str, ...]) -> tuple[str, ...]
     return tuple(filter(None, parts))
 
 
+def completed_name(part: str, whole: str) -> str:
+    """`whole` with `part` in place of the part that it repeats or corrects; `part` alone if there is none."""
+    parts = whole.split()
+    index = (
+        len(parts) - 1 if len(part) == 1 else max(range(len(parts)), key=lambda n: likeness(parts[n], part))
+    )
+    if len(part) > 1 and likeness(parts[index], part) < 0.6:
+        return part
+    return " ".join([*parts[:index], part, *parts[index + 1 :]])
+
+
 def _divide(letters: str, words: Sequence[str]) -> list[str]:
     """Cut letters spelled without a break where the spoken words meet."""
     if len(words) == 1:

@@ -11,7 +11,7 @@ from autoreview.spoken.name_hints import apply_hint, mark_initial, take_hint
 from autoreview.spoken.name_parts import MAX_PARTS, assemble, likeness, pieces
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.sounds import GAP, Manner, Sound, Sounds, letters_in, mark_repeats, word_sounds
-from autoreview.spoken.tokens import PAUSE, Tokens
+from autoreview.spoken.tokens import Tokens
 from autoreview.spoken.words import (
     ALSO_NAMES,
     CUE_WORDS,
@@ -21,54 +21,12 @@ from autoreview.spoken.words import (
     NAME_STOPS,
     NAME_TALK,
     NATO,
-    REPAIR,
 )
 
-_REPAIR = re.compile(rf"\b(?:{REPAIR}|(?<=, )no(?= ,))\b")
-_DENIED = re.compile(r"\bnot ([a-z]{3,})\b")
-_REFUSAL = re.compile(
-    r"\b(?:not (?:allowed|able|permitted)|(?:can't|cannot|don't|do not) (?:give|share|provide))\b"
-)
 _CONTRACTIONS = ("'ve", "'re", "'ll", "'d", "'m", "n't")
 
 
 def read_name(tokens: Tokens, asking: Asking) -> Reading:
-    words = " ".join(tokens)
-    if "initial" not in words and _REFUSAL.search(words):
-        return Reading()
-    if (
-        "not" in tokens and (denied := _DENIED.search(words)) and is_name(denied[1].upper())
-    ):  # "Dana, not Donna"
-        at = words.count(" ", 0, denied.start())
-        reading = read_name((*tokens[:at], PAUSE, PAUSE, *tokens[at + 2 :]), asking)
-        reading.taken_back += tuple(
-            " ".join([denied[1].upper(), *value.split()[1:]]) for value in reading.values
-        )
-        return reading
-    for repair in reversed(list(_REPAIR.finditer(words))[-3:]):
-        cut = words.count(" ", 0, repair.end()) + 1
-        reading, earlier = (
-            _read(tokens[cut:], asking, cut),
-            _read(tokens[: words.count(" ", 0, repair.start())], asking),
-        )
-        if reading.values:
-            return _repaired(earlier, reading)
-    return _read(tokens, asking)
-
-
-def _repaired(earlier: Reading, later: Reading) -> Reading:
-    old, new = (earlier.best or "").split(), (later.best or "").split()
-    if len(new) == 1 and len(old) > 1:  # only one part was corrected
-        index = (
-            len(old) - 1 if len(new[0]) == 1 else max(range(len(old)), key=lambda i: likeness(old[i], new[0]))
-        )
-        parts = (*old[:index], new[0], *old[index + 1 :])
-        later = Reading({" ".join(parts): 1.0}, said=parts, span=later.span)
-    later.taken_back = tuple(value for value in earlier.values if value not in later.values)
-    return later
-
-
-def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
     tokens, hint = take_hint(mark_initial(tokens))
     said: list[str] = []
     sounds: list[Sound] = []
@@ -91,10 +49,10 @@ def _read(tokens: Tokens, asking: Asking, offset: int = 0) -> Reading:
         said = _first_names(said, pieces(heard))
     doubt = Reason.RUNAWAY if is_runaway(heard) else Reason.BROKEN_OFF if breaks_off(tokens) else None
     heard, spoken = heard[:MAX_SOUNDS], tuple(said[:MAX_PARTS])
-    reading = Reading(doubt=doubt, span=(offset + used[0].start, offset + used[-1].end))
+    reading = Reading(doubt=doubt, span=(used[0].start, used[-1].end))
     if hint and spoken:
         spoken, wrong = apply_hint(spoken, hint)
-        reading.taken_back = tuple(" ".join(assemble(old, pieces(heard))) for old in wrong)
+        reading.ruled_out = tuple(" ".join(assemble(old, pieces(heard))) for old in wrong)
     reading.said, reading.spelled = spoken, pieces(heard)
     reading.sounds = ((heard, 1.0),) if heard else ()
     if doubt and spoken:

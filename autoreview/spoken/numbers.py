@@ -23,9 +23,11 @@ def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
 
     "four eighty two" is two numbers, 4 and 82; what they make together is the caller's business.
     """
-    first = _below_hundred(tokens, start)
+    first = below_hundred(tokens, start)
     if first is None and tokens[start] == "a" and _at(tokens, start + 1) in SCALES:
         first = 1, start + 1
+    if first is None and tokens[start] in ("hundred", "thousand") and not tokens[start - 1][:1].isdigit():
+        first = 1, start
     if first is None:
         return None
     total, (part, end), largest = 0, first, 10**9
@@ -40,7 +42,7 @@ def cardinal(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
         if scale == 100 and SCALES.get(_at(tokens, end), 0) > 100:  # "five hundred thousand"
             continue
         joined = _at(tokens, end) == "and"
-        rest = _below_hundred(tokens, end + joined)
+        rest = below_hundred(tokens, end + joined)
         # In "eight hundred five five five" the fives start a new group.
         if rest is None or (not joined and rest[0] < 10 and _at(tokens, rest[1]) in NUMBER_WORDS):
             break
@@ -64,7 +66,7 @@ def is_pronoun(tokens: Sequence[str], index: int) -> bool:
     )
 
 
-def _below_hundred(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
+def below_hundred(tokens: Sequence[str], start: int) -> tuple[int, int] | None:
     word = _at(tokens, start)
     if word in TENS:
         unit = UNITS.get(_at(tokens, start + 1))

@@ -1,18 +1,15 @@
 """Choices and free text."""
 
-import re
 from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
 from autoreview.schema.calls import MAX_VALUE_CHARS
 from autoreview.spoken.numbers import cardinal
-from autoreview.spoken.owners import settle
-from autoreview.spoken.readings import Asking, Mention, Reading
+from autoreview.spoken.readings import Asking, Mention, Reading, weigh
 from autoreview.spoken.tokens import PAUSE, Tokens, tokenize
-from autoreview.spoken.words import HESITATIONS, LETTER_NAMES, RETRACTION, TEXT_LEAD_IN
+from autoreview.spoken.words import HESITATIONS, LETTER_NAMES
 
-_RESTART = re.compile(rf"\b(?:{RETRACTION}|sorry|i mean|let me (?:check|see|look)|one (?:moment|second))\b")
 _LONGEST = 8  # tokens that one choice may take, spelled out
 
 
@@ -25,7 +22,7 @@ def read_choice(tokens: Tokens, asking: Asking) -> Reading:
         if mention:
             mentions.append(mention)
         index = mention.end if mention else index + 1
-    return settle(mentions, tokens, asking)
+    return weigh(mentions)
 
 
 @lru_cache(maxsize=256)
@@ -58,16 +55,8 @@ def _choice_at(tokens: Tokens, start: int, choices: dict[str, str]) -> Mention |
 
 
 def read_text(tokens: Tokens, asking: Asking) -> Reading:
-    spoken = " ".join(tokens)
-    restarts = [spoken.count(" ", 0, match.end()) + 1 for match in _RESTART.finditer(spoken)]
-    after = restarts[-1] if restarts else 0
-    start = next(
-        (index for index in range(after, len(tokens)) if tokens[index] not in TEXT_LEAD_IN), len(tokens)
-    )
-    words = text_key(tokens[start:])
-    return (
-        Reading({words: 1.0}, span=(start, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()
-    )
+    words = text_key(tokens)
+    return Reading({words: 1.0}, span=(0, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()
 
 
 def text_key(tokens: Tokens) -> str:

@@ -44,6 +44,10 @@ def offsets(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _TOKEN.finditer(text.replace("’", "'"))]
 
 
+def plain_words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)?", text.lower().replace("’", "'")))
+
+
 def fold(text: str) -> str:
     """Without accents, which speech does not carry."""
     if text.isascii():

@@ -118,33 +118,19 @@ FRAME = HESITATIONS.union(PLAIN_YES) | word_set(
 # Yes and no.
 YES = PLAIN_YES | word_set("yup yea absolutely definitely affirmative indeed")
 NO = word_set("no nope nah negative")
-AGREEMENTS = word_set("correct right exactly")
 NEGATIONS = word_set("no not never none without cannot neither nor")
-OPPOSITES = word_set(
-    "waived exempt excluded unnecessary optional inactive terminated termed ineligible lapsed"
-)
-QUESTION_OPENERS = word_set("is are does did can could would")  # the speaker asks in turn
-SUBJECTS = word_set("it they we that there you he she one this sure certainly actually")
-CLAUSE_FILLERS = word_set("sure so well okay ok um uh oh ma'am sir and but now")
 
 # Talk that gives no value.
-BACKCHANNEL = PLAIN_YES | word_set("ok okay sure mm hmm mhm uh huh right alright and then")
-SMALL_TALK = FRAME | word_set(
-    "repeat repeating say saying tell give read more time once come pardon slowly slower little bit letter "
-    "letters character characters digit digits by each out up off cut cutting broke breaking line catch "
-    "hear understand make quite didn't couldn't can't missed part mind back confirm clarify verify double "
-    "apologies afraid very much great perfect noted understood a i me us appreciate over correct correctly "
-    "want wanted were"
-)
 THREE_LETTER_TALK = word_set(
     "all any ask but bye day did end ext fax get got had has her hey him his hmm how huh its let man may nah "
     "new not now off old one our out own per put ref say set she sir the try use via was way who yep yet yup"
 )
-TEXT_LEAD_IN = HESITATIONS | word_set(
-    ", sure okay ok so well yes yeah it it's its is that that's would be oh"
-)
 EMAIL_LEAD_IN = (FRAME - {"help", "hello"}) | word_set(
     "email mail address write send reach contact try us them"
+)
+SECOND_THOUGHTS = word_set(
+    "sorry apologies apologize actually wrong incorrect mistake mistaken misread misspoke correction earlier "
+    "wait scratch strike disregard ignore instead oops meant"
 )
 
 # Around numbers and dates.
@@ -159,6 +145,19 @@ AMOUNT_UNITS = (
     )
 )
 DATE_GLUE = HESITATIONS | word_set("of the in slash year day , stroke dot")
+COUNT_WORDS = dict.fromkeys(word_set("one me myself single once"), 1) | {"twice": 2, "both": 2, "couple": 2}
+WEEKDAYS = _counted("monday tuesday wednesday thursday friday saturday sunday", 0)
+DAYS_AWAY = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+STEPS_AWAY = {"last": -1, "this": 0, "current": 0, "next": 1, "following": 1}
+# How words begin in the label of a date that lies ahead, and of one that has passed.
+LABELS_AHEAD = (
+    *("term", "end", "expir", "due", "deadline", "until", "through", "renew", "next", "expect", "appoint"),
+    *("reserv", "book", "depart", "arriv", "return", "leav", "pick", "drop", "check", "deliver", "travel"),
+)
+LABELS_BEHIND = (
+    *("effective", "began", "receiv", "process", "paid", "denied", "submit", "issu", "sent", "filed"),
+    *("last", "previous", "was", "loss", "injur", "incident", "accident"),
+)
 
 # Around spelled characters.
 SHORT_WORDS = word_set("al bo by cy di dr ed jo le li lu mo mr mrs ms ng of ty up us vi vu wu xi xu yi yu")
@@ -189,23 +188,6 @@ NAME_OPENERS = PLAIN_YES | word_set(
 NAME_STOPS = word_set("from with how at")
 
 # Phrases, as patterns over lower-case words.
-CONFIRMATION = rf"{any_of(PLAIN_YES | AGREEMENTS)}|yup|uh huh|mm hmm|you got it|that's it"
-_HEDGE = r"not (?:sure|certain)|i (?:guess|think)|maybe|probably"
-HEDGE_ON_VALUE = (
-    rf"{_HEDGE}|might be|either|approximately|roughly|(?:don't|do not) (?:have|see)|can't (?:see|find|read)"
-)
-HEDGE_ON_YES_OR_NO = (
-    rf"{_HEDGE}|might|may (?:be|need|require)|possibly|(?:don't|do not) (?:know|have that)"
-    r"|(?:can't|cannot|unable to) (?:tell|say|see|confirm)|no (?:idea|information|way)"
-)
-_LET_ME, _LOOK = r"let(?:'s| me) (?:\w+ )?", r"check|see|look|pull|find"
-HOLD = (  # any sign of one
-    rf"{_LET_ME}(?:{_LOOK}|get)|moment|(?:one|a) (?:sec(?:ond)?|minute)"
-    r"|on (?:a \w+ )?hold|hold on|holding|waiting|bear with"
-)
-WHOLE_HOLD = (  # all its words, so that they can be cut out
-    rf"{_LET_ME}(?:{_LOOK}|verify)|(?:one|just a|give me a) (?:moment|second|sec|minute)|hold on|bear with me"
-)
 RETRACTION = (
     r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"
     r"|misspoke"

@@ -88,7 +88,9 @@ def cross_fit(
     rivals = baselines(held_out[0], scopes, rows) if baselines else {}
     held_out = [[pair for pair in pairs if pair[0].certifies] for pairs in held_out]
     certificate = certify(trials_of(held_out[0]), precision, targets, *map(trials_of, held_out[1:]))
-    certificate = certificate.model_copy(update={"window": (window[0].id, window[-1].id) if window else None})
+    nulls = certify(trials_of(held_out[0], of_nulls=True), precision, targets).fields
+    ends = (window[0].id, window[-1].id) if window else None
+    certificate = certificate.model_copy(update={"window": ends, "nulls": nulls})
     everything = [older, *blocks]
     labels = sum(len(example.gold) for example in examples)
     pseudo = sum(block.pseudo_label_count for block in everything)

@@ -8,8 +8,8 @@ from typing import Any
 
 from autoreview.kinds import values
 from autoreview.kinds.audible import to_audible
-from autoreview.link.answers import AnswerFinder, finder_for
-from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.gathering import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms
@@ -19,7 +19,7 @@ from autoreview.transcript.utterances import Lesson
 
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 
-CaseReader = Callable[[Call, Sequence[FieldEvidence], AnswerFinder], list[Any]]
+CaseReader = Callable[[Call, Sequence[FieldEvidence]], list[Any]]
 
 
 @dataclass(eq=False)
@@ -40,7 +40,9 @@ class Example:
 
     def is_right(self, evidence: FieldEvidence) -> bool:
         gold = self.gold.get(evidence.name)
-        return gold is not None and values.same(evidence.live, gold, evidence.definition, evidence.locale)
+        return evidence.name in self.gold and values.same(
+            evidence.live, gold, evidence.definition, evidence.locale
+        )
 
     def audible_gold(self, evidence: FieldEvidence) -> str:
         return to_audible(self.gold.get(evidence.name) or "", evidence.definition, evidence.locale)
@@ -54,15 +56,15 @@ def read_examples(
         if call.redacted:  # nothing of it is ever settled, and its gold values cannot be heard in it
             continue
         form = forms.for_call(call)
-        finder, gold = finder_for(form), gold_values(call, form)
+        gold = gold_values(call, form)
         is_fair = (fair is None or call.id in fair) and not call.simulated
         if gold or (is_fair and call.id not in examples):
-            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, finder), gold)
+            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, form), gold)
             examples[call.id].talk, examples[call.id].profile = talk_of(call), Profile.of(call)
             examples[call.id].simulated = call.simulated
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
             if read_cases:
-                examples[call.id].cases = read_cases(call, examples[call.id].fields, finder)
+                examples[call.id].cases = read_cases(call, examples[call.id].fields)
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())

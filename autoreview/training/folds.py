@@ -14,6 +14,7 @@ from autoreview.correct.history import FieldHistory, History, Record
 from autoreview.correct.labels import pseudo_labels
 from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
+from autoreview.link.heads import Choice, Heads, choice_of
 from autoreview.model import BATCH_CALLS
 from autoreview.spoken import derived
 from autoreview.training.examples import Example, by_time, latest_of
@@ -22,6 +23,7 @@ from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.certify import VETOED, Trials
 from autoreview.verify.features.table import FeatureTable
 from autoreview.verify.scoring import Decoded, Score, decode, score
+from autoreview.verify.shortlist import NULL
 from autoreview.verify.verifier import Verifier
 
 BLOCKS = 5
@@ -38,12 +40,17 @@ class Block:
     records: Counter[Record] = field(default_factory=Counter)
     pseudo_label_count: int = 0
     lexicon: Lexicon = field(default_factory=Lexicon)
+    choices: list[Choice] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         labelled = [(x, e) for x in self.examples for e in x.fields if x.gold.get(e.name)]
         labels = pseudo_labels([(e, x.audible_gold(e)) for x, e in labelled])
         self.heard, self.pseudo_label_count = labels.heard, labels.count
         self.lexicon = lexicon_of(lesson for example in self.examples for lesson in example.lessons)
+        settled = (
+            (x, e) for x in latest_of(self.examples) for e in x.fields if e.name in x.gold and not e.source
+        )
+        self.choices = [choice_of(e, identity(x.audible_gold(e))) for x, e in settled]
         self.records = Counter(filter(lambda record: record.value, (_record(x, e) for x, e in labelled)))
 
 
@@ -80,7 +87,8 @@ def _record(example: Example, evidence: FieldEvidence) -> Record:
 
 def corrector_of(blocks: Sequence[Block]) -> Corrector:
     channel, history = Channel.merged(b.heard for b in blocks), History.merged(b.records for b in blocks)
-    return Corrector(channel, history, Lexicon.merged(b.lexicon for b in blocks))
+    heads = Heads.fit(choice for block in blocks for choice in block.choices)
+    return Corrector(channel, history, Lexicon.merged(b.lexicon for b in blocks), heads)
 
 
 @dataclass
@@ -98,7 +106,8 @@ class _Lessons:
             if is_settled and candidates:
                 gold, live = identity(example.audible_gold(evidence)), identity(evidence.live_audible)
                 keys = [identity(candidate.audible) for candidate in candidates]
-                self.right += [example.is_right(evidence) if key == live else key == gold for key in keys]
+                right = {live: example.is_right(evidence), NULL: example.gold[evidence.name] is None}
+                self.right += [right.get(key, key == gold) for key in keys]
         self.tables.append(decoded.features.where(np.array(settled, bool)))
 
     def fit(self) -> Verifier:
@@ -149,7 +158,10 @@ def verify_blocks(
     return held_out, scopes, final.fit()
 
 
-def trials_of(held_out: HeldOut) -> Trials:
+def trials_of(held_out: HeldOut, of_nulls: bool = False) -> Trials:
+    """Of the live values, or of the null ones: each sort keeps the promise alone."""
+    labels = Counter(entry.evidence.field_id for x, entry in held_out if entry.evidence.name in x.gold)
+    held_out = [pair for pair in held_out if (pair[1].evidence.live is None) == of_nulls]
     place = {id(entry): index for index, (_, entry) in enumerate(held_out)}
     numbers: dict[str, int] = {}
     return Trials(
@@ -159,5 +171,6 @@ def trials_of(held_out: HeldOut) -> Trials:
         right=np.array([example.is_right(entry.evidence) for example, entry in held_out], bool),
         settled=np.array([entry.evidence.name in example.gold for example, entry in held_out], bool),
         stranger=np.array([entry.payer_is_new for _, entry in held_out], bool),
-        source=np.array([place[id(entry.source or entry)] for _, entry in held_out], np.intp),
+        source=np.array([place.get(id(entry.source), n) for n, (_, entry) in enumerate(held_out)], np.intp),
+        labels=labels,
     )

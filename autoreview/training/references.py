@@ -13,7 +13,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel, Levenshtein
 
 from autoreview.kinds.audible import from_audible, identity, to_audible
-from autoreview.link.evidence import FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.hearing import Heard
 from autoreview.schema.calls import Call
 from autoreview.spoken.characters import SpokenCharacter, items
 from autoreview.spoken.sounds import Manner, Sound, meanings
@@ -46,7 +47,7 @@ def transcribed(call: Call, fields: Sequence[FieldEvidence]) -> list[Transcribed
     referenced = {each.turns[0] for each in found}
     answers: dict[tuple[int, ...], tuple[str, dict[str, list[Edit]]]] = {}
     for evidence in fields:
-        gold = call.fields[evidence.name].gold if call.fields else None
+        gold = call.fields[evidence.name].gold if not evidence.left_out else None
         if not gold or evidence.source or evidence.doubt:
             continue
         audible = to_audible(gold, evidence.definition, evidence.locale)
@@ -78,7 +79,7 @@ def _edits(heard: Heard, gold: str, evidence: FieldEvidence) -> list[Edit] | Non
     """None where the gold value cannot tell what was said."""
     reading, kind = heard.reading, evidence.kind
     start, end = reading.span
-    if reading.taken_back or reading.doubt or not reading.best or not gold:
+    if evidence.taken_back or reading.doubt or not reading.best or not gold:
         return None
     if identity(reading.best) == identity(gold):
         return []

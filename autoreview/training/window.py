@@ -50,4 +50,4 @@ def _worth(example: Example) -> int:
 
 
 def _waiting(example: Example) -> int:
-    return sum(e.live is not None and e.name not in example.gold for e in example.fields)
+    return sum(not e.left_out and e.name not in example.gold for e in example.fields)

@@ -38,6 +38,10 @@ class Trials:
     settled: Mask
     stranger: Mask  # its payer had little history
     source: NDArray[np.intp]  # the trial that must be approved too; its own index where there is none
+    labels: Mapping[str, int] | None = None  # by field, where these trials are only some of its labels
+
+    def labels_of(self, name: str) -> int:
+        return self.labels.get(name, 0) if self.labels else int((self.settled & (self.field == name)).sum())
 
 
 def certify(
@@ -108,7 +112,7 @@ def certify_thresholds(
 ) -> tuple[dict[str, float], dict[str, str]]:
     notes = {}
     for name in fields:
-        labels = int((trials.settled & (trials.field == name)).sum())
+        labels = trials.labels_of(name)
         if labels < FEWEST_LABELS:
             notes[name] = f"It has {labels} of the {FEWEST_LABELS} fair labels that it needs"
     while True:

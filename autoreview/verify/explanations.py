@@ -12,16 +12,18 @@ from autoreview.spoken.census import is_name
 def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> tuple[str, ...]:
     if evidence.source:
         return ("The speaker's name and the date of the call",)
-    key = identity(audible)
-    lines = [_where_heard(audible, evidence)]
-    if key in evidence.confirmed:
-        lines.append("The speaker agreed when the bot read it back")
-    return (*lines, *_from_history(audible, evidence, scope))
+    if not audible:
+        return (
+            "The speaker says that there is none" if evidence.said_absent > 0.5 else "No answer was heard",
+        )
+    return (_where_heard(audible, evidence), *_from_history(audible, evidence, scope))
 
 
 def _where_heard(audible: str, evidence: FieldEvidence) -> str:
     key, shown = identity(audible), from_audible(audible, evidence.definition, evidence.locale)
     shares = evidence.support.get(key)
+    if shares is None and any(key in claim.values for claim in evidence.claims):
+        return f"{shown} is said, but perhaps not for this field"
     if shares is None:
         nearest = min(
             evidence.audible.values(), key=lambda value: Levenshtein.distance(value, audible), default=None

@@ -13,3 +13,4 @@ def withhold(fields: list[FieldEvidence], call: Call) -> None:
         evidence.unread = Reason.REDACTED
         if any(REDACTED in call.turns[index].best for turns in evidence.shown for index in turns):
             evidence.attempts, evidence.turns, evidence.support, evidence.audible = [], [], {}, {}
+            evidence.claims = []

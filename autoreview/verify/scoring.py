@@ -44,6 +44,7 @@ class Decoded:
     fields: Sequence[FieldEvidence]
     scopes: list[FieldHistory]
     candidates: list[list[Candidate]]
+    believed: list[set[str]]  # the identities that the reader takes each field's words to give
     features: FeatureTable
 
 
@@ -53,18 +54,20 @@ def decode(
     """`as_strangers` treats each field as if its payer had never been seen."""
     scopes = [corrector.scope(evidence, as_strangers) for evidence in batch.fields]
     misheard = [corrector.lexicon.expected_errors(evidence.words) for evidence in batch.fields]
-    shortlists = list(map(Shortlist, batch.fields, corrector.decode(batch, scopes), scopes, misheard))
+    fitted = map(corrector.heads.beliefs, batch.fields)
+    shortlists = list(map(Shortlist, batch.fields, corrector.decode(batch, scopes), scopes, misheard, fitted))
     candidates = [shortlist.candidates for shortlist in shortlists]
-    return Decoded(batch.fields, scopes, candidates, FeatureTable.of(shortlists, sources))
+    believed = [shortlist.believed() for shortlist in shortlists]
+    return Decoded(batch.fields, scopes, candidates, believed, FeatureTable.of(shortlists, sources))
 
 
 def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
     """The fields of one call must be next to each other."""
     probabilities = iter(verifier.probabilities(decoded.features).tolist())
     scores = [
-        _score(evidence, candidates, list(islice(probabilities, len(candidates))), scope)
-        for evidence, candidates, scope in zip(
-            decoded.fields, decoded.candidates, decoded.scopes, strict=True
+        _score(evidence, candidates, list(islice(probabilities, len(candidates))), believed, scope)
+        for evidence, candidates, believed, scope in zip(
+            decoded.fields, decoded.candidates, decoded.believed, decoded.scopes, strict=True
         )
     ]
     for index, entry in enumerate(scores):
@@ -75,27 +78,30 @@ def score(decoded: Decoded, verifier: Verifier) -> list[Score]:
 
 
 def _score(
-    evidence: FieldEvidence, candidates: list[Candidate], probabilities: list[float], scope: FieldHistory
+    evidence: FieldEvidence,
+    candidates: list[Candidate],
+    probabilities: list[float],
+    believed: set[str],
+    scope: FieldHistory,
 ) -> Score:
-    result, live = (
-        Score(evidence, veto=veto(evidence) or inconsistency(evidence)),
-        identity(evidence.live_audible),
-    )
+    live = identity(evidence.live_audible)
+    result = Score(evidence, veto=veto(evidence, live in believed) or inconsistency(evidence))
     keys = [identity(candidate.audible) for candidate in candidates]
     # With no reviews to say otherwise, what was plainly said or spelled comes before any commoner value.
     audible = None if scope.widest.size else plain_reading(evidence)
-    if audible and audible in keys and fits_pattern(evidence.audible[audible], evidence.definition):
+    if audible and audible in believed and fits_pattern(evidence.audible[audible], evidence.definition):
         at, top = keys.index(audible), probabilities.index(max(probabilities))
         probabilities[at], probabilities[top] = probabilities[top], probabilities[at]
-    if result.veto in (Reason.TAKEN_BACK, Reason.ELSEWHERE) and live in keys:
-        probabilities[keys.index(live)] *= 0.05
     total = max(1.0, sum(probabilities))  # at most one of them is right
     result.ranked = sorted(
         [(candidate.audible, p / total) for candidate, p in zip(candidates, probabilities, strict=True)],
         key=lambda entry: -entry[1],
     )
-    result.probability = probabilities[keys.index(live)] / total if live in keys else 0.0
-    result.extracted = next((candidate.audible for candidate in candidates if candidate.blind), None)
+    result.probability = (
+        probabilities[keys.index(live)] / total if live in keys and (live or not evidence.live) else 0.0
+    )
+    blind = (c.audible for c in candidates if c.blind and identity(c.audible) in believed)
+    result.extracted = next(blind, None)
     if evidence.definition.critical and not evidence.source and identity(result.extracted or "") != live:
         result.veto = result.veto or Reason.NOT_EXTRACTED
     return result
@@ -120,7 +126,7 @@ def _derive(entry: Score, source: Score, scope: FieldHistory) -> None:
     def written(name: str) -> str:
         return f"{from_audible(name, name_field.definition, evidence.locale)} {dates[usual]}"
 
-    entry.ranked = [(written(name), p * shares[usual]) for name, p in source.ranked]
+    entry.ranked = [(written(name), p * shares[usual]) for name, p in source.ranked if name]
     entry.extracted = source.extracted and written(source.extracted)
     name, layout = derived.layout_of(evidence.live or "", evidence.day, evidence.locale) or ("", usual)
     name = identity(to_audible(name, name_field.definition, evidence.locale))

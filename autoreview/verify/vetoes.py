@@ -6,7 +6,8 @@ from rapidfuzz.distance import Levenshtein
 
 from autoreview.kinds import values
 from autoreview.kinds.audible import identity
-from autoreview.link.evidence import FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.hearing import Heard
 from autoreview.schema.errors import InputError
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.census import is_name, sound_of
@@ -22,28 +23,36 @@ _HAS_CUE = re.compile(r"\b(?:as in|like|for)\b")
 _TENS_AND_UNIT = re.compile(r"ty[ -](?:one|two|three|four|five|six|seven|eight|nine)\b")
 
 
-def veto(evidence: FieldEvidence) -> Reason | None:
-    """Why the live value may not be approved, if there is such a reason. No learned thing enters here."""
+def veto(evidence: FieldEvidence, is_believed: bool) -> Reason | None:
+    """Why the live value may not be approved, if there is such a reason."""
     if evidence.live is None:
-        return evidence.unread or Reason.NULL
+        return evidence.unread or _against_null(evidence, is_believed)
     if not _is_well_formed(evidence.live, evidence):
         return Reason.MALFORMED
     if evidence.unread:
         return evidence.unread
     if evidence.source:
-        return evidence.doubt  # otherwise it stands or falls with its source
+        return evidence.doubt if is_believed else Reason.UNBELIEVED  # else it stands or falls with its source
     live = identity(evidence.live_audible)
     if live in evidence.taken_back:
         return Reason.TAKEN_BACK
-    if live in evidence.elsewhere:
-        return Reason.ELSEWHERE
     if not evidence.attempts or not live:
         return Reason.UNHEARD
+    if not is_believed:
+        return Reason.UNBELIEVED
+    if not any(claim.is_attempt for claim in evidence.claims_for(live)):
+        return Reason.UNBELIEVED if evidence.kind.register else None
     if evidence.doubt:
         return evidence.doubt
     kind = evidence.kind
     check = _against_name if kind.is_name else _against_code if kind.register else _against_whole
     return check(evidence, live) or (None if kind.is_name else _against_rival(evidence, live))
+
+
+def _against_null(evidence: FieldEvidence, is_believed: bool) -> Reason | None:
+    if evidence.left_out:
+        return Reason.LEFT_OUT
+    return None if is_believed and not evidence.source else Reason.NULL
 
 
 def _is_well_formed(live: str, evidence: FieldEvidence) -> bool:
@@ -79,8 +88,6 @@ def _is_digit_swap(rival: str, live: str, own: float) -> bool:
 
 
 def _against_whole(evidence: FieldEvidence, live: str) -> Reason | None:
-    if _is_overruled(evidence, live):
-        return Reason.CONTRADICTED
     if live in evidence.support:
         return None
     parts = evidence.kind.parts
@@ -89,15 +96,6 @@ def _against_whole(evidence: FieldEvidence, live: str) -> Reason | None:
     if not missing:
         return None if len(evidence.attempts) > 1 else Reason.UNHEARD
     return Reason.INCOMPLETE if all("?" in part for part in missing[0]) else Reason.UNHEARD
-
-
-def _is_overruled(evidence: FieldEvidence, live: str) -> bool:
-    """Asked again, the speaker gave something else, which may be a correction."""
-    if len(evidence.attempts) < 2 or evidence.kind.free_text:
-        return False
-    return any(
-        key != live and "?" not in key and shares[-1] > 0.6 for key, shares in evidence.support.items()
-    )
 
 
 def _against_code(evidence: FieldEvidence, live: str) -> Reason | None:

@@ -1,11 +1,9 @@
 """Builds small calls, and reads them as a user of the engine would."""
 
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import FieldDefinition, Form
-from autoreview.verify.vetoes import veto
 
 TRIGGERS = {
     "code": "group number",
@@ -21,11 +19,13 @@ TRIGGERS = {
     "text": "employer",
     "address": "mailing address",
 }
+LABELS = {"boolean": "Prior authorization is required", "name": "Representative's name"}
 QUESTIONS = {"boolean": "Is prior authorization required?", "name": "May I have your name?"}
 CHOICES = ("HMO", "PPO", "EPO", "Medicare Advantage")
 
 
 def form_of(kind, locale="en-US", **options):
+    options = {"label": LABELS.get(kind, TRIGGERS[kind].capitalize()), **options}
     options = {"triggers": [TRIGGERS[kind]], "choices": CHOICES if kind == "choice" else (), **options}
     return Form(locale=locale, fields={"value": FieldDefinition(kind=kind, **options)})
 
@@ -60,8 +60,8 @@ def first_suggestion(call, form, name="value"):
 
 
 def veto_of(call, form, name="value"):
-    return veto(next(e for e in gather(call, finder_for(form)) if e.name == name))
+    return next(entry for entry in Model.untrained(form).scores([call]) if entry.evidence.name == name).veto
 
 
 def evidence_of(kind, script, live=None):
-    return gather(answer(kind, script, live), finder_for(form_of(kind)))[0]
+    return gather(answer(kind, script, live), form_of(kind))[0]

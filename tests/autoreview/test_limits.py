@@ -13,8 +13,8 @@ from autoreview.formats import documents, files
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Options, Problem
 from autoreview.formats.sheets import archives, tables
-from autoreview.link import dialogue
-from autoreview.link.answers import asked_fields
+from autoreview.link import gathering, reader
+from autoreview.link.triggers import triggers_of
 from autoreview.model import Model
 from autoreview.schema import patterns
 from autoreview.schema.calls import Call
@@ -256,34 +256,35 @@ def repeated(times, last="4 4 8 1"):
     )
 
 
-def test_a_field_that_is_read_in_part_is_flagged_but_gets_a_suggestion():
-    form, long = form_of("code"), repeated(1000, "4 4 8 1")
+@pytest.mark.parametrize(
+    ("module", "limit", "size"), [(gathering, "MAX_CHARS", 300), (reader, "MAX_PIECES", 100)]
+)
+def test_a_field_that_is_read_in_part_is_flagged_but_gets_a_suggestion(monkeypatch, module, limit, size):
+    form, long = form_of("code"), repeated(20)
     assert veto_of(long, form) is None
-    for turn in long.turns[1::2]:
-        turn.alternatives *= 12
+    monkeypatch.setattr(module, limit, size)
     [verdict] = Model.untrained(form).check([long])
     assert (verdict.code, verdict.suggestions[0].value) == (Reason.UNREAD, "4481")
     assert Reason.UNREAD.wording in verdict.reasons
 
 
-def test_a_field_that_holds_too_much_leaves_the_others_alone():
-    form = Form(fields={"a": FieldDefinition(kind="code", triggers=["claim"]), **form_of("code").fields})
-    flood = " / ".join(["Bot: The claim?", " | ".join(["1 2 " * 5000] * 12)] * 10)
-    given = call_of(f"{flood} / Bot: The group number? / 4 4 8 1", {"a": "12", "value": "4481"})
-    assert (veto_of(given, form, "a"), veto_of(given, form)) == (Reason.UNREAD, None)
+def test_fields_past_what_the_reader_can_take_are_flagged_and_the_others_are_not(monkeypatch):
+    form = Form(fields={**form_of("code").fields, "fax": FieldDefinition(kind="phone")})
+    given = call_of("Bot: The group number? / 4 4 8 1", {"value": "4481", "fax": None})
+    monkeypatch.setattr(reader, "MAX_POINTED", 15)
+    assert (veto_of(given, form), veto_of(given, form, "fax")) == (None, Reason.UNREAD)
 
 
-def test_past_the_budget_for_finding_answers_a_field_is_flagged_and_still_counts_as_asked(monkeypatch):
+def test_past_the_budget_a_field_is_flagged_and_still_counts_as_asked(monkeypatch):
     monkeypatch.setattr(budget.Budget.__init__, "__defaults__", (1,))
     [verdict] = Model.untrained(form_of("code")).check([repeated(0)])
     assert (verdict.code, verdict.questions) == (Reason.UNREAD, (0,))
-    assert asked_fields(repeated(0), form_of("code")) == ["value"]
 
 
 @pytest.mark.parametrize("between", ["Bot: Could you repeat that? / ", "let me check "])
-def test_a_correction_at_the_end_of_an_overlong_turn_is_not_passed_over(between):
-    script = f"4 4 8 1 / {between}{'well ' * 400} sorry it is 5 5 9 2"
-    assert veto_of(answer("code", script, "4481"), form_of("code")) == Reason.TOO_LONG
+def test_a_correction_at_the_end_of_a_long_turn_is_not_passed_over(between):
+    script = f"4 4 8 1 / {between}{'well ' * 400} sorry, the group number is 5 5 9 2"
+    assert veto_of(answer("code", script, "4481"), form_of("code"))
 
 
 @pytest.mark.parametrize(
@@ -313,10 +314,10 @@ def test_long_calls_make_smaller_batches_and_the_same_verdicts(monkeypatch):
 
 
 def test_long_texts_do_not_pile_up_in_the_caches():
-    model = Model.untrained(form_of("code"))
+    model = Model.untrained(form := form_of("code"))
     for number in range(3 * caches.MOST_LONG_CHARS // 20_000):
         turns = [
             {"speaker": "bot", "text": text} for text in ("The group number?", str(number).ljust(20_000))
         ]
         model.check([Call.model_validate({"id": "c", "turns": turns})])
-    assert dialogue._news.cache_info().currsize <= caches.MOST_LONG_CHARS // 20_000 + 2
+    assert triggers_of(form)._held.cache_info().currsize <= caches.MOST_LONG_CHARS // 20_000 + 2

@@ -8,7 +8,6 @@ from autoreview.extras.cold_start.grammar import expand
 from autoreview.extras.cold_start.inventing import invent
 from autoreview.extras.cold_start.speaking import say
 from autoreview.kinds.audible import from_audible, read
-from autoreview.link.answers import finder_for
 from autoreview.schema.calls import SIMULATED, Alternative, Call, FieldValue, Turn
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import DEFAULT_FORM, Form
@@ -33,7 +32,6 @@ def simulate(form: Form, count: int, seed: int, noise_rate: float) -> Iterator[C
 class _Caller:
     def __init__(self, form: Form, rng: Random, noise_rate: float) -> None:
         self.form, self.rng, self.noise_rate = form, rng, noise_rate
-        self.wanted = finder_for(form).wanted
 
     def call(self, call_id: str) -> Call:
         turns, fields = [], {}
@@ -88,5 +86,5 @@ class _Caller:
         text = self.rng.choice([turn.best for turn in exchange if turn.speaker == "human"])
         if luck > 1 - _SLIPPED:
             text = noise.mishear(text, self.noise_rate * 4, self.rng)
-        audible = read(text, Asking(definition, locale, self.wanted[name])).best
+        audible = read(text, Asking(definition, locale)).best
         return from_audible(audible, definition, locale) if audible and "?" not in audible else None

@@ -6,8 +6,7 @@ from itertools import zip_longest
 
 from autoreview.extras.cold_start.lexicon import key_of
 from autoreview.extras.cold_start.spans import Entity
-from autoreview.spoken.owners import REPAIR, RETRACTION
-from autoreview.spoken.words import HESITATIONS, NUMBER_WORDS, word_set
+from autoreview.spoken.words import HESITATIONS, NUMBER_WORDS, REPAIR, RETRACTION, word_set
 
 _ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]*@\w+(?:[.-]\w+)*")  # whole, or cut short
 _WRITTEN_ID = re.compile(r"(?<![\w@.-])[A-Za-z]{2,5}(?:-[A-Za-z0-9]{1,4})?-\d{4,}(?:-[A-Za-z0-9]+)*(?![\w@])")

@@ -18,8 +18,8 @@ from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.llm.direct import is_for_hosted_tuning
 from autoreview.kinds import values
 from autoreview.kinds.audible import identity, to_audible
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.gathering import gather
 from autoreview.model import Model, fingerprint
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
@@ -97,7 +97,7 @@ def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]
     unseen = [
         call
         for call in reviewed.values()
-        if fingerprint(gather(call, finder_for(forms.for_call(call)))) not in model.trained_on
+        if fingerprint(gather(call, forms.for_call(call))) not in model.trained_on
         and talk_of(call) not in model.trained_on
         and not (is_hosted and is_for_hosted_tuning(call.id))
     ]
@@ -138,14 +138,11 @@ class _Run:
             self._consult(self.cascade)
 
     def _consult(self, cascade: Cascade) -> None:
-        forms = self.model.forms
         pairs = zip(self.owners, self.scores, strict=True)
-        self.cases = [
-            cases_of(call, [entry.evidence], finder_for(forms.for_call(call)))[0] for call, entry in pairs
-        ]
+        self.cases = [cases_of(call, [entry.evidence])[0] for call, entry in pairs]
         for name in cascade.components.adapters:  # loading is no part of the time for a field
             cascade.components.run(name, self.cases[:2], None)
-        self.final = self._timed(OURS, lambda: cascade.rescore(self.scores, self.owners, forms, self.llm))
+        self.final = self._timed(OURS, lambda: cascade.rescore(self.scores, self.owners, self.llm))
         self.outputs = {name: self._ask(name, name, self.cases) for name in cascade.components.names}
 
     def _timed(self, name: str, work: Callable[[], Result]) -> Result:

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from autoreview.kinds.audible import identity, read
-from autoreview.link import dialogue
-from autoreview.link.answers import AnswerFinder
-from autoreview.link.evidence import FieldEvidence, Heard
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.hearing import Heard
 from autoreview.schema.calls import Call, Turn
-from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
 from autoreview.spoken.readings import Asking
 
@@ -82,21 +80,18 @@ class Case:
         )
 
 
-def cases_of(call: Call, fields: Sequence[FieldEvidence], finder: AnswerFinder) -> list[Case]:
-    answers, cases = finder.find(call, [evidence.field for evidence in fields]), []
+def cases_of(call: Call, fields: Sequence[FieldEvidence]) -> list[Case]:
+    cases = []
     for evidence in fields:
-        name, answer = evidence.field, answers[evidence.field]
-        # Without a question, the engine's attempts are whichever turns look most like the value.
-        attempts = () if answer.untied or evidence.doubt is Reason.UNTIED else _attempts(evidence, call.turns)
+        attempts, label = _attempts(evidence, call.turns), evidence.label.lower()
         question = attempts[-1].question if attempts else ""
-        asking = Asking(evidence.definition, evidence.locale, finder.wanted[name], question, evidence.day)
-        read_backs = tuple(
-            ReadBack(call.turns[index].best[:MAX_CHARS], index in answer.confirmed)
-            for index in sorted(answer.confirmed + answer.denied)[-3:]
-        )
+        asking = Asking(evidence.definition, evidence.locale, label, question.lower(), evidence.day)
         source = call.fields.get(evidence.source or "")
-        label = finder.form.label(name).lower()
-        cases.append(Case(evidence, asking, label, attempts, read_backs, source.value if source else None))
+        cases.append(
+            Case(
+                evidence, asking, label, attempts, _read_backs(evidence, call.turns), source and source.value
+            )
+        )
     return cases
 
 
@@ -119,10 +114,16 @@ def _attempts(evidence: FieldEvidence, turns: list[Turn]) -> tuple[QuotedAttempt
 
 
 def _question(evidence: FieldEvidence, turns: list[Turn], answer: int) -> str:
-    """The bot's last words before the answer, if they are about this field."""
-    index = next((i for i in reversed(range(answer)) if turns[i].speaker == "bot"), None)
-    if index is None:
-        return ""
-    text = turns[index].best
-    follows_up = dialogue.bot_move(text) in (dialogue.Move.AGAIN, dialogue.Move.MORE)
-    return text[-MAX_CHARS:] if index in evidence.questions or (evidence.questions and follows_up) else ""
+    """The bot's last words before the answer."""
+    asked = [index for index in evidence.questions if index <= answer]
+    return turns[asked[-1]].best[-MAX_CHARS:] if asked else ""
+
+
+def _read_backs(evidence: FieldEvidence, turns: list[Turn]) -> tuple[ReadBack, ...]:
+    """The values that the bot said for this field, and whether the reader takes them to stand."""
+    said = {c.passage.turn: c.passage for c in evidence.claims if turns[c.passage.turn].speaker == "bot"}
+    return tuple(
+        ReadBack(turns[index].best[:MAX_CHARS], passage.giving > passage.withdrawn)
+        for index, passage in said.items()
+        if max(passage.giving, passage.withdrawn) > 0.5
+    )[-3:]

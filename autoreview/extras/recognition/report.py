@@ -10,8 +10,7 @@ import numpy as np
 from autoreview.extras.recognition.confusions import Confusion, costliest, phrases
 from autoreview.extras.recognition.meaning import Effect
 from autoreview.extras.recognition.significance import SIGNIFICANT, Judge
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Forms, OneOrMoreForms
 from autoreview.training.references import transcribed
@@ -152,7 +151,7 @@ def samples_of(calls: Iterable[Call], form: OneOrMoreForms | None) -> list[Sampl
                 each.is_pseudo,
                 Effect(compare(each.reference, each.hypothesis), question_before(call.turns, each.turns[0])),
             )
-            for each in transcribed(call, gather(call, finder_for(forms.for_call(call))) if forms else [])
+            for each in transcribed(call, gather(call, forms.for_call(call)) if forms else [])
         ]
     return [sample for samples in found.values() for sample in samples]
 

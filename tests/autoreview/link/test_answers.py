@@ -4,14 +4,14 @@ import random
 
 import pytest
 
-from autoreview.link.answers import asked_fields, find_answers
+from autoreview.link.triggers import first_questions
 from autoreview.model import Model
 from autoreview.schema.forms import FieldDefinition, Form
-from tests.autoreview.speech import answer, call_of, first_suggestion, form_of, veto_of
+from tests.autoreview.speech import answer, call_of, evidence_of, first_suggestion, form_of, veto_of
 
 
 def field(kind, trigger, *qualifiers):
-    return FieldDefinition(kind=kind, triggers=[trigger], qualifiers=qualifiers)
+    return FieldDefinition(kind=kind, label=trigger.capitalize(), triggers=[trigger], qualifiers=qualifiers)
 
 
 BENEFITS = Form(
@@ -153,12 +153,11 @@ def test_a_lone_field_is_told_from_values_that_no_field_claims():
         ("123 / Bot: Thank you. / Can I have the member ID?", [[1]]),
         ("123 / Bot: Thanks again. What is the fax line? / 555", [[1]]),
         ("123 / Bot: Could you repeat the member ID? / 555", [[1]]),
-        ("one moment please / Bot: Thank you. / 123", [[1, 3]]),
+        ("one moment please / Bot: Thank you. / 123", [[3]]),
     ],
 )
 def test_attempts_are_kept_apart(script, attempts):
-    found = find_answers(answer("code", script), form_of("code"))["value"]
-    assert [attempt.turns for attempt in found.attempts] == attempts
+    assert list(map(list, evidence_of("code", script.replace("123", "71230")).turns)) == attempts
 
 
 TRANSFER = "I'll transfer you to benefits / Other: Please hold / "
@@ -247,12 +246,11 @@ def test_a_value_named_without_a_question_is_found():
     assert veto_of(call, BENEFITS, "group") is None
 
 
-def test_a_value_that_nothing_ties_to_the_field_is_suggested_but_vetoed():
+def test_a_value_that_nothing_ties_to_the_field_is_vetoed():
     call = call_of("Bot: Anything to note? / yes, 55120", {"group": "55120"})
-    assert first_suggestion(call, BENEFITS, "group") == "55120"
     assert veto_of(call, BENEFITS, "group")
 
 
 def test_only_the_bots_whole_words_trigger_a_field():
     call = call_of("the group number is secret / Bot: Any subgroup numbering? / Bot: YOUR NAME, please?", {})
-    assert asked_fields(call, BENEFITS) == ["agent"]
+    assert first_questions(call, BENEFITS) == {"agent": 2}

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from autoreview.correct.corrector import Batch, Corrector
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.model import Model
 from autoreview.schema.certificates import POLICY
 from autoreview.verify.features import SOURCES
@@ -32,7 +31,7 @@ def released():
 
 
 def decoded(sources):
-    fields = gather(answer("code", "A 4 4 8 1 | 8 4 4 8 1 | A 4 8 1", "A4481"), finder_for(form_of("code")))
+    fields = gather(answer("code", "A 4 4 8 1 | 8 4 4 8 1 | A 4 8 1", "A4481"), form_of("code"))
     return decode(Batch(fields), Corrector(), sources=sources)
 
 

@@ -10,9 +10,7 @@ from autoreview.extras.language_models.cascade.components import TITLES, Compone
 from autoreview.extras.language_models.cascade.stage import Signals, Stage, is_unsure, rescored
 from autoreview.extras.language_models.cases import Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
-from autoreview.link.answers import finder_for
 from autoreview.schema.calls import Call
-from autoreview.schema.forms import Forms
 from autoreview.verify.scoring import Score
 
 
@@ -52,21 +50,13 @@ class Cascade(BaseModel, frozen=True):
         found = [f"{TITLES[f.name]} is {'used' if f.used else 'not used'}: {f.note}." for f in self.findings]
         return [*found, *self.notes]
 
-    def rescore(
-        self, scores: list[Score], calls: Sequence[Call], forms: Forms, llm: Client | None
-    ) -> list[Score]:
+    def rescore(self, scores: list[Score], calls: Sequence[Call], llm: Client | None) -> list[Score]:
         """`calls` holds the call of each score."""
         if not self.is_used:
             return scores
         pairs = [pair for pair in zip(scores, calls, strict=True) if is_unsure(pair[0], self.sure)]
         by_call = (list(own) for _, own in groupby(pairs, key=lambda pair: id(pair[1])))
-        cases = [
-            case
-            for own in by_call
-            for case in cases_of(
-                own[0][1], [s.evidence for s, _ in own], finder_for(forms.for_call(own[0][1]))
-            )
-        ]
+        cases = [case for own in by_call for case in cases_of(own[0][1], [s.evidence for s, _ in own])]
         signals = signals_for(self.components, self.stage.names, cases, llm)
         unsure = list(zip([entry for entry, _ in pairs], cases, signals, strict=True))
         return rescored(scores, unsure, self.stage.judge(unsure))

@@ -10,8 +10,8 @@ from autoreview.extras.language_models.llm import prompts
 from autoreview.extras.language_models.llm.client import Client, Failure
 from autoreview.kinds import values
 from autoreview.kinds.audible import to_audible
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import FieldEvidence, gather
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.gathering import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Forms, OneOrMoreForms
 
@@ -78,9 +78,9 @@ def tuning_examples(calls: Iterable[Call], form: OneOrMoreForms) -> Iterator[dic
     for call in calls:
         if not is_for_hosted_tuning(call.id):
             continue
-        finder = finder_for(forms.for_call(call))
-        reviewed = [e for e in gather(call, finder) if e.live and call.fields[e.name].reviewed]
-        for case in cases_of(call, reviewed, finder):
+        form = forms.for_call(call)
+        reviewed = [e for e in gather(call, form) if e.live and call.fields[e.name].reviewed]
+        for case in cases_of(call, reviewed):
             evidence = case.evidence
             gold = call.fields[evidence.name].gold
             is_right = values.same(evidence.live, gold, evidence.definition, evidence.locale)

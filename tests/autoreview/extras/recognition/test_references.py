@@ -1,14 +1,13 @@
 import pytest
 
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.schema.forms import parse_form
 from autoreview.training.references import transcribed
 from tests.autoreview.speech import answer, call_of, form_of
 
 
 def references(call, form):
-    return transcribed(call, gather(call, finder_for(form)))
+    return transcribed(call, gather(call, form))
 
 
 @pytest.mark.parametrize(

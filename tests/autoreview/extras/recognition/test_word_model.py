@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 
 from autoreview.extras.recognition.words import WordModel
-from autoreview.link.answers import finder_for
-from autoreview.link.evidence import gather
+from autoreview.link.gathering import gather
 from autoreview.model import Model
 from autoreview.schema.calls import Turn
 from autoreview.training import cross_fit, train
@@ -47,7 +46,7 @@ def test_it_learns_from_references_alone():
     lessons = []
     for call in calls(120):
         call.turns[1].reference, call.fields = call.turns[1].best.replace("K", "J"), {}
-        lessons += lessons_of(call, gather(call, finder_for(FORM))) * 3
+        lessons += lessons_of(call, gather(call, FORM)) * 3
     learned = WordModel.from_json(json.loads(json.dumps(WordModel.from_lessons(lessons).to_json())))
     k, b = learned.doubts(
         [Utterance(["It's", c, "1", "2", "3", "4"], [0.9] * 6, topic="value") for c in "KB"]
@@ -82,7 +81,7 @@ def test_with_few_labels_the_recogniser_is_believed():
 def test_the_verifier_hears_of_misheard_words(model):
     expected = {"B": [], "K": [], "R": []}
     for call in calls(30):
-        (evidence,) = gather(call, finder_for(FORM))
+        (evidence,) = gather(call, FORM)
         expected[call.turns[1].best.split()[1]].append(
             model.corrector.lexicon.expected_errors(evidence.words)
         )

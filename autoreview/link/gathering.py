@@ -1,0 +1,144 @@
+"""Reads a call once, and gathers the evidence for each of its fields."""
+
+from collections import defaultdict
+from functools import partial
+from itertools import accumulate
+
+from autoreview.budget import Budget, Exhausted
+from autoreview.forms.slots import FieldSlot, slots_of
+from autoreview.kinds.audible import identity, to_audible
+from autoreview.link.attempts import listen
+from autoreview.link.evidence import FieldEvidence
+from autoreview.link.passages import passages_of, weigh_hints
+from autoreview.link.pieces import Pieces
+from autoreview.link.queries import Query, description_of
+from autoreview.link.reader import Pointing, point
+from autoreview.link.triggers import first_questions, triggers_of
+from autoreview.schema.calls import Call, Turn
+from autoreview.schema.forms import Form
+from autoreview.schema.reasons import Reason
+from autoreview.spoken import derived
+from autoreview.spoken.readings import Role
+
+MAX_CHARS = 300_000  # of a call's best alternatives
+_SURELY_GIVEN = 0.8
+
+
+def gather(call: Call, form: Form) -> list[FieldEvidence]:
+    """Evidence for each defined field of the call, and for any other that the call gives.
+
+    A call without fields also gets one for each trigger that the bot says.
+    """
+    asked = first_questions(call, form)
+    slots = slots_of(call, form)
+    fields = [_blank(call, form, slot) for slot in slots]
+    queries = [_query(slot, call, form, asked.get(slot.field)) for slot in slots]
+    sizes = accumulate(len(turn.best) for turn in call.turns)
+    turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
+    pieces = Pieces.of([(turn.speaker, turn.best) for turn in turns] or [("other", "")])
+    questions = [asked[slot.field] for slot in slots if slot.given and slot.field in asked]
+    gathered, budget = [], Budget()
+    for evidence, query, pointing in zip(fields, queries, point(pieces, queries, questions), strict=True):
+        if not query.expected and (pointing is None or pointing.not_given > 1 - _SURELY_GIVEN):
+            continue
+        _fill(evidence, pointing, turns, form, budget)
+        if len(turns) < len(call.turns):
+            evidence.unread = Reason.UNREAD
+        if not evidence.questions and evidence.field in asked:
+            evidence.questions = (asked[evidence.field],)
+            evidence.shown = evidence.shown or _reply_to(asked[evidence.field], call.turns)
+        if query.expected or evidence.attempts:
+            evidence.position = len(gathered)
+            gathered.append(evidence)
+    _compare(gathered)
+    for evidence in gathered:
+        if evidence.kind.alphanumeric and (words := _name_and_date(evidence, call.turns)):
+            evidence.source = derived.source_field(
+                form, [other.name for other in gathered if other.row is None]
+            )
+            is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
+            evidence.doubt = None if is_plain else Reason.ODDLY_DERIVED
+    return gathered
+
+
+def _query(slot: FieldSlot, call: Call, form: Form, asked_at: int | None) -> Query:
+    definition, keys = slot.definition, tuple(key or "" for key in slot.keys)
+    is_named_only = asked_at is not None and not definition.label
+    question = (
+        triggers_of(form).own_question(call.turns[asked_at or 0].best, slot.field) if is_named_only else ""
+    )
+    description = description_of(slot.label, definition, question)
+    expected = slot.given or (not call.fields and asked_at is not None)
+    return Query(description, definition.kind, definition.choices, keys, slot.row or 0, expected)
+
+
+def _blank(call: Call, form: Form, slot: FieldSlot) -> FieldEvidence:
+    return FieldEvidence(
+        call.id,
+        slot.name,
+        slot.field,
+        slot.field_id,
+        slot.definition,
+        form.locale,
+        call.tag("payer"),
+        call.tag("client"),
+        derived.call_day(call.started_at, form.locale),
+        slot.live,
+        to_audible(slot.live, slot.definition, form.locale) if slot.live else "",
+        slot.label,
+        expected=slot.expected,
+        row=slot.row,
+        keys=slot.keys,
+        broken_rules=slot.broken_rules,
+        left_out=not slot.given,
+    )
+
+
+def _fill(
+    evidence: FieldEvidence, pointing: Pointing | None, turns: list[Turn], form: Form, budget: Budget
+) -> None:
+    if pointing is None or not pointing.whole:
+        evidence.unread = Reason.UNREAD
+    if pointing is None:
+        return
+    evidence.not_given = pointing.not_given
+    evidence.said_absent = float(pointing.roles[:, Role.ABSENT].max())
+    passages = passages_of(pointing, evidence.kind)
+    weigh_hints(passages, turns, partial(triggers_of(form).holds, field=evidence.field))
+    try:
+        listen(evidence, passages, turns, budget)
+    except Exhausted:
+        evidence.unread = Reason.UNREAD
+
+
+def _reply_to(question: int, turns: list[Turn]) -> tuple[tuple[int, ...], ...]:
+    is_answered = question + 1 < len(turns) and turns[question + 1].speaker == "human"
+    return ((question + 1,),) if is_answered else ()
+
+
+def _compare(fields: list[FieldEvidence]) -> None:
+    """Note what other fields of the same kind lay claim to."""
+    by_kind = defaultdict(list)
+    for evidence in fields:
+        by_kind[evidence.definition.kind].append(evidence)
+    for alike in by_kind.values():
+        beliefs: dict[tuple[int, int], dict[str, float]] = defaultdict(dict)
+        for evidence in alike:
+            for passage in (claim.passage for claim in evidence.claims):
+                for start, _ in passage.fringe:
+                    beliefs[passage.turn, start][evidence.name] = passage.belief
+        for evidence in alike:
+            others = (other for other in alike[:100] if other is not evidence)
+            evidence.siblings = {identity(other.live_audible) for other in others} - {""}
+            for claim in evidence.claims:
+                rivals = beliefs[claim.passage.turn, claim.passage.start].items()
+                claim.contested = max((belief for name, belief in rivals if name != evidence.name), default=0)
+
+
+def _name_and_date(evidence: FieldEvidence, turns: list[Turn]) -> str | None:
+    """The words in which the speaker says that the value is their name and the date, if they do."""
+    if any(sum(map(str.isdigit, value)) > 2 for value in list(evidence.audible)[:1]):
+        return None
+    believed = dict.fromkeys(claim.passage.turn for claim in evidence.claims if claim.belief > 0.05)
+    texts = (option.text for index in reversed(believed) for option in turns[index].heard[:3])
+    return next(filter(derived.says_name_and_date, texts), None)

@@ -1,0 +1,151 @@
+"""Calls and their labels as the arrays that the networks learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autoreview.link.pieces import Ints, Pieces
+from autoreview.link.queries import Query
+from autoreview.spoken.readings import Role
+from teaching.corpus import Field, Line, Script, Topic
+from teaching.drills import drill, introduction
+from teaching.frames import Composer, Frame
+from teaching.variation import (
+    OtherTalk,
+    exchanges_of,
+    transcribed_otherwise,
+    with_other_values,
+    with_second_tries,
+)
+
+_DRILL_PIECES, _FRAME_PIECES, _WRITTEN_PIECES = 50, 200, 300  # the least of each in a batch
+_MOST_QUERIES = 24
+
+
+@dataclass(frozen=True)
+class Lesson:
+    call: Pieces
+    queries: list[Query]
+    roles: Ints  # by query and piece
+    choices: Ints  # likewise: the index of the choice that a piece gives, or -1
+
+
+def lesson_of(
+    lines: Sequence[Line], keys: tuple[str, ...], asked: Sequence[tuple[Field, int, str]]
+) -> Lesson:
+    """`asked` are fields, each with a row and the description to use."""
+    call = Pieces.of([(line.speaker, line.text) for line in lines])
+    place = {(own.name, row): index for index, (own, row, _) in enumerate(asked)}
+    roles = np.zeros((len(asked), len(call)), np.int64)
+    choices = np.full_like(roles, -1)
+    for turn, line in enumerate(lines):
+        start = 0
+        for stretch in line.stretches:
+            end = start + len(stretch.words)
+            for label in stretch.labels:
+                if (index := place.get((label.field, label.row))) is not None:
+                    covered = (call.turn == turn) & (call.edges[:, 0] < end) & (call.edges[:, 1] > start)
+                    roles[index, covered] = label.role
+                    if label.value in asked[index][0].choices and label.role is Role.VALUE:
+                        choices[index, covered] = asked[index][0].choices.index(label.value)
+            start = end
+    queries = [
+        Query(description, own.kind, own.choices, keys if own.name.endswith("@") else (), row)
+        for own, row, description in asked
+    ]
+    return Lesson(call, queries, roles, choices)
+
+
+def rows_of(topic: Topic, script: Script) -> list[tuple[Field, int]]:
+    return [
+        (own, row)
+        for own in topic.fields.values()
+        for row in range(len(script.keys) if own.name.endswith("@") else 1)
+    ]
+
+
+def as_written(topic: Topic) -> list[Lesson]:
+    return [
+        lesson_of(
+            script.lines, script.keys, [(f, row, f.descriptions[0]) for f, row in rows_of(topic, script)]
+        )
+        for script in topic.scripts
+    ]
+
+
+def batches(topics: list[Topic], frames: list[Frame], rng: Random) -> Iterator[list[Lesson]]:
+    """Without end. The calls of a batch share a form where they can, since descriptions are encoded too."""
+    other_talk = OtherTalk(topics)
+    composer = Composer(frames, topics, other_talk)
+    sizes = [len(topic.fields) for topic in topics]
+    waiting: list[tuple[Topic, list[Script]]] = []
+    while True:
+        drilled, framed, written = list[Lesson](), list[Lesson](), list[Lesson]()
+        while _size(drilled) < _DRILL_PIECES:
+            made = drill(rng.choices(topics, sizes)[0], composer, rng)
+            drilled.append(_varied(made, made.scripts[0], _described(made, rng), other_talk, rng))
+        while _size(framed) < _FRAME_PIECES:
+            made = composer.topic(rng)
+            framed.append(_varied(made, made.scripts[0], _described(made, rng), other_talk, rng))
+        while _size(written) < _WRITTEN_PIECES:
+            waiting = waiting or _shuffled_pairs(topics, rng)
+            topic, scripts = waiting.pop()
+            described = _described(topic, rng)
+            written += [_varied(topic, script, described, other_talk, rng) for script in scripts]
+        yield drilled + framed + written
+
+
+def _size(batch: list[Lesson]) -> int:
+    return sum(len(lesson.call) for lesson in batch)
+
+
+def _shuffled_pairs(topics: list[Topic], rng: Random) -> list[tuple[Topic, list[Script]]]:
+    pairs = []
+    for topic in topics:
+        scripts = rng.sample(topic.scripts, len(topic.scripts))
+        pairs += [(topic, scripts[start : start + 2]) for start in range(0, len(scripts), 2)]
+    rng.shuffle(pairs)
+    return pairs
+
+
+def _described(topic: Topic, rng: Random) -> dict[str, str]:
+    """Real forms give a label, and often help or hints after it."""
+    described = {}
+    for name, own in topic.fields.items():
+        first, *others = rng.sample(own.descriptions, len(own.descriptions))
+        hint = f". {others[0]}" if others and rng.random() < 0.25 else ""
+        described[name] = (first.rstrip(".") if hint else first) + hint
+    return described
+
+
+def _varied(
+    topic: Topic, script: Script, described: dict[str, str], other_talk: OtherTalk, rng: Random
+) -> Lesson:
+    script = with_other_values(script, topic.fields, rng)
+    asked = rows_of(topic, script)
+    asked = rng.sample(asked, min(len(asked), _MOST_QUERIES))
+    lines, fields = [], list(topic.fields.values())
+    is_written = len(topic.scripts) > 1
+    dropping, chatting = rng.choice([0, 0, 0.15]) * is_written, rng.choice([0, 0, 0, 0.1, 0.3]) * is_written
+    exchanges = exchanges_of(script.lines)
+    for exchange, following in zip(exchanges, [*exchanges[1:], None], strict=True):
+        stands_alone = following is None or following[0].text.count(" ") > 7
+        if not (lines and stands_alone and rng.random() < dropping and _can_go(exchange, script)):
+            lines += exchange
+        if stands_alone and exchange[-1].speaker == "human" and rng.random() < chatting:
+            lines += other_talk.draw(fields, rng)
+    if lines[0].speaker == "human" and rng.random() < 0.15:
+        lines.insert(1, introduction(rng))
+    lines = with_second_tries(lines, topic.fields, rng.choice([0, 0, 0.1, 0.6 if len(asked) < 9 else 0]), rng)
+    lines = transcribed_otherwise(lines, rng)
+    return lesson_of(lines, script.keys, [(own, row, described[own.name]) for own, row in asked])
+
+
+def _can_go(exchange: list[Line], script: Script) -> bool:
+    """Without it, its fields are never given; but what it corrects or sets the scene for must not change."""
+    own = {label.field for line in exchange for label in line.labels}
+    others = {label.field for line in script.lines if line not in exchange for label in line.labels}
+    return bool(own) and not script.keys and own.isdisjoint(others)
