@@ -160,6 +160,8 @@ ROUTES = [
     ("PUT", "/api/calls/c1/recording", "ingest"),
     ("POST", "/api/vapi", "ingest"),
     ("POST", "/api/retell", "ingest"),
+    ("POST", "/api/elevenlabs", "ingest"),
+    ("POST", "/api/bland", "ingest"),
     ("GET", "/api/calls/c1", "read"),
     ("GET", "/api/results", "read"),
     ("DELETE", "/api/calls/c1", "erase"),
