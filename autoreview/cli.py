@@ -14,15 +14,20 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.extras.language_models.cascade.extras import Extras
+from autoreview.extras.listening.files import FileListener, listener_for
+from autoreview.extras.listening.listener import Listener
+from autoreview.extras.names import Extra
 from autoreview.extras.recognition.methods import Method
-from autoreview.formats import Problem, read_all
+from autoreview.formats import Problem
 from autoreview.formats.convert import convert
+from autoreview.formats.joining import read_entries
 from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import Certificate
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import DEFAULT_FORM, DEFAULT_PRECISION, Forms, load_form, load_forms
+from autoreview.schema.hearings import listening_outcome
 
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client
@@ -57,8 +62,11 @@ def train(
         float, typer.Option(help="Share of approved values that must be right.")
     ] = DEFAULT_PRECISION,
     extras: Annotated[
-        list[Extra] | None, typer.Option("--with", help="Add language models; they are used if they help.")
+        list[Extra] | None, typer.Option("--with", help="Listen to the recordings, or try language models.")
     ] = None,
+    auto_correct: Annotated[
+        bool, typer.Option("--auto-correct", help="Also settle proposals that are as sure as an approval.")
+    ] = False,
 ) -> None:
     """Learn from reviewed calls and certify a threshold. The calls must be a fair sample of your traffic."""
     from autoreview import training
@@ -69,6 +77,10 @@ def train(
         if out.is_dir():
             raise InputError(f"{out}: is a folder; --out names the model file to write")
         form = load_forms(fields)
+        if Extra.AUDIO in (extras or ()):
+            source.ears = FileListener(Listener.from_environment(), form, _warn)
+            status.update("Opening the speech model")
+            source.ears.listener.prepare()
         model = training.train(
             source.read(calls, form),
             form,
@@ -76,6 +88,7 @@ def train(
             progress=lambda stage, _: status.update(stage),
             extras=Extras.named(extras or (), lambda: _llm(out.with_name(f"{out.name}.replies"))),
             baselines=fit_baselines,
+            auto_correct=auto_correct,
         )
         model.save(out)
         status.stop()
@@ -84,6 +97,8 @@ def train(
         print(model.certificate.summary())
         for line in model.cascade.summary() if model.cascade else ():
             print(line)
+        if source.ears:
+            print(listening_outcome(model.listener))
         print(f"Learned from {model.label_count:,} gold values and saved {out}")
 
 
@@ -104,12 +119,13 @@ def check(
             checker = Model.untrained(form)
         else:
             raise InputError("give --model, or --fields for suggestions without one")
+        source.ears = listener_for(checker.listener, form or checker.forms, _warn)
         llm, outages = _llm() if checker.cascade else None, Counter[str | None]()
         for verdict in checker.check_each(source.read(calls, form or checker.forms), form, llm):
             sys.stdout.write(json.dumps(verdict.line()) + "\n")
             outages[verdict.outage] += 1
         for reason in filter(None, outages):
-            print(f"warning: {outages[reason]:,} flagged without a second opinion. {reason}", file=sys.stderr)
+            _warn(f"{outages[reason]:,} flagged without a second opinion. {reason}")
         _report_usage(llm)
 
 
@@ -129,10 +145,11 @@ def evaluate(
         if report and (report.is_dir() or not report.parent.is_dir()):
             raise InputError(f"{report}: --report names a file in a folder that exists")
         checker = Model.load(model)
+        source.ears = listener_for(checker.listener, checker.forms, _warn)
         llm = _llm() if checker.cascade else None
         comparison = methods.compare(checker, source.read(calls, checker.forms), llm)
         for note in comparison.notes:
-            print(f"warning: {note}", file=sys.stderr)
+            _warn(note)
         _report_usage(llm)
         lines = metrics.measure(comparison)
         if as_json:
@@ -229,19 +246,26 @@ class _Source:
 
     def __init__(self) -> None:
         self.failed = False
+        self.ears: FileListener | None = None
         self._warned: set[str] = set()
 
     def read(self, paths: list[Path], forms: Forms | None) -> Iterator[Call]:
-        for item in read_all(paths, forms):
+        for item in read_entries(paths, forms):
             if isinstance(item, Problem):
                 self.failed = True
                 print(f"error: {item}", file=sys.stderr)
                 continue
-            for warning in _undefined(item, forms) if forms else ():
+            for warning in _undefined(item.call, forms) if forms else ():
                 if warning not in self._warned:
                     self._warned.add(warning)
-                    print(f"warning: {warning}", file=sys.stderr)
-            yield item
+                    _warn(warning)
+            yield self.ears.heard(item) if self.ears else item.call
+        if self.ears and self.ears.seconds:
+            print(self.ears.summary(), file=sys.stderr)
+
+
+def _warn(text: str) -> None:
+    print(f"warning: {text}", file=sys.stderr)
 
 
 def _undefined(call: Call, forms: Forms) -> list[str]:
@@ -278,4 +302,9 @@ def _table(certificate: Certificate) -> Table:
             counts = (f"{count:,}" for count in (figures.labels, figures.approved, figures.errors))
             recall = f"{figures.recall:.1%}" if figures.right else "-"
             table.add_row(Text(name), *counts, f"{low:.1%} to {high:.1%}", recall)
+    for name, figures in (certificate.corrections or {}).items():
+        if figures.approved:
+            low, high = figures.interval
+            counts = (f"{count:,}" for count in (figures.approved, figures.errors))
+            table.add_row(Text(f"{name}, corrected"), "", *counts, f"{low:.1%} to {high:.1%}", "")
     return table

@@ -23,13 +23,15 @@ from autoreview.schema.calls import Call
 from autoreview.schema.certificates import POLICY, Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
+from autoreview.schema.hearings import hearings_of
 from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.profiles import Profile, Promise
 from autoreview.schema.reasons import Reason
 from autoreview.schema.verdicts import Suggestion, Verdict
 from autoreview.transcript.lexicon import Lexicon
 from autoreview.verify.consistency import disagreements
-from autoreview.verify.explanations import evidence_for
+from autoreview.verify.corrections import as_corrected
+from autoreview.verify.explanations import evidence_for, what_was_heard
 from autoreview.verify.features import SOURCES
 from autoreview.verify.features.table import effects_of
 from autoreview.verify.redacted import withhold
@@ -84,6 +86,7 @@ class Model:
     trained_on: frozenset[str] = frozenset()  # see `fingerprint` and `talk_of`
     words: WordDoubts | None = None
     policy: int = POLICY  # the one that earned the certificate
+    listener: str = ""  # the speech model whose hearings it takes as evidence, if any
 
     @property
     def form(self) -> Form:
@@ -136,7 +139,7 @@ class Model:
     ) -> Iterator[Score]:
         forms = Forms(one.worded_as(self.forms.by_name.get(one.name, one)) for one in self._today(form))
         cascade = None if self.outdated else self.cascade
-        for batch in _batches(calls, forms, keep_calls=bool(cascade)):
+        for batch in _batches(calls, forms, self.listener, keep_calls=bool(cascade)):
             scores = score(
                 decode(Batch([e for fields, _, _ in batch for e in fields]), self.corrector), self.verifier
             )
@@ -173,12 +176,14 @@ class Model:
     def _verdict(self, entry: Score, thresholds: Thresholds) -> Verdict:
         evidence, held_back = entry.evidence, _held_back(entry, thresholds)
         held_back = held_back or (Reason.UNLIKE if self._unlike(entry) else None)
+        corrects = held_back is not None and self._corrects(entry, thresholds)
+        held_back = None if corrects else held_back
         scope, live = self.corrector.scope(evidence), identity(evidence.live_audible)
         heard = [(audible, p) for audible, p in entry.ranked if audible and _is_heard(evidence)]
         best = entry.ranked[0][0] if entry.ranked else NULL
         suggestions = tuple(
             Suggestion(
-                _written(audible, evidence),
+                evidence.written_form(audible),
                 p,
                 evidence_for(audible, evidence, scope),
                 self._recalled_from(audible, entry),
@@ -188,28 +193,43 @@ class Model:
         reasons = evidence_for(evidence.live_audible, evidence, scope) if live or not best else ()
         if suggestions and identity(heard[0][0]) != live and not evidence.source:
             reasons += suggestions[0].evidence[:1]
+        reasons += what_was_heard(evidence)
         if entry.veto and entry.veto.is_fact and entry.veto is not Reason.BREAKS_RULE:
             reasons = (entry.veto.wording, *reasons)
         return Verdict(
             call=evidence.call,
             field=evidence.name,
             value=evidence.live,
-            decision="flag" if held_back else "approve",
+            decision="correct" if corrects else "flag" if held_back else "approve",
             probability=entry.probability,
             suggestions=suggestions,
             reasons=tuple(dict.fromkeys([*disagreements(evidence), *reasons])),
             held_back=self._worded(held_back, entry) if held_back else None,
-            certified=not isinstance(thresholds[evidence.field_id, evidence.live is None], Reason),
+            certified=corrects
+            or not isinstance(thresholds[evidence.field_id, evidence.live is None], Reason),
             questions=evidence.questions,
             attempts=evidence.shown,
             corrected=_corrected(evidence, heard[0][0], suggestions[0].value) if suggestions else {},
             derives_from=(evidence.source,) if evidence.source else (),
             code=held_back,
             outage=entry.outage,
-            proposal=_written(best, evidence) if best else None,
+            proposal=evidence.written_form(best) if best else None,
             passages=evidence.relied_on(identity(best) or live),
             broken_rules=evidence.broken_rules,
+            worth_hearing=evidence.is_worth_hearing,
         )
+
+    def _corrects(self, entry: Score, thresholds: Thresholds) -> bool:
+        """Whether the proposal would be approved, had the bot written it. Its source must be settled too."""
+        allowed = self.certificate and entry.evidence.field_id in (self.certificate.corrections or ())
+        proposed, source = as_corrected(entry) if allowed else None, entry.source
+        if (
+            proposed is None
+            or _held_back(replace(proposed, source=None), thresholds)
+            or self._unlike(proposed)
+        ):
+            return False
+        return not source or not _held_back(source, thresholds) or self._corrects(source, thresholds)
 
     @cached_property
     def _promises(self) -> dict[Promise, float]:
@@ -223,7 +243,7 @@ class Model:
         evidence = (entry.source or entry).evidence
         if entry.source:  # a written name, then a date
             audible = to_audible(audible.rpartition(" ")[0], evidence.definition, evidence.locale)
-        heard = [*evidence.audible.values(), evidence.live_audible]
+        heard = [*evidence.audible.values(), *evidence.by_ear().values(), evidence.live_audible]
         known = evidence.kind.register and self.corrector.scope(evidence).source_of(audible, heard)
         return from_audible(known, evidence.definition, evidence.locale) if known else None
 
@@ -260,9 +280,11 @@ class Model:
             {
                 "format_version": model_file.FORMAT_VERSION,
                 "extra": self.cascade and self.cascade.pip_extra,  # for ./run
+                "listens": bool(self.listener),  # likewise
                 "forms": [form.model_dump(mode="json") for form in self.forms],
                 "certificate": self.certificate and self.certificate.model_dump(mode="json"),
                 "policy": self.policy,
+                "listener": self.listener,
                 "label_count": self.label_count,
                 "pseudo_label_count": self.pseudo_label_count,
                 "channel": self.corrector.channel.to_json(),
@@ -305,17 +327,19 @@ class Model:
             saved.trained_on,
             _optional_part(Slot.WORD_MODEL, saved.words),
             saved.policy,
+            saved.listener,
         )
 
 
 def _batches(
-    calls: Iterable[Call], forms: Forms, *, keep_calls: bool
+    calls: Iterable[Call], forms: Forms, listener: str, *, keep_calls: bool
 ) -> Iterator[list[tuple[list[FieldEvidence], Call | None, Profile]]]:
     """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
     batch: list[tuple[list[FieldEvidence], Call | None, Profile]] = []
     chars = 0
     for call in calls:
-        fields = gather(call, forms.for_call(call))
+        hearings = hearings_of(call)
+        fields = gather(call, forms.for_call(call), hearings if hearings.listener == listener else None)
         withhold(fields, call)
         batch.append((fields, call if keep_calls else None, Profile.of(call)))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
@@ -349,27 +373,14 @@ def _held_back(entry: Score, thresholds: Thresholds) -> Reason | None:
         return Reason.WEAK
     if entry.payer_is_new and entry.probability < threshold.stranger_threshold:
         return Reason.WEAK_FOR_NEW_PAYER
+    if not entry.evidence.call_is_heard and entry.probability < threshold.unheard_threshold:
+        return Reason.WEAK_UNHEARD
     return Reason.SOURCE_IN_DOUBT if entry.source and _held_back(entry.source, thresholds) else None
 
 
 def _is_heard(evidence: FieldEvidence) -> bool:
     """Whether anything in the call may be the value of this field, and so worth suggesting."""
     return bool(evidence.source or (evidence.attempts and evidence.not_given < 0.99))
-
-
-def _written(audible: str, evidence: FieldEvidence) -> str:
-    """The live value keeps its own dashes, accents and capitals."""
-    if evidence.source:
-        return audible
-    if (
-        evidence.live
-        and evidence.kind.keeps_spelling
-        and identity(audible) == identity(evidence.live_audible)
-    ):
-        return evidence.live
-    return evidence.written.get(identity(audible)) or from_audible(
-        audible, evidence.definition, evidence.locale
-    )
 
 
 def _corrected(evidence: FieldEvidence, audible: str, written: str) -> dict[int, str]:

@@ -27,6 +27,7 @@ class Saved(BaseModel, defer_build=True):
     forms: Annotated[list[Form], FailFast()]
     certificate: Certificate | None
     policy: int
+    listener: str = ""
     label_count: int
     pseudo_label_count: int
     channel: Annotated[list[tuple[str, str, str, _Weight]], FailFast()]

@@ -70,6 +70,7 @@ def _pool(evidence: FieldEvidence, scope: FieldHistory, rewritten: list[Rewrite]
             for rewrite, most in zip(best, (5, 3, 2, 1, 1), strict=False)
             for text in rewrite.texts[:most]
         ]
+        found += evidence.by_ear()
         found += scope.near(found[0]) + _recounted(found[0], scope)
     pool = dict.fromkeys(filter(None, found), True)
     if evidence.live_audible:

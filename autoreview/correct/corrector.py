@@ -11,10 +11,13 @@ from autoreview.correct.history import FieldHistory, History
 from autoreview.correct.labels import register_of
 from autoreview.correct.names import decode_names
 from autoreview.correct.wholes import decode_whole
+from autoreview.kinds.audible import identity
 from autoreview.link.evidence import FieldEvidence
 from autoreview.link.heads import Heads
 from autoreview.spoken.sounds import Register
 from autoreview.transcript.lexicon import Lexicon
+
+_EAR_WEIGHT = 2.0  # of the recording, beside the transcript
 
 
 class Batch:
@@ -52,4 +55,7 @@ class Corrector:
             )
             for index, candidates in zip(indexes, results, strict=True):
                 decoded[index] = candidates
+        for evidence, candidates in zip(fields, decoded, strict=True):
+            for candidate in candidates if evidence.reheard else ():
+                candidate.likelihood += _EAR_WEIGHT * evidence.gap_by_ear(identity(candidate.audible))
         return decoded

@@ -196,7 +196,7 @@ def decode_names(
             ):
                 name.add(text, spelled, worst, blind)
 
-    score([dict.fromkeys(name.first_guesses(), True) for name in names])
+    score([dict.fromkeys([*name.first_guesses(), *name.evidence.by_ear().values()], True) for name in names])
     lives = [name.evidence.live_audible[:MAX_TARGET].strip() for name in names]
     rewritten = rewrites(
         hearings, costs, [[name.best(), live] for name, live in zip(names, lives, strict=True)]

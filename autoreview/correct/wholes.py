@@ -16,6 +16,7 @@ def decode_whole(evidence: FieldEvidence, scope: FieldHistory) -> list[Candidate
     kind = evidence.kind
     readings = list(islice(evidence.audible.items(), _READINGS))
     pool = dict.fromkeys(kind.candidates([value for _, value in readings]) if readings else (), True)
+    pool |= dict.fromkeys(filter(kind.is_complete, evidence.by_ear().values()), True)
     if evidence.live_audible:
         pool.setdefault(evidence.live_audible, False)
     candidates = []

@@ -39,5 +39,9 @@ class LoraVariables(Variables, env_prefix="AUTOREVIEW_LORA_"):
     examples: int | None = Field(None, gt=0)
 
 
+class ListeningVariables(Variables, env_prefix="AUTOREVIEW_LISTENING_"):
+    model: str = "nvidia/parakeet-ctc-0.6b"
+
+
 class EmbeddingVariables(Variables, env_prefix="AUTOREVIEW_EMBEDDING_"):
     model: str = "sentence-transformers/all-MiniLM-L6-v2"

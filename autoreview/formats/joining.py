@@ -33,11 +33,18 @@ def read_all(
     paths: Iterable[Path | str], form: OneOrMoreForms | None = None, bot: str | None = None
 ) -> Iterator[Call | Problem]:
     """Like `read_calls` for several files, some of which may hold only values. Warnings are logged."""
+    return (one.call if isinstance(one, Entry) else one for one in read_entries(paths, form, bot))
+
+
+def read_entries(
+    paths: Iterable[Path | str], form: OneOrMoreForms | None = None, bot: str | None = None
+) -> Iterator[Entry | Problem]:
+    """As `read_all`, with the place of each call."""
     for record in whole_calls(read_sources(on_disk(paths), Options(form, bot))):
         if isinstance(record, Notice):
             log.warning("%s", record)
         else:
-            yield record.call if isinstance(record, Entry) else record
+            yield record
 
 
 def on_disk(paths: Iterable[Path | str]) -> list[Source]:

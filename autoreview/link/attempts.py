@@ -11,7 +11,9 @@ from autoreview.kinds.base import Kind
 from autoreview.link.evidence import NAN, Claim, FieldEvidence
 from autoreview.link.hearing import MAX_ALTERNATIVES, Excerpt, Heard, excerpts_of, hear, joined
 from autoreview.link.passages import Passage
+from autoreview.link.rehearing import rehear
 from autoreview.schema.calls import Turn
+from autoreview.schema.hearings import Hearings
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.name_parts import assemble, completed_name
 from autoreview.spoken.readings import Asking
@@ -45,7 +47,9 @@ class _Attempt:
         return tuple(dict.fromkeys(claim.passage.turn for claim in self.claims))
 
 
-def listen(evidence: FieldEvidence, passages: list[Passage], turns: list[Turn], budget: Budget) -> None:
+def listen(
+    evidence: FieldEvidence, passages: list[Passage], turns: list[Turn], hearings: Hearings, budget: Budget
+) -> None:
     """Fill in what was heard. Raises `Exhausted` where the budget ends."""
     attempts, withdrawn = list[_Attempt](), list[str]()
     lead = max(passages, key=lambda passage: passage.belief, default=None)
@@ -67,6 +71,10 @@ def listen(evidence: FieldEvidence, passages: list[Passage], turns: list[Turn], 
     if evidence.kind.is_name:
         _complete_names(attempts, withdrawn)
     _conclude(evidence, attempts, withdrawn, turns)
+    for attempt in attempts if hearings.turns else ():
+        parts = [claim.passage for claim in attempt.claims]
+        if found := rehear(parts, attempt.asking, turns, hearings, budget):
+            evidence.reheard.append(found)
 
 
 def _heard(

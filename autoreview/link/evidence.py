@@ -1,20 +1,24 @@
 """Everything that a call says about one field, read without any gold value or reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from dataclasses import field as member
 from datetime import date
 from itertools import islice
 
 from autoreview.kinds import kind_of
+from autoreview.kinds.audible import from_audible, identity
 from autoreview.kinds.base import Kind
 from autoreview.link.hearing import Heard
 from autoreview.link.passages import Passage
+from autoreview.link.rehearing import UNHEARD, Rehearing
 from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.readings import Role
 from autoreview.transcript.lexicon import Cue
 
 NAN = float("nan")
+_BY_EAR = 3
+_SURE = 0.9
 
 
 @dataclass(slots=True)
@@ -49,6 +53,7 @@ class FieldEvidence:
     keys: tuple[str | None, ...] = ()
     broken_rules: tuple[str, ...] = ()
     left_out: bool = False  # the bot did not report this field at all
+    is_ruled: bool = False  # some rule of its form compares it with another value
     claims: list[Claim] = member(default_factory=list)
     not_given: float = 0.0  # the reader's belief that the call gives no value
     said_absent: float = 0.0  # and that the speaker says there is none
@@ -66,10 +71,33 @@ class FieldEvidence:
     words: list[Cue] = member(default_factory=list)  # of the last answer, for the word-error lexicon
     source: str | None = None  # the name field that this value is built from
     unread: Reason | None = None  # why some of the evidence was not read; then nothing can approve it
+    reheard: list[Rehearing] = member(default_factory=list)  # those attempts that were heard in the recording
+    call_is_heard: bool = False  # some field of the call has one
 
     @property
     def kind(self) -> Kind:
         return kind_of(self.definition)
+
+    @property
+    def is_worth_hearing(self) -> bool:
+        """Codes and names are misheard with confidence. Other values only where the transcript is unsure."""
+        if not self.attempts or self.source or self.kind.free_text:
+            return False
+        is_plain = self.support.get(identity(self.live_audible), [0.0])[-1] >= _SURE
+        is_clear = self.kind.closed or self.confidences[1] >= _SURE or self.confidences[0] >= _SURE
+        return bool(self.kind.register) or not (is_plain and is_clear)
+
+    def unheard(self) -> "FieldEvidence":
+        """As if the call had no recording."""
+        return replace(self, reheard=[], call_is_heard=False) if self.call_is_heard else self
+
+    def written_form(self, audible: str) -> str:
+        """The live value keeps its own dashes, accents and capitals."""
+        if self.source:
+            return audible
+        if self.live and self.kind.keeps_spelling and identity(audible) == identity(self.live_audible):
+            return self.live
+        return self.written.get(identity(audible)) or from_audible(audible, self.definition, self.locale)
 
     def claims_for(self, key: str) -> list[Claim]:
         """Those that read as this identity, and the attempts that may be a mishearing of it."""
@@ -84,6 +112,18 @@ class FieldEvidence:
     def belief_in(self, key: str) -> float:
         """That the words give this value for this field, however well they were heard."""
         return sum([claim.belief for claim in self.claims_for(key)]) if key else self.not_given
+
+    def gap_by_ear(self, key: str) -> float:
+        """How much worse this identity fits the recording than what was heard there, in logs."""
+        return sum([rehearing.gap(key) for rehearing in self.rehearings_of(key)] or [UNHEARD])
+
+    def rehearings_of(self, key: str) -> list[Rehearing]:
+        return [rehearing for rehearing in self.reheard if key and rehearing.bears_on(key, self.kind)]
+
+    def by_ear(self) -> dict[str, str]:
+        """The few values that fit the recording best, by identity and best first."""
+        found = {identity(value): value for one in self.reheard for value in one.values[:_BY_EAR]}
+        return {key: found[key] for key in sorted(found, key=self.gap_by_ear, reverse=True)[:_BY_EAR]}
 
     def relied_on(self, key: str) -> tuple[tuple[int, int, int], ...]:
         """The turn and characters of each passage that gives this identity, or failing that, any value."""

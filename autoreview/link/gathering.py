@@ -16,6 +16,7 @@ from autoreview.link.reader import Pointing, point
 from autoreview.link.triggers import first_questions, triggers_of
 from autoreview.schema.calls import Call, Turn
 from autoreview.schema.forms import Form
+from autoreview.schema.hearings import Hearings
 from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
 from autoreview.spoken.readings import Role
@@ -24,7 +25,7 @@ MAX_CHARS = 300_000  # of a call's best alternatives
 _SURELY_GIVEN = 0.8
 
 
-def gather(call: Call, form: Form) -> list[FieldEvidence]:
+def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[FieldEvidence]:
     """Evidence for each defined field of the call, and for any other that the call gives.
 
     A call without fields also gets one for each trigger that the bot says.
@@ -38,10 +39,11 @@ def gather(call: Call, form: Form) -> list[FieldEvidence]:
     pieces = Pieces.of([(turn.speaker, turn.best) for turn in turns] or [("other", "")])
     questions = [asked[slot.field] for slot in slots if slot.given and slot.field in asked]
     gathered, budget = [], Budget()
+    hearings = hearings or Hearings()
     for evidence, query, pointing in zip(fields, queries, point(pieces, queries, questions), strict=True):
         if not query.expected and (pointing is None or pointing.not_given > 1 - _SURELY_GIVEN):
             continue
-        _fill(evidence, pointing, turns, form, budget)
+        _fill(evidence, pointing, turns, form, hearings, budget)
         if len(turns) < len(call.turns):
             evidence.unread = Reason.UNREAD
         if not evidence.questions and evidence.field in asked:
@@ -51,7 +53,9 @@ def gather(call: Call, form: Form) -> list[FieldEvidence]:
             evidence.position = len(gathered)
             gathered.append(evidence)
     _compare(gathered)
+    is_heard = any(evidence.reheard for evidence in gathered)
     for evidence in gathered:
+        evidence.call_is_heard = is_heard
         if evidence.kind.alphanumeric and (words := _name_and_date(evidence, call.turns)):
             evidence.source = derived.source_field(
                 form, [other.name for other in gathered if other.row is None]
@@ -91,11 +95,17 @@ def _blank(call: Call, form: Form, slot: FieldSlot) -> FieldEvidence:
         keys=slot.keys,
         broken_rules=slot.broken_rules,
         left_out=not slot.given,
+        is_ruled=any(slot.field in rule.fields for rule in form.parsed_rules),
     )
 
 
 def _fill(
-    evidence: FieldEvidence, pointing: Pointing | None, turns: list[Turn], form: Form, budget: Budget
+    evidence: FieldEvidence,
+    pointing: Pointing | None,
+    turns: list[Turn],
+    form: Form,
+    hearings: Hearings,
+    budget: Budget,
 ) -> None:
     if pointing is None or not pointing.whole:
         evidence.unread = Reason.UNREAD
@@ -106,7 +116,7 @@ def _fill(
     passages = passages_of(pointing, evidence.kind)
     weigh_hints(passages, turns, partial(triggers_of(form).holds, field=evidence.field))
     try:
-        listen(evidence, passages, turns, budget)
+        listen(evidence, passages, turns, hearings, budget)
     except Exhausted:
         evidence.unread = Reason.UNREAD
 

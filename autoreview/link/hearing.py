@@ -47,7 +47,13 @@ class Excerpt:
 
 
 def excerpts_of(passage: Passage, turn: Turn, kind: Kind, most: int = MAX_ALTERNATIVES) -> list[Excerpt]:
-    best = turn.best
+    return excerpts_in(passage, turn.best, _weighted(turn.heard[:most]), kind)
+
+
+def excerpts_in(
+    passage: Passage, best: str, texts: list[tuple[str, float, int]], kind: Kind
+) -> list[Excerpt]:
+    """The passage lies in `best`. Each of `texts` is another take on that, with its weight and rank."""
     tokens, places = tokenize(best), offsets(best)
     starts, ends = [start for start, _ in places], [end for _, end in places]
     marked = {
@@ -58,7 +64,7 @@ def excerpts_of(passage: Passage, turn: Turn, kind: Kind, most: int = MAX_ALTERN
     )
     others = _other_talk(tokens, start, end, marked) if kind.is_name else set()
     excerpts = []
-    for text, weight, rank in _weighted(turn.heard[:most]):
+    for text, weight, rank in texts:
         own = tokens if text is best else tokenize(text)
         first, last = _aligned(tokens, own, start, end)
         kept = tuple([PAUSE if token in others else token for token in own[first:last]])

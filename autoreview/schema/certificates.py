@@ -21,6 +21,7 @@ class FieldFigures(BaseModel, frozen=True):
     target: float
     threshold: Threshold | None  # None: this field is never approved
     stranger_threshold: Threshold = 0.0  # a payer with little history must pass this one too
+    unheard_threshold: Threshold = 0.0  # and so must a call without a recording, where the model listens
     note: str  # why it is not approved; empty when it is
     labels: int
     right: int  # live values that were right
@@ -49,6 +50,9 @@ class Certificate(BaseModel, frozen=True):
     target: float
     fields: dict[str, FieldFigures]  # by `Form.field_id`, like the next
     nulls: dict[str, FieldFigures] = {}  # for null live values, which meet the target on their own
+    # None unless asked for. Their thresholds are those of `fields`, and they meet the target with those.
+    corrections: dict[str, FieldFigures] | None = None
+    corrections_interval: tuple[float, float] = (0.0, 1.0)  # for the precision of them all
     curve: tuple[CurvePoint, ...] = ()
     window: tuple[str, str] | None = None  # ids of the first and last fair call used
     reviews_needed: int | None = None  # estimate, when nothing is certified and more labels would help
@@ -113,7 +117,19 @@ class Certificate(BaseModel, frozen=True):
         return (
             f"Certified at {target} precision with {CONFIDENCE:.0%} confidence. On held-out fair calls it "
             f"approved {approved:,} values, {errors:,} of them wrong, and {recall:.1%} of the right ones."
-        ) + self._of_nulls()
+            f"{self._of_nulls()}{self._of_corrections()}"
+        )
+
+    def _of_corrections(self) -> str:
+        if self.corrections is None:
+            return ""
+        if not (count := sum(f.approved for f in self.corrections.values())):
+            return " It corrects nothing: too few of its proposals are as sure as its approvals."
+        errors, (low, high) = sum(f.errors for f in self.corrections.values()), self.corrections_interval
+        return (
+            f" It corrected {count:,} more, {errors:,} of them wrongly ({low:.1%} to {high:.1%} right), "
+            "and these meet the target together with the approvals."
+        )
 
     def _of_nulls(self) -> str:
         approved, errors = (

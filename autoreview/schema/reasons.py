@@ -63,4 +63,5 @@ class Reason(StrEnum):
 
     # The score is below the certified threshold.
     WEAK = "weak", "The evidence is too weak for the certified precision"
+    WEAK_UNHEARD = "weak_unheard", "The evidence is too weak for a call whose recording was not heard"
     WEAK_FOR_NEW_PAYER = "weak_for_new_payer", "The evidence is too weak for a payer with so little history"

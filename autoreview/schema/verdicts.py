@@ -20,7 +20,7 @@ class Verdict:
     call: str
     field: str
     value: str | None  # the live value, as given
-    decision: Literal["approve", "flag"]
+    decision: Literal["approve", "correct", "flag"]
     probability: float  # that the live value is right; only a rough guide without a trained model
     suggestions: tuple[Suggestion, ...]  # best first
     reasons: tuple[str, ...]  # evidence only: says nothing of scores or routing, so an auditor may see it
@@ -37,12 +37,18 @@ class Verdict:
     # The words that the reader relied on: a turn, and the start and end character in its best text.
     passages: tuple[tuple[int, int, int], ...] = ()
     broken_rules: tuple[str, ...] = ()  # those that the live value helps to break
+    worth_hearing: bool = False  # listening would hear its answer, given a recording
 
     @property
     def finds_nothing(self) -> bool:
         """The bot never asked, and the call was read whole and gives no value."""
         is_cut = self.code in (Reason.TOO_LONG, Reason.UNREAD, Reason.REDACTED)
         return not self.questions and self.proposal is None and not is_cut
+
+    @property
+    def settling_probability(self) -> float:
+        """Of the value that would be delivered."""
+        return self.suggestions[0].probability if self.decision == "correct" else self.probability
 
     def line(self) -> dict[str, Any]:
         """The JSON object that `autoreview check` prints."""

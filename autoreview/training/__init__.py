@@ -13,20 +13,19 @@ from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import DEFAULT_PRECISION, Forms, OneOrMoreForms
 from autoreview.schema.plugins import Slot, provider
+from autoreview.training.certifying import certificate_of
 from autoreview.training.coverage import with_coverage
-from autoreview.training.examples import read_examples
+from autoreview.training.examples import agree_on_listener, read_examples
 from autoreview.training.extensions import Baselines, StageTrainer
 from autoreview.training.folds import (
     HeldOut,
     Progress,
     corrector_of,
     cut_blocks,
-    trials_of,
     verify_blocks,
 )
 from autoreview.training.repeats import without_repeats
 from autoreview.training.window import choose_window
-from autoreview.verify.certify import certify
 
 
 def train(
@@ -38,15 +37,16 @@ def train(
     progress: Progress | None = None,
     extras: StageTrainer | None = None,
     baselines: Baselines | None = None,
+    auto_correct: bool = False,
 ) -> Model:
     """`calls` come in order of arrival; `fair` holds the ids of those that may certify (None: all).
 
     Too few labels give a model without approvals. No gold value at all raises `InputError`.
     `extras` adds language models, which are used if they help. `baselines` adds rivals for `evaluate`.
+    `auto_correct` lets it settle its own proposals. It listens if enough of the calls are `HeardCall`s.
     """
-    return cross_fit(calls, form, precision, fair, progress or (lambda stage, done: None), extras, baselines)[
-        0
-    ]
+    progress = progress or (lambda stage, done: None)
+    return cross_fit(calls, form, precision, fair, progress, extras, baselines, auto_correct)[0]
 
 
 def cross_fit(
@@ -57,6 +57,7 @@ def cross_fit(
     progress: Progress,
     extras: StageTrainer | None = None,
     baselines: Baselines | None = None,
+    auto_correct: bool = False,
 ) -> tuple[Model, list[HeldOut]]:
     """The model, and the held-out scores that certify it."""
     if not 0.5 <= precision < 1:
@@ -68,9 +69,11 @@ def cross_fit(
     examples = without_repeats(given)
     chosen = choose_window(examples)
     window = chosen.examples
+    listener = agree_on_listener(examples, window)
     fast("Building pseudo-labels", 0.2)
     older, blocks = cut_blocks(examples)
-    held_out, scopes, verifier = verify_blocks(older, blocks, fast)
+    views, scopes, verifier = verify_blocks(older, blocks, fast)
+    held_out = list(views.values())
     targets = {name: (d.precision or precision) if d.critical else None for name, d in forms.scored.items()}
     cascade = None
     rows: Sequence[Any] = ()
@@ -87,14 +90,25 @@ def cross_fit(
     progress("Certifying", 0.97)
     rivals = baselines(held_out[0], scopes, rows) if baselines else {}
     held_out = [[pair for pair in pairs if pair[0].certifies] for pairs in held_out]
-    certificate = certify(trials_of(held_out[0]), precision, targets, *map(trials_of, held_out[1:]))
-    nulls = certify(trials_of(held_out[0], of_nulls=True), precision, targets).fields
+    certificate = certificate_of(
+        dict(zip(views, held_out, strict=True)), forms, precision, targets, auto_correct
+    )
     ends = (window[0].id, window[-1].id) if window else None
-    certificate = certificate.model_copy(update={"window": ends, "nulls": nulls})
+    certificate = certificate.model_copy(update={"window": ends})
     everything = [older, *blocks]
     labels = sum(len(example.gold) for example in examples)
     pseudo = sum(block.pseudo_label_count for block in everything)
-    model = Model(forms, corrector_of(everything), verifier, certificate, labels, pseudo, cascade, rivals)
+    model = Model(
+        forms,
+        corrector_of(everything),
+        verifier,
+        certificate,
+        labels,
+        pseudo,
+        cascade,
+        rivals,
+        listener=listener,
+    )
     if word_model := provider(Slot.WORD_MODEL):
         model = replace(
             model, words=word_model.from_lessons([lesson for x in examples for lesson in x.lessons])

@@ -7,6 +7,7 @@ from autoreview.schema.certificates import Certificate
 from autoreview.schema.profiles import Coverage, Profile, Promise
 from autoreview.training.folds import HeldOut
 from autoreview.verify.certify import perfect_run, proves
+from autoreview.verify.corrections import to_settle
 
 
 def with_coverage(certificate: Certificate, model: Model, held_out: HeldOut) -> Certificate:
@@ -16,11 +17,12 @@ def with_coverage(certificate: Certificate, model: Model, held_out: HeldOut) -> 
     totals = Counter[Promise]()
     verdicts = model.verdicts(entry for _, entry in held_out)
     for (example, entry), verdict in zip(held_out, verdicts, strict=True):
-        if verdict.decision == "approve":
-            promise = Promise.covering(entry.evidence.field_id, verdict.value is None, targets)
+        if verdict.decision != "flag":
+            settled = (to_settle(entry) if verdict.decision == "correct" else entry).evidence
+            promise = Promise.covering(settled.field_id, settled.live is None, targets)
             totals[promise] += 1
             approved[example.profile, promise] += 1
-            errors[example.profile, promise] += not example.is_right(entry.evidence)
+            errors[example.profile, promise] += not example.is_right(settled)
     coverage = []
     for (profile, promise), count in approved.items():
         wrong, target = errors[profile, promise], targets[promise]

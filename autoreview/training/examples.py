@@ -1,5 +1,6 @@
 """Calls reduced to what training needs."""
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,9 +14,11 @@ from autoreview.link.gathering import gather
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms
+from autoreview.schema.hearings import hearings_of
 from autoreview.schema.profiles import Profile, talk_of
 from autoreview.training.lessons import lessons_of
 from autoreview.transcript.utterances import Lesson
+from autoreview.verify.certify import FEWEST_LABELS
 
 RECENT_FIELDS = 12_000  # the verifier and the certificate each use at most this many; older ones are history
 
@@ -35,6 +38,7 @@ class Example:
     profile: Profile = field(default_factory=Profile)
     certifies: bool = False
     simulated: bool = False
+    listener: str = ""  # the speech model that heard its recording
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
     cases: list[Any] = field(default_factory=list)  # one a field, where a second stage will read them
 
@@ -58,16 +62,28 @@ def read_examples(
         form = forms.for_call(call)
         gold = gold_values(call, form)
         is_fair = (fair is None or call.id in fair) and not call.simulated
+        hearings = hearings_of(call)
         if gold or (is_fair and call.id not in examples):
-            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, form), gold)
+            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, form, hearings), gold)
             examples[call.id].talk, examples[call.id].profile = talk_of(call), Profile.of(call)
             examples[call.id].simulated = call.simulated
+            examples[call.id].listener = hearings.listener
             examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
             if read_cases:
                 examples[call.id].cases = read_cases(call, examples[call.id].fields)
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())
+
+
+def agree_on_listener(examples: Sequence[Example], window: Sequence[Example]) -> str:
+    """The speech model that the certificate can speak for, if any. What others heard is dropped."""
+    heard = Counter(x.listener for x in window for e in x.fields if e.reheard and e.name in x.gold)
+    listener = next((name for name, count in heard.most_common(1) if count >= FEWEST_LABELS), "")
+    for example in examples:
+        if example.listener != listener:
+            example.fields = [evidence.unheard() for evidence in example.fields]
+    return listener
 
 
 def gold_values(call: Call, form: Form) -> dict[str, str | None]:

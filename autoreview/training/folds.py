@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import product
 
 import numpy as np
@@ -31,6 +32,14 @@ NOBODY = " "  # no call has this client, so an invented value is never offered a
 
 Progress = Callable[[str, float], None]
 HeldOut = list[tuple[Example, Score]]
+
+
+class View(Enum):
+    """Each call is learned from and scored in every view that differs, since later calls may be like that."""
+
+    AS_GIVEN = auto()
+    AS_STRANGERS = auto()  # its payer is new
+    UNHEARD = auto()  # it has no recording
 
 
 @dataclass
@@ -116,15 +125,9 @@ class _Lessons:
 
 def verify_blocks(
     older: Block, blocks: list[Block], progress: Progress
-) -> tuple[list[HeldOut], list[FieldHistory], Verifier]:
-    """Held-out scores for all fields, the history that each saw, and the verifier that learns from them all.
-
-    Where calls name their payer, each is also learned from and scored as if that payer were new; those
-    scores are the second of the list.
-    """
-    count = len(blocks)
-    has_payers = any(e.payer or e.client for block in blocks for x in block.examples for e in x.fields[:1])
-    modes = (False, True) if has_payers else (False,)
+) -> tuple[dict[View, HeldOut], list[FieldHistory], Verifier]:
+    """Held-out scores for all fields, the history that each saw, and the verifier that learns from all."""
+    count, views = len(blocks), _views_of(blocks)
     correctors = {
         frozenset({a, b}): corrector_of(
             [older, *(block for i, block in enumerate(blocks) if i not in (a, b))]
@@ -134,28 +137,40 @@ def verify_blocks(
     }
     # The verifier that judges block k learns from the others, decoded without their own labels or k's.
     lessons, final = [_Lessons() for _ in blocks], _Lessons()
-    tests: list[list[tuple[bool, list[Example], Decoded]]] = [[] for _ in blocks]
+    tests: list[list[tuple[View, list[Example], Decoded]]] = [[] for _ in blocks]
     for own, block in enumerate(blocks):
         progress("Correcting the answers", 0.25 + 0.45 * own / count)
         for start in range(0, len(block.examples), BATCH_CALLS):
             chunk = block.examples[start : start + BATCH_CALLS]
             owners = [example for example in chunk for _ in example.fields]
             batch = Batch([evidence for example in chunk for evidence in example.fields])
-            for judged, as_strangers in product(range(count), modes):
-                decoded = decode(batch, correctors[frozenset({own, judged})], as_strangers)
+            batches = {
+                view: Batch([e.unheard() for e in batch.fields]) if view is View.UNHEARD else batch
+                for view in views
+            }
+            for judged, view in product(range(count), views):
+                corrector = correctors[frozenset({own, judged})]
+                decoded = decode(batches[view], corrector, as_strangers=view is View.AS_STRANGERS)
                 (final if judged == own else lessons[judged]).add(decoded, owners)
                 if judged == own:
-                    tests[own].append((as_strangers, owners, decoded))
-    held_out: list[HeldOut] = [[] for _ in modes]
+                    tests[own].append((view, owners, decoded))
+    held_out: dict[View, HeldOut] = {view: [] for view in views}
     for judged in range(count):
         progress("Training the verifier", 0.7 + 0.27 * judged / (count + 1))
         verifier = lessons[judged].fit()
-        for as_strangers, owners, decoded in tests[judged]:
-            held_out[as_strangers] += zip(owners, score(decoded, verifier), strict=True)
+        for view, owners, decoded in tests[judged]:
+            held_out[view] += zip(owners, score(decoded, verifier), strict=True)
     scopes = [
-        s for test in tests for as_strangers, _, decoded in test if not as_strangers for s in decoded.scopes
+        s for test in tests for view, _, decoded in test if view is View.AS_GIVEN for s in decoded.scopes
     ]
     return held_out, scopes, final.fit()
+
+
+def _views_of(blocks: list[Block]) -> list[View]:
+    firsts = [evidence for block in blocks for example in block.examples for evidence in example.fields[:1]]
+    has_payers = any(evidence.payer or evidence.client for evidence in firsts)
+    has_hearings = any(evidence.call_is_heard for evidence in firsts)
+    return [View.AS_GIVEN, *[View.AS_STRANGERS] * has_payers, *[View.UNHEARD] * has_hearings]
 
 
 def trials_of(held_out: HeldOut, of_nulls: bool = False) -> Trials:
@@ -173,4 +188,5 @@ def trials_of(held_out: HeldOut, of_nulls: bool = False) -> Trials:
         stranger=np.array([entry.payer_is_new for _, entry in held_out], bool),
         source=np.array([place.get(id(entry.source), n) for n, (_, entry) in enumerate(held_out)], np.intp),
         labels=labels,
+        heard=np.array([entry.evidence.call_is_heard for _, entry in held_out], bool),
     )

@@ -40,6 +40,8 @@ class Trials:
     source: NDArray[np.intp]  # the trial that must be approved too; its own index where there is none
     labels: Mapping[str, int] | None = None  # by field, where these trials are only some of its labels
 
+    heard: Mask | None = None  # its call was heard in the recording
+
     def labels_of(self, name: str) -> int:
         return self.labels.get(name, 0) if self.labels else int((self.settled & (self.field == name)).sum())
 

@@ -8,6 +8,8 @@ from autoreview.kinds.audible import from_audible, identity
 from autoreview.link.evidence import FieldEvidence
 from autoreview.spoken.census import is_name
 
+_CLOSE = -1.5
+
 
 def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> tuple[str, ...]:
     if evidence.source:
@@ -19,11 +21,22 @@ def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> 
     return (_where_heard(audible, evidence), *_from_history(audible, evidence, scope))
 
 
+def what_was_heard(evidence: FieldEvidence) -> tuple[str, ...]:
+    """In the recording, at the last attempt that gives a whole value."""
+    for one in reversed(evidence.rehearings_of(identity(evidence.live_audible)) or evidence.reheard):
+        close = [value for value in one.values[:2] if one.gap(value) > _CLOSE]
+        if whole := [evidence.written_form(value) for value in close if evidence.kind.is_complete(value)]:
+            return (f"The recording sounds like {' or '.join(whole)}",)
+    return ()
+
+
 def _where_heard(audible: str, evidence: FieldEvidence) -> str:
     key, shown = identity(audible), from_audible(audible, evidence.definition, evidence.locale)
     shares = evidence.support.get(key)
     if shares is None and any(key in claim.values for claim in evidence.claims):
         return f"{shown} is said, but perhaps not for this field"
+    if shares is None and evidence.reheard and evidence.gap_by_ear(key) > _CLOSE:
+        return f"No alternative reads {shown}, but the recording sounds like it"
     if shares is None:
         nearest = min(
             evidence.audible.values(), key=lambda value: Levenshtein.distance(value, audible), default=None

@@ -120,7 +120,7 @@ def _chosen(evidence: FieldEvidence, decoded: list[Candidate], fitted: list[floa
     believed = sorted(zip(fitted, evidence.claims, strict=False), key=lambda pair: -pair[0])
     claims = [claim for belief, claim in believed if belief > 0.01]
     rivals = dict(next(iter(claim.values.items())) for claim in claims[:_RIVALS] if claim.values)
-    kept = {identity(evidence.live_audible), plain_reading(evidence), *rivals}
+    kept = {identity(evidence.live_audible), plain_reading(evidence), *rivals, *evidence.by_ear()}
     chosen = ranked[:SHORTLIST] + [c for c in ranked[SHORTLIST:] if identity(c.audible) in kept]
     keys = {identity(c.audible) for c in chosen}
     more = [value for key, value in rivals.items() if key not in keys and evidence.kind.is_complete(value)]

@@ -3,6 +3,6 @@
 Each module is one source of evidence. A feature is a function there, and a saved model knows it by its name.
 """
 
-from autoreview.verify.features import answer, beliefs, ranking, readings, spelling
+from autoreview.verify.features import answer, beliefs, ranking, readings, recording, spelling
 
-SOURCES = (answer.source, ranking.source, readings.source, spelling.source, beliefs.source)
+SOURCES = (answer.source, ranking.source, readings.source, spelling.source, beliefs.source, recording.source)

@@ -1,11 +1,11 @@
-"""What `--with` asks for."""
+"""The language models that `--with` asks for."""
 
 from collections.abc import Callable, Collection, Container
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import TYPE_CHECKING, Self
 
 from autoreview.extras.language_models.neural.settings import NOT_INSTALLED, Tuning, is_installed
+from autoreview.extras.names import Extra
 from autoreview.schema.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,11 +13,6 @@ if TYPE_CHECKING:
     from autoreview.training.examples import CaseReader
     from autoreview.training.extensions import FittedStage
     from autoreview.training.folds import Block, HeldOut, Progress
-
-
-class Extra(StrEnum):
-    LLM = "llm"
-    LORA = "lora"
 
 
 @dataclass(frozen=True)
@@ -29,7 +24,7 @@ class Extras:
 
     @classmethod
     def named(cls, names: Collection[str], connect: "Callable[[], Client | None]") -> Self | None:
-        """None for no names. Raises `InputError` if one is not set up, before any time is spent."""
+        """None if they name no language model. Raises `InputError` at once if one is not set up."""
         llm = connect() if Extra.LLM in names else None
         if Extra.LLM in names and llm is None:
             from autoreview.extras.language_models.llm.settings import NOT_CONFIGURED
@@ -38,7 +33,7 @@ class Extras:
         if Extra.LORA in names and not is_installed():
             raise InputError(NOT_INSTALLED)
         lora = Tuning.from_environment() if Extra.LORA in names else None
-        return cls(llm, lora) if names else None
+        return cls(llm, lora) if llm or lora else None
 
     @property
     def read_cases(self) -> "CaseReader":

@@ -11,7 +11,7 @@ from autoreview.verify.scoring import Score
 @dataclass(eq=False)
 class Row:
     case: Case
-    scores: list[Score]  # held out: as it came, then as if its payer were new
+    scores: list[Score]  # held out: in each `View`, and first as it came
     block: int
     settled: bool
     right: bool
