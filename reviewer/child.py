@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 THREADS = 8
 CLOCK_S = 10
 SLOWEST_CLOCK_S = 120
-BACKGROUND_QUEUES = ("score", "train")  # they yield the cores to people and requests
+BACKGROUND_QUEUES = ("score", "train", "listen")  # they yield the cores to people and requests
 
 
 class WebServer(BaseApplication):

@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from autoreview.extras.language_models.cascade.extras import Extra, Extras
+from autoreview.extras.language_models.cascade.extras import Extras
+from autoreview.extras.names import Extra
 from autoreview.formats.bundles import Source, files_in
 from autoreview.formats.drafting import draft_fields, draft_label
 from autoreview.formats.files import read_stream
@@ -29,6 +30,7 @@ from autoreview.verify.probation import progress as probation_progress
 if TYPE_CHECKING:
     from autoreview.extras.language_models.llm.client import Client as Client
     from autoreview.extras.language_models.llm.store import Store
+    from autoreview.extras.listening.listener import Listener as Listener
     from autoreview.extras.recognition.report import Report as Report
     from autoreview.model import Model as Model
 
@@ -69,11 +71,20 @@ def train(
     fair: Collection[str],
     progress: Callable[[str, float], None],
     extras: Extras | None,
+    auto_correct: bool,
 ) -> "Model":
     """Only the calls whose ids are in `fair` may certify it."""
     from autoreview import training
 
-    return training.train(calls, forms, precision=precision, fair=fair, progress=progress, extras=extras)
+    return training.train(
+        calls,
+        forms,
+        precision=precision,
+        fair=fair,
+        progress=progress,
+        extras=extras,
+        auto_correct=auto_correct,
+    )
 
 
 def model_file(model: "Model") -> tuple[int, str]:
@@ -105,8 +116,17 @@ def connect_llm(store: "Store") -> "Client | None":
 
 
 def extras_named(names: Collection[str], store: "Store") -> Extras | None:
-    """None for no names. Raises `InputError` if one of them is not set up."""
+    """The language models among them, if any. Raises `InputError` if one of them is not set up."""
+    if Extra.AUDIO in names:
+        listener()
     return Extras.named(names, lambda: connect_llm(store))
+
+
+def listener() -> "Listener":
+    """Raises `InputError` if listening is not installed."""
+    from autoreview.extras.listening.listener import Listener
+
+    return Listener.from_environment()
 
 
 # Transcripts

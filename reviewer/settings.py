@@ -102,6 +102,7 @@ TRAIN_TIMEOUT_S = _preferences.train_timeout_s
 RQ_QUEUES: dict[str, dict[str, Any]] = {
     "score": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
     "train": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": TRAIN_TIMEOUT_S},
+    "listen": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 3600},  # its first job may download the speech model
     "deliver": {"URL": REDIS_URL, "DEFAULT_TIMEOUT": 600},
 }
 RQ = {"DEFAULT_RESULT_TTL": 0}

@@ -45,6 +45,7 @@ SLOW = [
         "autoreview/test_cli.py",
         "autoreview/test_fuzz.py",
         "autoreview/test_limits.py",
+        "autoreview/training/test_listening_and_correcting.py",
         "autoreview/training/test_training.py",
         "autoreview/verify/test_certification.py",
         "autoreview/verify/test_drift.py",

@@ -60,6 +60,8 @@ class InstallationAdmin(BaseAdmin):
         if "locale" in form.changed_data:
             fields.fields_changed()
             warn_of_suspensions(request)
+        if obj.auto_correct and "auto_correct" in form.changed_data:
+            messages.info(request, "Auto-correction begins once a retrain has certified it.")
         if not obj.audit_rate:
             messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
 

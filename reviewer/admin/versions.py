@@ -95,6 +95,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             "tables": [
                 ("By field", certificate.fields.items()),
                 ("Nulls by field", certificate.nulls.items()),
+                ("Corrections by field", (certificate.corrections or {}).items()),
             ]
             if certificate
             else (),
@@ -111,7 +112,7 @@ class ModelVersionAdmin(ReadOnlyAdmin):
         form = RetrainForm(request.POST)
         try:
             if "extras" in form.errors:
-                raise InputError("The language models to try are llm and lora.")
+                raise InputError("The extras to choose from are audio, llm and lora.")
             if not form.is_valid():
                 raise InputError("The precision target is a percentage from 50 to 99.99, such as 99.")
             precision, user = form.cleaned_data["precision"], cast(User, request.user)

@@ -13,7 +13,7 @@ from reviewer.services.delivery import webhooks
 from reviewer.services.enqueuing import Job, enqueue, is_waiting
 from reviewer.services.promise import audits, probation
 from reviewer.services.retention import expiry
-from reviewer.services.scoring import auto_retrain, claims, training
+from reviewer.services.scoring import auto_retrain, claims, hearings, listening, training
 from reviewer.services.supervision import alerts
 
 
@@ -26,6 +26,12 @@ def sweep_scoring() -> None:
     if not is_waiting(Job.RETRAIN):
         for version in ModelVersion.objects.filter(state=ModelVersion.State.QUEUED):
             enqueue(Job.RETRAIN, version.pk)
+
+
+def sweep_listening() -> None:
+    hearings.holds_release()
+    if not is_waiting(Job.LISTEN) and listening.hearings_due().exists():
+        enqueue(Job.LISTEN)
 
 
 def sweep_deliveries() -> None:
@@ -52,6 +58,7 @@ def monitor() -> None:
 
 CHORES: tuple[Callable[[], object], ...] = (
     sweep_scoring,
+    sweep_listening,
     sweep_deliveries,
     monitor,
     tallies.tallies_refresh,

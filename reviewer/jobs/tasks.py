@@ -10,7 +10,7 @@ from django.db import close_old_connections, connection
 from reviewer.services.delivery import webhooks
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.intake import recordings
-from reviewer.services.scoring import claims, scorer, training
+from reviewer.services.scoring import claims, listening, scorer, training
 
 TURN_S = 2  # then a job goes to the back of its queue, so that no kind starves another
 
@@ -28,6 +28,10 @@ def score() -> None:
 def retrain(version_pk: int) -> None:
     reconnect()
     training.retrain_run(version_pk)
+
+
+def listen() -> None:
+    _take_turn(listening.hear_next, Job.LISTEN)
 
 
 def deliver() -> None:

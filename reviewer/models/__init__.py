@@ -2,6 +2,7 @@ from autoreview.schema.forms import DEFAULT_FORM
 from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.credentials import Token, VendorKey
 from reviewer.models.forms import Field, FieldGroup, Form, FormRule
+from reviewer.models.hearings import Hearing
 from reviewer.models.installation import Installation
 from reviewer.models.items import OPEN, SETTLED, Item, Reason, Source, Status, StoredVerdict
 from reviewer.models.language import LlmReply, LlmSpending, Outage
@@ -36,6 +37,7 @@ __all__ = [
     "FieldGroup",
     "Form",
     "FormRule",
+    "Hearing",
     "Installation",
     "Item",
     "LlmReply",

@@ -36,6 +36,12 @@ class Installation(models.Model):
         validators=PRECISION_RANGE,
         help_text="The share of auto-approved values that must be right. Applies from the next retrain.",
     )
+    auto_correct = models.BooleanField(
+        "auto-correction",
+        default=False,
+        help_text="Replace a wrong value unseen where the model's own answer is as sure as an approval. "
+        "Receivers must know the status auto_corrected. It begins with the next retrain, and ends at once.",
+    )
     audit_rate = models.FloatField(
         default=0.05,
         validators=[MinValueValidator(0), MaxValueValidator(1)],

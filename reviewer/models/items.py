@@ -26,6 +26,7 @@ class Status(models.TextChoices):
     PENDING = "pending", "Being scored"
     NEEDS_REVIEW = "needs_review", "Needs review"
     AUTO_APPROVED = "auto_approved", "Auto-approved"
+    AUTO_CORRECTED = "auto_corrected", "Auto-corrected"
     APPROVED = "approved", "Approved"
     CORRECTED = "corrected", "Corrected"
     NOT_GIVEN = "not_given", "Not given"
@@ -33,7 +34,7 @@ class Status(models.TextChoices):
 
 
 OPEN = (Status.PENDING, Status.NEEDS_REVIEW)
-SETTLED = (Status.AUTO_APPROVED, Status.APPROVED, Status.CORRECTED, Status.NOT_GIVEN)
+SETTLED = (Status.AUTO_APPROVED, Status.AUTO_CORRECTED, Status.APPROVED, Status.CORRECTED, Status.NOT_GIVEN)
 
 
 class Source(models.TextChoices):
@@ -127,6 +128,7 @@ class Item(models.Model):
     model = models.ForeignKey(ModelVersion, models.PROTECT, "+", null=True, blank=True, db_index=False)
     certified = models.BooleanField(default=False)
     model_approved = models.BooleanField(default=False)  # even if an audit or a switch sent it to review
+    correction = models.TextField(null=True, blank=True)  # noqa: DJ001  # approved in place of the live value
     probation = models.ForeignKey(Probation, models.PROTECT, "+", null=True, blank=True, db_index=False)
     probability = models.FloatField(null=True, blank=True)
     asked = models.BooleanField(null=True, blank=True)  # whether a trigger matched; null until scored

@@ -33,6 +33,9 @@ class Tally(models.Model):
     approved_nulls = models.IntegerField(default=0)  # these three are not among `auto_approved` and `audited`
     audited_nulls = models.IntegerField(default=0)
     null_errors = models.IntegerField(default=0)
+    auto_corrected = models.IntegerField(default=0)  # nor are these three
+    audited_corrections = models.IntegerField(default=0)
+    correction_errors = models.IntegerField(default=0)
 
     decisions = models.IntegerField(default=0)  # these three only for reviewers
     timed = models.IntegerField(default=0)

@@ -33,7 +33,7 @@ class ModelVersion(models.Model):
     precision = models.FloatField("precision target", validators=PRECISION_RANGE)
     extras = ArrayField(
         models.TextField(), default=list, blank=True
-    )  # "llm", "lora": what it was asked to try
+    )  # "audio", "llm", "lora": what it was asked to try
     requested_by = models.ForeignKey(User, models.PROTECT, "+", null=True, blank=True)
     requested_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
@@ -48,6 +48,7 @@ class ModelVersion(models.Model):
     pseudo_label_count = models.IntegerField("pseudo-labels", default=0)
     certified = models.BooleanField(default=False)
     policy = models.IntegerField(default=current_policy)  # the engine's, when it was trained
+    listener = models.TextField(blank=True)  # the speech model that it takes evidence from, if any
     after_pause = models.BigIntegerField(default=0)  # the id of the pause that its fair calls followed, or 0
     certificate_json = models.JSONField(null=True, blank=True)
     form_json = models.JSONField(null=True, blank=True)  # the forms that it is frozen with

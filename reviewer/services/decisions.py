@@ -164,7 +164,7 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
 def _moves(change: Change) -> bool:
     item = change.item
     if change.status in (Status.APPROVED, Status.AUTO_APPROVED):
-        return item.status in (Status.CORRECTED, Status.NOT_GIVEN)
+        return item.status in (Status.CORRECTED, Status.NOT_GIVEN) or item.correction is not None
     return change.status in SETTLED and change.value != (item.value if item.is_settled else item.live_value)
 
 

@@ -17,6 +17,7 @@ class Job(Enum):
 
     SCORE = "score", "score"
     RETRAIN = "train", "retrain"
+    LISTEN = "listen", "listen"
     DELIVER = "deliver", "deliver"
     COPY_RECORDINGS = "deliver", "copy_recordings"
 

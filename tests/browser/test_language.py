@@ -18,7 +18,7 @@ def test_retraining_with_an_llm(
         page.get_by_role("button", name="Retrain").click()
         page.wait_for_url("**/change/")
         training.retrain_run(ModelVersion.objects.get().pk)
-    expect(page.get_by_role("region", name="Language models")).to_contain_text("made no sense")
+    expect(page.get_by_role("region", name="Further evidence")).to_contain_text("made no sense")
     assert_accessible(page)
     page.goto("/admin/reviewer/modelversion/")
     expect(page.get_by_label("The configured LLM")).to_be_checked()

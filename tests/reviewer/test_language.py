@@ -51,7 +51,7 @@ def retrain(**options):
 
 def test_the_form_refuses_an_llm_that_is_not_configured(history, admin_client):
     assert "set AUTOREVIEW_LLM_URL" in admin_client.post(RETRAIN, {"extras": "llm"}, follow=True).text
-    assert "are llm and lora" in admin_client.post(RETRAIN, {"extras": "magic"}, follow=True).text
+    assert "are audio, llm and lora" in admin_client.post(RETRAIN, {"extras": "magic"}, follow=True).text
     assert not ModelVersion.objects.exists()
 
 

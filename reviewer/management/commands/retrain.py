@@ -9,7 +9,7 @@ from reviewer import engine
 from reviewer.models import Item, ModelVersion
 from reviewer.services.access import change_log
 from reviewer.services.enqueuing import Job, has_worker
-from reviewer.services.scoring import claims, scorer, training
+from reviewer.services.scoring import claims, listening, scorer, training
 
 POLL_S = 0.3
 PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
@@ -29,7 +29,7 @@ class Command(BaseCommand):
             action="append",
             default=[],
             choices=[extra.value for extra in engine.Extra],
-            help="add language models; they are used if they help",
+            help="listen to the recordings, or try language models",
         )
         parser.add_argument(
             "--wait",
@@ -53,7 +53,8 @@ class Command(BaseCommand):
         if version.state == ModelVersion.State.FAILED:
             raise CommandError(f"{version} failed, and the active model is unchanged. {version.error}")
         self._report("Rescanning the waiting fields")
-        while scorer.score_batch() or claims.calls_unscored().exists():
+        hears = not has_worker(Job.LISTEN)
+        while scorer.score_batch() or (hears and listening.hear_next()) or claims.calls_unscored().exists():
             if not claims.calls_due().exists():  # a worker has the last of them, unless it has died
                 claims.claims_free_abandoned()
                 time.sleep(POLL_S)

@@ -16,7 +16,7 @@ class Command(BaseCommand):
             "queues",
             nargs="*",
             metavar="QUEUE",
-            help="score (the default), train or deliver; each mention starts one process",
+            help="score (the default), train, listen or deliver; each mention starts one process",
         )
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
@@ -30,6 +30,8 @@ class Command(BaseCommand):
                 "A deliver worker stores recordings, and the web server may not see this disk. Set "
                 "AUTOREVIEW_S3_URL here and there, or leave deliver to `serve`, which runs one of its own."
             )
+        if maybe_elsewhere and "listen" in queues and not settings.HOME.addresses.bucket_url:
+            self.stderr.write("AUTOREVIEW_S3_URL is not set, so it hears only this data folder's recordings.")
         if maybe_elsewhere and not settings.HOME.addresses.redis_url:
             self.stderr.write(
                 "REDIS_URL is not set, so only commands that share this data folder send it jobs."

@@ -33,6 +33,9 @@ class Counts:
     approved_nulls: int = 0
     audited_nulls: int = 0
     null_errors: int = 0
+    auto_corrected: int = 0
+    audited_corrections: int = 0
+    correction_errors: int = 0
     decisions: int = 0
     timed: int = 0
     time_s: float = 0
@@ -47,8 +50,21 @@ class Counts:
         return Counts(audited=self.audited_nulls, audit_errors=self.null_errors)
 
     @property
+    def corrections(self) -> "Counts":
+        return Counts(audited=self.audited_corrections, audit_errors=self.correction_errors)
+
+    @property
+    def with_corrections(self) -> "Counts":
+        """Corrections meet the target together with the approvals."""
+        return Counts.total([self, self.corrections])
+
+    @property
+    def corrected_share(self) -> float | None:
+        return _ratio(self.auto_corrected, self.scored)
+
+    @property
     def unseen(self) -> int:
-        """Values and nulls that the model settled."""
+        """Values and nulls that the model approved."""
         return self.auto_approved + self.approved_nulls
 
     @property
@@ -61,7 +77,7 @@ class Counts:
 
     @property
     def error_rate(self) -> float | None:
-        """Of the bot: settled values whose live value a person replaced or struck out."""
+        """Of the bot: settled values whose live value was replaced or struck out."""
         return _ratio(self.wrong, self.settled)
 
     @property
@@ -124,6 +140,10 @@ class Figures:
     @property
     def null_verdict(self) -> str:
         return self._against_target(self.total.nulls)
+
+    @property
+    def joint_verdict(self) -> str:
+        return self._against_target(self.total.with_corrections)
 
     def _against_target(self, counts: Counts) -> str:
         low, high = counts.interval

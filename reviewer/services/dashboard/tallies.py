@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from reviewer.models import SETTLED, Call, Decision, Item, Source, Status, Tally, TallyMark
 from reviewer.models.bulk import insert_rows
-from reviewer.services.promise.audits import AUDITED, NULL, WRONG
+from reviewer.services.promise.audits import AUDITED, CORRECTS, MISSED, NULL, WRONG
 
 By = Tally.By
 Row = dict[str, Any]
@@ -33,11 +33,14 @@ COUNTS: dict[str, Any] = {
     "waiting": WAITING,
     "settled": Q(status__in=SETTLED),
     "wrong": WRONG,
-    "audited": AUDITED & ~NULL,
-    "audit_errors": AUDITED & ~NULL & WRONG,
+    "audited": AUDITED & ~NULL & ~CORRECTS,
+    "audit_errors": AUDITED & ~NULL & ~CORRECTS & WRONG,
     "approved_nulls": Q(status=Status.NOT_GIVEN, source=Source.MODEL),
     "audited_nulls": AUDITED & NULL,
     "null_errors": AUDITED & NULL & WRONG,
+    "auto_corrected": Q(status=Status.AUTO_CORRECTED),
+    "audited_corrections": AUDITED & CORRECTS,
+    "correction_errors": AUDITED & CORRECTS & MISSED,
 }
 
 

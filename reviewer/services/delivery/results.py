@@ -30,7 +30,8 @@ class Result(TypedDict):
     call: str
     field: str
     status: Annotated[
-        str, Field(description="pending, needs_review, auto_approved, approved, corrected or not_given")
+        str,
+        Field(description=", ".join(one for one in Status.values if one != Status.UNDEFINED)),
     ]
     value: Annotated[str | None, Field(description="Null until the field is settled")]
     live_value: str | None

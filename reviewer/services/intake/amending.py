@@ -12,7 +12,13 @@ from reviewer.models import OPEN, Action, Call, Item, Scan, Source, Status
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services.decisions import Change, gold_status, is_same, items_change
 
-UNJUDGED = {"model": None, "certified": False, "model_approved": False, "probability": None}
+UNJUDGED = {
+    "model": None,
+    "certified": False,
+    "model_approved": False,
+    "correction": None,
+    "probability": None,
+}
 STORED_WITH = "the call is stored with"
 
 

@@ -21,7 +21,7 @@ from reviewer.models.bulk import insert_rows
 from reviewer.services.intake import recordings, revisions
 from reviewer.services.intake.amending import Conflict, Merger, golds_normalize, item_new
 from reviewer.services.promise import approval, probation
-from reviewer.services.scoring import claims
+from reviewer.services.scoring import claims, hearings
 
 BATCH_SIZE = 500
 CALL_ID_LOCKS = 1  # first key of the advisory locks
@@ -184,6 +184,7 @@ def _store(arrivals: Sequence[_Arrival], forms: Forms) -> None:
     ]
     insert_rows(items)
     recordings.copies_request(arrival.row for arrival in arrivals)
+    hearings.recordings_expect([one.row.pk for one in arrivals if one.call.audio and one.row.scan])
 
 
 def _amend(row: Call, fields: Mapping[str, FieldValue], sheet: EngineCall | None, merger: Merger) -> Outcome:

@@ -21,6 +21,7 @@ from reviewer.models.recordings import host_of
 from reviewer.services import outbound, retrying
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.retention import loose_recordings, recording_place
+from reviewer.services.scoring import hearings
 
 MAX_RECORDING_BYTES = 256 << 20
 TOO_LARGE = f"a recording may have at most {MAX_RECORDING_BYTES >> 20} MB"
@@ -91,6 +92,7 @@ def recording_attach(call: Call, content: IO[bytes], filename: str) -> bool:
         in_time = loose_recordings.recording_keep(name)
         if in_time and Call.objects.filter(pk=call.pk, recording="").update(recording=name):
             call.recording = name
+            hearings.recording_note(call)
             return True
         loose_recordings.recordings_discard([name])
     loose_recordings.recordings_delete([name])

@@ -20,6 +20,7 @@ class Rule:
 
     modes: dict[tuple[str, str], str]  # by scope and key
     paused: bool
+    corrects: bool
 
     def mode(self, item: Item) -> str:
         if not self.modes:
@@ -32,6 +33,8 @@ class Rule:
 
     def restrict(self, item: Item, verdict: Verdict) -> Verdict:
         """Where approval is off, the model decides nothing; its suggestions remain."""
+        if verdict.decision == "correct" and not self.corrects:
+            verdict = replace(verdict, decision="flag", held_back="Auto-correction is switched off")
         if self.mode(item) != Mode.OFF:
             return verdict
         return replace(verdict, decision="flag", certified=False, held_back="Approval is switched off")
@@ -45,7 +48,7 @@ def approval_rule() -> Rule:
     """Call it in the transaction that approves: no switch or pause can then change until that ends."""
     _lock("pg_advisory_xact_lock_shared")
     modes = {(switch.scope, switch.key): switch.mode for switch in switches()}
-    return Rule(modes, paused=current_pause() is not None)
+    return Rule(modes, paused=current_pause() is not None, corrects=Installation.load().auto_correct)
 
 
 def is_approving() -> bool:

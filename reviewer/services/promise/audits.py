@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models.lookups import Exact
 
 from autoreview.schema.profiles import Promise
 from reviewer import engine
@@ -21,7 +22,7 @@ from reviewer.models import (
     SwitchScope,
     User,
 )
-from reviewer.models.items import GOLD_SOURCES
+from reviewer.models.items import GOLD_SOURCES, search_key
 from reviewer.services.promise import approval
 
 _ONCE_AUTO_APPROVED = Exists(Decision.objects.filter(item=OuterRef("pk"), source=Source.MODEL))
@@ -32,17 +33,23 @@ AUDITED = Q(model_approved=True, source__in=GOLD_SOURCES, probation=None) & (
     Q(call__audit=True) | (Q(call__fairness=Fairness.NO_APPROVALS) & ~_ONCE_AUTO_APPROVED)
 )
 # Both speak of the value that was first scored, whatever a revision has made of it.
-NULL = Q(revised=False, live_value=None) | Q(revised=True, first_value=None)
+NULL = (Q(revised=False, live_value=None) | Q(revised=True, first_value=None)) & Q(correction=None)
 _FIRST_IS_GOLD = (
     Q(first_value=F("value"), first_value__isnull=False, value__isnull=False)
     | Q(first_value=F("live_value"), first_value__isnull=False, status=Status.APPROVED)
     | Q(first_value=None, status=Status.NOT_GIVEN)
 )
 WRONG = (
-    Q(revised=False, status=Status.CORRECTED)
+    Q(revised=False, status__in=[Status.CORRECTED, Status.AUTO_CORRECTED])
     | Q(revised=False, status=Status.NOT_GIVEN, live_value__isnull=False)
     | (Q(revised=True, source__in=GOLD_SOURCES) & ~_FIRST_IS_GOLD)
 )
+CORRECTS = Q(correction__isnull=False)
+# `WRONG` is the bot's error. This is the model's, whether it approved the live value or put its own forward.
+MISSED = (~CORRECTS & WRONG) | (
+    CORRECTS & (Q(value=None) | ~Q(Exact(search_key("value"), search_key("correction"))))
+)
+_ORDINARY = Promise("", False)
 
 
 class _Audit(NamedTuple):
@@ -66,24 +73,31 @@ def audits_check() -> None:
     certified = ModelVersion.objects.filter(certified=True, after_pause=pause.pk if pause else 0)
     versions = {version.pk: version for version in certified}
     promises = {promise for version in versions.values() for promise in version.promises}
-    for promise, audits in _audits(versions, promises).items():
+    audited = Item.objects.filter(AUDITED, model__in=versions)
+    tests = list(_audits(audited.exclude(CORRECTS), versions, promises).items())
+    # Corrections answer to the ordinary promise together with the approvals, which must also keep it alone.
+    if corrects := any(one.certificate and one.certificate.corrections for one in versions.values()):
+        tests.append((_ORDINARY, _audits(audited, versions, promises)[_ORDINARY]))
+    for promise, audits in tests:
         shares = [engine.Share(audit.errors, audit.total) for audit in audits]
-        if engine.promise_broken(shares, [audit.target for audit in audits], len(promises)):
+        if engine.promise_broken(shares, [audit.target for audit in audits], len(promises) + corrects):
             approval.approval_pause(_pause_for(promise, audits))
             return
 
 
-def _audits(versions: dict[int, ModelVersion], promises: set[Promise]) -> dict[Promise, list[_Audit]]:
+def _audits(
+    items: QuerySet[Item], versions: dict[int, ModelVersion], promises: set[Promise]
+) -> dict[Promise, list[_Audit]]:
     """In order of arrival."""
     critical = {promise.field for promise in promises}
     rows = (
-        _in_force(Item.objects.filter(AUDITED, model__in=versions))
+        _in_force(items)
         .annotate(
             own=Case(When(field_id__in=critical, then="field_id"), default=Value("")),
             null=NULL,
         )
         .values_list("call_id", "model_id", "own", "null")
-        .annotate(errors=Count("pk", filter=WRONG), total=Count("pk"))
+        .annotate(errors=Count("pk", filter=MISSED), total=Count("pk"))
         .order_by("call_id", "model_id")
     )
     audits = defaultdict(list)

@@ -12,7 +12,7 @@ from reviewer import engine
 from reviewer.models import Access, Item, ModelVersion, Probation
 from reviewer.models.items import GOLD_SOURCES
 from reviewer.services.access import access_log
-from reviewer.services.promise.audits import WRONG
+from reviewer.services.promise.audits import MISSED
 
 _REVIEWED = Q(source__in=GOLD_SOURCES)
 
@@ -47,7 +47,8 @@ class Gate:
 
     def probation_for(self, item: Item, profile: Profile) -> Probation | None:
         """The one that holds back an item which the model approves. The first such item begins it."""
-        promise, target = self.version.promise_for(item.field_id, item.live_value is None)
+        is_null = item.live_value is None and item.correction is None
+        promise, target = self.version.promise_for(item.field_id, is_null)
         if not self.reason(profile, promise):
             return None
         if (profile, promise) not in self._rows:
@@ -113,8 +114,8 @@ def _audits(probations: Collection[Probation]) -> dict[int, list[engine.Audit]]:
         .values_list("probation", "call_id")
         .annotate(
             talk=Min("call__talk"),
-            right=Count("pk", filter=_REVIEWED & ~WRONG),
-            wrong=Count("pk", filter=_REVIEWED & WRONG),
+            right=Count("pk", filter=_REVIEWED & ~MISSED),
+            wrong=Count("pk", filter=_REVIEWED & MISSED),
             waiting=Count("pk", filter=~_REVIEWED),
         )
         .order_by("call_id")

@@ -9,10 +9,11 @@ from itertools import accumulate
 
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
-from django.db.models import F, Func, IntegerField, Q, QuerySet
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from reviewer.models import Call, Scan, Transcript
+from reviewer.models import OPEN, Call, Item, Scan, Transcript
 from reviewer.models.calls import CallQuerySet
 from reviewer.services.enqueuing import Job, enqueue
 
@@ -49,6 +50,21 @@ class Claim:
 def scoring_request(call_count: int) -> None:
     for _ in range(min(math.ceil(call_count / BATCH_SIZE), MAX_JOBS)):
         enqueue(Job.SCORE)
+
+
+def calls_score_again(calls: QuerySet[Call]) -> int:
+    """Those that have an open value. Scores being computed right now are discarded."""
+    return calls_mark_due(calls.filter(Exists(Item.objects.filter(call=OuterRef("pk"), status__in=OPEN))))
+
+
+@transaction.atomic(savepoint=False)
+def calls_mark_due(calls: QuerySet[Call]) -> int:
+    locked = calls.select_for_update(no_key=True).order_by("pk").values("pk")
+    count = Call.objects.filter(pk__in=locked).update(
+        scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
+    )
+    scoring_request(count)
+    return count
 
 
 def calls_unscored() -> QuerySet[Call]:

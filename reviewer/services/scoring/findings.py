@@ -38,7 +38,11 @@ def items_reopen_inconsistent(items: Sequence[Item], ids: Mapping[int, str], ver
         for item in items
         if item.source == Source.MODEL
         and (verdict := verdicts.get((ids[item.call_id], item.field)))
-        and (verdict.broken_rules or Reason.UNEXPECTED.wording in verdict.reasons)
+        and (
+            verdict.broken_rules
+            or Reason.UNEXPECTED.wording in verdict.reasons
+            or (item.correction and item.expected)
+        )
     ]
     items_change(changes, source=Source.RULE)
 

@@ -76,6 +76,7 @@ def _forget(row: Recollection) -> None:
     item = Item.objects.filter(call_id=row.call_id, field=row.field)
     if not item.holding(row.suggestion).exists():
         item.filter(suggestion=row.suggestion).update(suggestion=None)
+        item.filter(correction=row.suggestion).update(correction=None, model_approved=False)
         item.filter(proposal=row.suggestion).update(proposal=None)
         for stored in StoredVerdict.objects.filter(item__in=item):
             stored.content = StoredVerdict.encode(_without(stored.verdict, row.suggestion))

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.db.models.functions import Coalesce, NullIf
 
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.forms import Forms
@@ -35,7 +34,7 @@ from reviewer.models import (
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.services.decisions import Change, items_change
 from reviewer.services.promise import approval, probation
-from reviewer.services.scoring import claims, findings, inputs, language, recollections
+from reviewer.services.scoring import claims, findings, hearings, inputs, language, recollections
 from reviewer.services.scoring.recollections import Verdicts
 
 CASCADE_CLAIM = timedelta(minutes=9)  # language models take longer; the job's own time-out is ten minutes
@@ -48,6 +47,7 @@ SCORED_FIELDS = (
     "model",
     "certified",
     "model_approved",
+    "correction",
     "probation",
     "probability",
     "asked",
@@ -66,20 +66,13 @@ Profiles = dict[str, Profile]  # by call id
 def calls_rescan() -> int:
     """Have every call with an open field scored again. Scores being computed right now are discarded."""
     items = Item.objects.filter(call=OuterRef("pk"))
-    waiting = Call.objects.filter(Exists(items.filter(status__in=OPEN)))
     fieldless = Call.objects.filter(~Exists(items), bare=True)
-    count = 0
-    for calls in (waiting, fieldless):
-        locked = calls.select_for_update(no_key=True).order_by("pk").values("pk")
-        count += Call.objects.filter(pk__in=locked).update(
-            scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
-        )
+    count = claims.calls_score_again(Call.objects.all()) + claims.calls_mark_due(fieldless)
     if approval.is_approving():
         # These were fair because a person would see all their fields, which no longer holds. They leave the
         # sample together, before any score is known; kept, their approved fields would count as errors.
         exposed = Exists(items.filter(status__in=OPEN, **UNJUDGED))
         claims.calls_unscored().filter(exposed, fairness=Fairness.NO_APPROVALS).update(fairness="")
-    claims.scoring_request(count)
     return count
 
 
@@ -123,7 +116,8 @@ def _judge(
     calls = _not_given_up(calls)
     fields = inputs.fields_to_score(calls, forms)
     readable = [call for call in calls if fields[call.pk]]
-    opened = cache(lambda call: call.for_engine(fields[call.pk]))
+    heard = hearings.hearings_stored(call.pk for call in readable if call.recording)
+    opened = cache(lambda call: hearings.as_heard(call.for_engine(fields[call.pk]), heard.get(call.pk)))
     verdicts = _check(readable, opened, model, forms, llm)
     language.outages_record(verdicts.values())
     judged = {name for name, _ in verdicts}
@@ -179,7 +173,7 @@ def _shaded(
     audits = {call.external_id for call in calls if call.audit}
     on_probation = cache(probation.Gate().holds_any)
     audits |= {name for name, profile in profiles.items() if on_probation(profile)}
-    bound = [v for v in answered if all_may or v.decision == "flag" or v.call in audits]
+    bound = [v for v in answered if all_may or v.decision != "approve" or v.call in audits]
 
     def shade(batch: Sequence[Call]) -> list[Verdict]:
         given = {call.external_id: call for call in batch}
@@ -250,6 +244,10 @@ def _store(
     overruled = {(item.call_id, item.field) for item in items if _is_overruled(item)}
     open_items = [item for item in items if item.status in OPEN]
     may_approve, gate = approval.approval_rule(), probation.Gate()
+    ears = hearings.Ears(
+        gate.version, [call for call in claim.calls if call.pk in locked], open_items, verdicts
+    )
+    labelled = {(item.call_id, item.field) for item in items if item.is_labelled}
     approved, by_rule, evidence, unread = [], [], [], set()
     for item in open_items:
         call = locked[item.call_id]
@@ -261,21 +259,21 @@ def _store(
             continue
         if place and not (verdict or item.added):
             unread.add(item.call_id)
-        may_skip_review = _is_unjudged(item) and not call.audit
+        may_skip_review, is_held = _is_unjudged(item) and not call.audit, False
         if verdict:
-            verdict = may_approve.restrict(item, verdict)
+            verdict, is_held = ears.restrict(item, may_approve.restrict(item, verdict))
             is_first = not (item.certified or item.revised)
             _note(item, verdict, version)
             if is_first and item.model_approved:
                 _check_probation(item, call, profiles[call.external_id], gate)
             evidence.append(StoredVerdict(item=item, content=StoredVerdict.encode(verdict)))
-            may_skip_review &= overruled.isdisjoint((call.pk, name) for name in verdict.derives_from)
+            in_doubt = overruled if item.correction is None else labelled
+            may_skip_review &= in_doubt.isdisjoint((call.pk, name) for name in verdict.derives_from)
         if verdict and may_skip_review and item.model_approved and may_approve(item):
-            status = Status.NOT_GIVEN if item.live_value is None else Status.AUTO_APPROVED
-            approved.append(Change(item, status, item.live_value))
+            approved.append(_as_the_model_says(item))
         elif verdict and place and form.fields[place.field].optional and _needs_no_answer(item, verdict):
             by_rule.append(Change(item, Status.NOT_GIVEN, reason=Reason.NOT_ASKED))
-        else:
+        elif not (is_held and item.status == Status.PENDING):
             item.status = Status.NEEDS_REVIEW if place else Status.UNDEFINED
             item.touched |= may_approve.mode(item) == Mode.OFF  # or a rescan would take it for a new one
 
@@ -291,6 +289,14 @@ def _store(
     calls.update(**done, crashed=False)
 
 
+def _as_the_model_says(item: Item) -> Change:
+    if item.correction is not None:
+        return Change(item, Status.AUTO_CORRECTED, item.correction)
+    return Change(
+        item, Status.NOT_GIVEN if item.live_value is None else Status.AUTO_APPROVED, item.live_value
+    )
+
+
 def _is_unjudged(item: Item) -> bool:
     return all(getattr(item, name) == value for name, value in UNJUDGED.items())
 
@@ -303,14 +309,16 @@ def _note(item: Item, verdict: Verdict, version: int | None) -> None:
         item.probability = verdict.probability
     elif not item.certified:  # the first certified judgement stands
         item.model_id, item.certified = version, verdict.certified
-        item.model_approved = verdict.decision == "approve" and not item.added
+        item.model_approved = verdict.decision != "flag" and not item.added
+        item.correction = item.proposal if verdict.decision == "correct" and item.model_approved else None
         item.probability = verdict.probability
 
 
 def _check_probation(item: Item, call: Call, profile: Profile, gate: probation.Gate) -> None:
     item.probation = gate.probation_for(item, profile)
     if item.probation and (model := _model(item.model_id)) and call.talk in model.trained_on:
-        item.model_approved = False  # to be right on talk that it has learned from proves nothing
+        # To be right on talk that it has learned from proves nothing.
+        item.model_approved, item.correction = False, None
 
 
 def _is_overruled(item: Item) -> bool:

@@ -12,11 +12,12 @@ from django.utils import timezone
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Forms
+from autoreview.schema.hearings import listening_outcome
 from reviewer import engine
 from reviewer.models import Call, EarlierRevision, Installation, Item, ModelFile, ModelVersion, User
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.promise import approval
-from reviewer.services.scoring import inputs, language, retirement
+from reviewer.services.scoring import hearings, inputs, language, listening, retirement
 from reviewer.services.scoring.scorer import calls_rescan
 
 State = ModelVersion.State
@@ -33,7 +34,7 @@ def retrain_request(
 ) -> ModelVersion:
     """Queue a retrain, or return the one that is already queued. `precision` becomes the standing target.
 
-    `extras` are the language models to try; None keeps those of the active model. Raises `InputError` if
+    `extras` are what `--with` would name; None keeps those of the active model. Raises `InputError` if
     there is nothing to learn from, the target is out of range, or an extra is not set up.
     """
     language.extras_named(extras or ())
@@ -143,7 +144,8 @@ def _fail(version_pk: int, error: str) -> None:
 def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -> None:
     progress = _progress_writer(version, report)
     progress("Reading the reviewed calls", 0)
-    forms = Installation.load().forms()
+    installation = Installation.load()
+    forms = installation.forms()
     calls = _training_calls()
     fair = calls.exclude(fairness="")
     if pause := approval.last_pause():  # only later calls may certify
@@ -151,13 +153,16 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
         version.after_pause = pause.pk
     fair_ids = set(fair.values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
+    if listens := engine.Extra.AUDIO in version.extras:
+        listening.hear_for_training(pks, forms, progress)
     model = engine.train(
-        calls_with_gold(pks, forms),
+        calls_with_gold(pks, forms, heard=listens),
         forms,
         precision=version.precision,
         fair=fair_ids,
         progress=progress,
         extras=language.extras_named(version.extras),
+        auto_correct=installation.auto_correct,
     )
     _save(version, model, pks)
 
@@ -170,7 +175,7 @@ def _training_calls() -> QuerySet[Call]:
     return Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
 
 
-def calls_with_gold(pks: Sequence[int], forms: Forms) -> Iterator[EngineCall]:
+def calls_with_gold(pks: Sequence[int], forms: Forms, heard: bool = False) -> Iterator[EngineCall]:
     """A few at a time: the engine keeps only what it needs of each."""
     items = Item.objects.defined().only(*inputs.COLUMNS)
     first = EarlierRevision.objects.filter(first_scored=True).exclude(call__fairness="")
@@ -180,9 +185,12 @@ def calls_with_gold(pks: Sequence[int], forms: Forms) -> Iterator[EngineCall]:
         .prefetch_related(Prefetch("items", items.order_by("pk")), Prefetch("earlier_revisions", first))
     )
     for start in range(0, len(pks), READ_BATCH):
-        for call in calls.filter(pk__in=pks[start : start + READ_BATCH]).order_by("pk"):
+        batch = pks[start : start + READ_BATCH]
+        stored = hearings.hearings_stored(batch) if heard else {}
+        for call in calls.filter(pk__in=batch).order_by("pk"):
             if fields := inputs.fields_to_learn(call.items.all(), forms.named(call.form_id)):
-                yield inputs.as_first_scored(call.for_engine(fields), call.earlier_revisions.all())
+                given = inputs.as_first_scored(call.for_engine(fields), call.earlier_revisions.all())
+                yield hearings.as_heard(given, stored.get(call.pk))
 
 
 def _progress_writer(
@@ -214,10 +222,12 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.state, version.stage, version.progress, version.finished_at = State.READY, "", 1, timezone.now()
     version.call_count, version.label_count = len(call_pks), model.label_count
     version.pseudo_label_count = model.pseudo_label_count
-    version.policy = model.policy
+    version.policy, version.listener = model.policy, model.listener
     version.certified = bool(certificate and certificate.certified)
     version.certificate_json = certificate.model_dump(mode="json") if certificate else None
     version.findings = model.cascade.summary() if model.cascade else []
+    if engine.Extra.AUDIO in version.extras:
+        version.findings.append(listening_outcome(model.listener))
     version.form_json = [form.model_dump(mode="json") for form in model.forms]
     version.save()
     _activate(version)

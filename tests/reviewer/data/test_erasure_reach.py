@@ -25,6 +25,7 @@ MARKED = {
     *("reviewer_llmreply", "reviewer_feedentry", "reviewer_delivery", "reviewer_recordingcopy"),
     *("reviewer_tally", "reviewer_modelfile", "reviewer_modelversion", "django_session"),
     "reviewer_earlierrevision",
+    "reviewer_hearing",
 }
 EMPTIED = {
     "reviewer_deliveryattempt",
