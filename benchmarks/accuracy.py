@@ -7,6 +7,7 @@ from pathlib import Path
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
 from autoreview.training import train
+from benchmarks import corrections, listening
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load
 from benchmarks._outcomes import header, hindsight_row, outcomes, row, share
 from benchmarks._talk import report_talk
@@ -59,8 +60,9 @@ def report_new_payers(earlier: list[Call], later: list[Call], form: Form) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=OUTSIDE_DATA, help="a folder that holds evi/")
-    evi = parser.parse_args().data / "evi"
+    parser.add_argument("--data", type=Path, default=OUTSIDE_DATA, help="a folder that holds evi/ and an4/")
+    data = parser.parse_args().data
+    evi = data / "evi"
     report_talk("benefits")
     report_talk("claims")
     earlier, later, form = load(BENEFITS, "train"), load(BENEFITS, "dev"), form_in(BENEFITS)
@@ -73,6 +75,9 @@ def main() -> None:
         report("evi (real callers)", load(evi, "train"), load(evi, "dev"), form_in(evi), (0.98,))
     else:
         print(f"\n{evi} is missing, so the figures for real callers are left out.")
+    corrections.report(data)
+    if (data / "an4").is_dir():
+        listening.report(data / "an4")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from benchmarks._corpora import OUTSIDE_DATA, form_in
 
 FOLDS = 5
 TUNING_SPEAKERS = 19  # the first in the file; every choice was made on these
-RESAMPLES = 1000
+RESAMPLES = 400
 KEPT = TypeAdapter(dict[str, Hearings])
 
 Row = tuple[float, bool, bool]  # the score, or -1 if vetoed; whether it is right; whether the proposal is

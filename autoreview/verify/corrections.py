@@ -25,7 +25,7 @@ def as_corrected(entry: Score) -> Score | None:
     ):
         return None
     proposed = replace(evidence, live=written, live_audible=audible)
-    if veto(proposed) or not fits_pattern(written, evidence.definition):
+    if veto(proposed, identity(audible) in entry.believed) or not fits_pattern(written, evidence.definition):
         return None
     return replace(entry, evidence=proposed, probability=probability, veto=None)
 

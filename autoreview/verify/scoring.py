@@ -1,6 +1,6 @@
 """Scores fields: the one path that checking, training and certifying all take."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -35,6 +35,7 @@ class Score:
     source: "Score | None" = None
     payer_is_new: bool = False  # its payer's formats and names are not known yet
     profile: Profile | None = None  # of its call; None in training
+    believed: Container[str] = ()  # as in `Decoded`
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def _score(
     scope: FieldHistory,
 ) -> Score:
     live = identity(evidence.live_audible)
-    result = Score(evidence, veto=veto(evidence, live in believed) or inconsistency(evidence))
+    result = Score(
+        evidence, veto=veto(evidence, live in believed) or inconsistency(evidence), believed=believed
+    )
     keys = [identity(candidate.audible) for candidate in candidates]
     # With no reviews to say otherwise, what was plainly said or spelled comes before any commoner value.
     audible = None if scope.widest.size else plain_reading(evidence)

@@ -13,7 +13,7 @@ from autoreview.schema.errors import InputError
 Span = tuple[float, float]  # seconds
 
 MAX_RECORDING_S = 4 * 3600
-_MAX_CHANNELS = 8
+_MAX_CHANNELS = 6
 _MOST_MISSING_S = 0.5  # of an answer, at the recording's end
 # A playlist is a format too, and would have FFmpeg open the files and addresses that it names.
 _ONLY_RECORDINGS = {"format_whitelist": "wav,mp3,aac,ogg,flac,mov,matroska", "protocol_whitelist": "none"}
@@ -51,9 +51,11 @@ def _chunks(recording: IO[bytes]) -> Iterator[Samples]:
     resampler = av.AudioResampler("fltp", rate=RATE, frame_size=RATE // 4)
     try:
         with av.open(recording, "r", container_options=_ONLY_RECORDINGS) as source:
-            if not source.streams.audio or not 0 < source.streams.audio[0].channels < _MAX_CHANNELS:
-                raise InputError(f"the recording must have from 1 to {_MAX_CHANNELS - 1} channels of sound")
+            if not source.streams.audio:
+                raise InputError("the recording holds no sound")
             for frame in chain(source.decode(audio=0), [None]):
+                if frame and frame.layout.nb_channels > _MAX_CHANNELS:
+                    raise InputError(f"the recording has more than {_MAX_CHANNELS} channels")
                 for resampled in resampler.resample(frame):
                     yield np.nan_to_num(resampled.to_ndarray()).clip(-1, 1)
     except InputError:

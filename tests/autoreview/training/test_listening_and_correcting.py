@@ -120,7 +120,6 @@ def test_nothing_is_corrected_under_a_certificate_that_does_not_speak_for_it(mod
         {"is_ruled": True},
         {"left_out": True},
         {"taken_back": {"F31415"}},
-        {"claims": []},
     ],
     ids=lambda change: next(iter(change)),
 )
@@ -128,6 +127,7 @@ def test_some_proposals_are_never_settled(model, change):
     (entry,) = model.scores([call_with("F31415", "F3141", said="F31415")])
     assert as_corrected(entry)
     assert not as_corrected(replace(entry, evidence=replace(entry.evidence, **change)))
+    assert not as_corrected(replace(entry, believed=()))
 
 
 def test_check_hears_what_lies_beside_the_file_and_a_broken_recording_costs_only_itself(

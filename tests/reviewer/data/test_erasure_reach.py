@@ -8,8 +8,9 @@ from django.conf import settings as django_settings
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 
+from autoreview.schema.hearings import Hearings
 from reviewer.jobs import tasks
-from reviewer.models import Call, Delivery, Item, RecordingCopy, Webhook
+from reviewer.models import Call, Delivery, Hearing, Item, RecordingCopy, Webhook
 from reviewer.services.dashboard import tallies
 from reviewer.services.scoring import scorer
 from reviewer.services.supervision import alerts
@@ -88,6 +89,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     assert api.put(f"/api/calls/{id}/recording", WAV + MARKER.encode()).status_code == 204
     scorer.score_all()
     pk = Call.objects.get(external_id=id).pk
+    Hearing.objects.create(call_id=pk, content=Hearing.encode(Hearings("ears", {1: [(MARKER, 0.0)]})))
     group, reference = Item.objects.defined().filter(call_id=pk).order_by("pk")
     for page in (f"/calls/{pk}/", f"/review/?item={group.pk}", "/dashboard/"):
         assert admin_client.get(page).status_code == 200
