@@ -7,8 +7,9 @@ from reviewer.models import Call, Decision, Installation, Item, Pause
 from reviewer.services.delivery import feed
 from reviewer.services.intake import fields
 from reviewer.services.promise import audits
-from reviewer.services.review import reviewing
+from reviewer.services.review import reviewing, undoing
 from reviewer.services.scoring import scorer, training
+from tests.reviewer.data.helpers import retrain
 from tests.reviewer.factories import FORM
 from tests.reviewer.forms.claims import APRIL, CLAIMS, MARCH, claims_call
 from tests.reviewer.outside import settle
@@ -116,6 +117,17 @@ def test_an_escalated_value_stays_with_the_supervisors(reviewer):
     assert Item.objects.escalated().get().live_value == OTHER
 
 
+def test_undo_never_brings_back_the_old_revision_nor_credits_the_sender(judge, reviewer, supervisor):
+    send(revision())
+    first = decide(group(), reviewer, GOOD)
+    send(revision(2, OTHER, metadata={"queue": "7"}))
+    assert undoing.decision_undo(first.pk, reviewer) is None
+    undoing.decision_undo(decide(group(), supervisor, OTHER).pk, supervisor)
+    assert state(group()) == ("corrected", GOOD, "rita")
+    undoing.decision_undo(decide(name(), supervisor, "Mario Lopez").pk, supervisor)
+    assert state(name()) == ("needs_review", None, None)  # the model's approval has not become gold
+
+
 def test_a_revision_replaces_an_imported_gold_value_but_not_a_reviewers(reviewer):
     send(revision(1, {"value": GOOD, "gold": "ZZ1111"}))
     assert send(revision(2, {"value": GOOD, "gold": GOOD}, said=OTHER_SAID)) == "revised"
@@ -182,3 +194,11 @@ def test_a_certificate_counts_the_revision_that_was_first_scored(reviewer, fair,
     field = call.fields["group_number"]
     assert ((field.value, call.turns[-1].best), field.gold, call.tag("client")) == (learned, GOOD, "Birch")
     assert not Decision.objects.filter(source="model").exists()
+
+
+def test_a_real_retrain_reads_a_revised_call(reviewer):
+    send(revision(1, "8D0156", said="eight D"))
+    send(revision(2))
+    review([group()], reviewer, GOOD)
+    version = retrain()
+    assert (version.state, version.label_count) == ("ready", 1)
