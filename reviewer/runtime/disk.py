@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from contextlib import suppress
 from enum import StrEnum
+from pathlib import Path
 
 import django_rq
 from django.conf import settings
@@ -33,7 +34,7 @@ def room() -> Room:
     home = settings.HOME
     places = [home.path, home.postgres, home.recordings]
     with suppress(FileNotFoundError):  # what Python says when it can write to no temporary folder
-        places.append(tempfile.gettempdir())
+        places.append(Path(tempfile.gettempdir()))
     disks = [shutil.disk_usage(place) for place in filter(os.path.exists, places)]
     if _is_marked() or any(disk.free < min(FULL_BYTES, disk.total / 20) for disk in disks):
         return Room.FULL

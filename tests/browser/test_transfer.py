@@ -56,6 +56,7 @@ def test_filtered_results_are_downloaded(open_page, form, supervisor, assert_acc
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert json.loads(Path(download.value.path()).read_bytes())["call"] == "b"
+    expect(page.get_by_text("No result matches")).to_have_count(0)
 
 
 def test_the_api_reference_works_under_the_content_security_policy(open_page):

@@ -116,7 +116,7 @@ def test_the_preview_shows_a_calls_details_and_speaks_of_its_own_controls(admin_
     sheet = "id,payer,client,started_at\njob-1,Harborline,Alder,2026-06-24T10:04Z\n,Total,,\n"
     unasked = TRANSCRIPT.replace("group", "shoe")
     page = choose(admin_client, {"job.json": unasked, "values.csv": sheet})
-    for text in ("Harborline", "Alder", "Jun 24, 2026, 10:04", "1 created. 1 problem.", "name it under"):
+    for text in ("Harborline", "Alder", "Jun 24, 2026, 10:04", "1 created. Problems: 1.", "name it under"):
         assert text in page
     assert "--bot" not in page
 

@@ -9,7 +9,6 @@ from typing import NotRequired, TypedDict
 
 from django.db import connection
 from django.db.models import Q, QuerySet
-from psycopg.abc import Buffer
 
 from reviewer.models import Item, User
 from reviewer.services.access import export_log
@@ -82,12 +81,12 @@ def _pieces(items: QuerySet[Item], file_format: str, for_excel: bool) -> Generat
         connection.wrap_database_errors,
         cursor.copy(command, parameters) as copy,
     ):
-        lines = iter(copy)
+        lines = map(bytes, copy)  # kept as views, they would keep the garbage collector busy
         while piece := list(islice(lines, PIECE_ROWS)):
             yield _spreadsheet_lines(piece) if file_format == "csv" else b"".join(piece)
 
 
-def _spreadsheet_lines(lines: Sequence[Buffer]) -> bytes:
+def _spreadsheet_lines(lines: Sequence[bytes]) -> bytes:
     """With CSV's line ends, and no cell that runs as a formula. A glance at all finds the few to look at."""
     text = b"\0".join([b"", *lines, b""])  # Postgres's text holds no NUL
     parts = text.translate(_PARTS)

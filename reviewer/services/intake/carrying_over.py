@@ -177,7 +177,7 @@ class Succession:
         before, after = self._read_before.get(item.field), self._read_after.get(item.field)
         if _words(self.old.turns, before) != _words(self.new.turns, after):
             return True
-        was, now = (verdict and verdict.proposal for verdict in (before, after))
+        was, now = (verdict.proposal if verdict else None for verdict in (before, after))
         return was != now and not self._same(item, now, item.value)
 
     def _verdicts_replace(self, stale: Sequence[Item]) -> None:

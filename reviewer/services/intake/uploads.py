@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
+from typing import IO, cast
 
 from django.core.files.uploadedfile import UploadedFile
 
@@ -61,9 +61,7 @@ def files_import(
 ) -> Report:
     """A dry run does all the same work and rolls it back, so a preview shows conflicts too."""
     sounds = ChosenRecordings(files)
-    sources: list[engine.Source] = [
-        (file.name or "upload", partial(nullcontext, file)) for file in sounds.others
-    ]  # type: ignore[misc]
+    sources = [_source(file) for file in sounds.others]
     records = engine.read_sources(sources, replace(options, most_bytes=MAX_DECOMPRESSED_BYTES))
     report, names = Report(), [name for name, _ in sources]
     for step in batches.records_store(records, fair=fair, dry_run=dry_run, user=user):
@@ -85,6 +83,10 @@ def files_import(
         report.note(remark)
     report.warnings += report.summary.warnings()
     return report
+
+
+def _source(file: UploadedFile) -> engine.Source:
+    return file.name or "upload", lambda: nullcontext(cast(IO[bytes], file))
 
 
 def _spoils_others(step: batches.Stored | Remark, names: Sequence[str]) -> bool:
