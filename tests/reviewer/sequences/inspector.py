@@ -77,10 +77,9 @@ class Inspector:
             assert item.status in SETTLED or item.pk in queued or item.call.scan
             assert (item.value if item.is_labelled else None) == self.ledger.reviewed.get(key)
             if key in self.received or (item.is_settled and not item.historical):
-                assert (self.received[key]["status"], self.received[key]["value"]) == (
-                    item.status,
-                    item.value,
-                )
+                status, value = (self.received[key][name] for name in ("status", "value"))
+                assert value == item.value
+                assert status == item.status or not (item.is_settled or status in SETTLED)
 
     def nothing_is_shown_to_another_client(self):
         """Nor anything of an erased call to anybody."""

@@ -58,11 +58,11 @@ class World:
     def __init__(self, rng: random.Random, user: User) -> None:
         self.rng, self.user, self.ledger = rng, user, Ledger()
         self.bot, self.error_rate, self.skew = "1", 0.05, timedelta()
-        self.last_review = None
+        self.last_review, self.documents = None, {}
         self.steps = {
             **{self.work: 10, self.arrive: 3, self.score: 3, self.review: 3, self.watch: 2, self.retrain: 3},
             **{self.switch: 3, self.undo: 2, self.change_bot: 2, self.erase: 2, self.edit_help: 2},
-            **{self.set_aside: 1, self.send_back: 1, self.roll_back: 1, self.set_clock: 1},
+            **{self.set_aside: 1, self.send_back: 1, self.roll_back: 1, self.set_clock: 1, self.revise: 3},
         }
 
     def now(self):
@@ -85,6 +85,18 @@ class World:
     def arrive(self, count=None, *, history=False):
         calls = [self._call(history) for _ in range(count or self.rng.randint(2, 8))]
         assert {outcome.result for outcome in importing.calls_import(calls, fair=history)} == {"created"}
+
+    def revise(self):
+        """The sender mends the live values of its latest calls."""
+        for id, sent in list(self.ledger.sent.items())[-4:]:
+            document = self.documents[id]
+            document["revision"] += 1
+            for name in (name for name in FIELDS if sent.live[name] != sent.gold[name]):
+                document["fields"][name]["value"] = sent.live[name] = sent.gold[name]
+                self.ledger.judged.discard((id, name))
+                self.last_review = None
+            (outcome,) = importing.calls_import([EngineCall.model_validate(document)])
+            assert not outcome.problem
 
     def score(self):
         due = Item.objects.filter(call__scan__gt=0).select_related("call")
@@ -186,7 +198,8 @@ class World:
             turns.append({"speaker": "bot", "text": f"What is the {name.replace('_', ' ')}?"})
             turns.append({"speaker": "human", "text": " ".join(said[name])})
         metadata = {"client": sent.client, "payer": "Harborline", "bot_version": self.bot}
-        return EngineCall.model_validate({"id": id, "turns": turns, "fields": given, "metadata": metadata})
+        self.documents[id] = {"id": id, "turns": turns, "fields": given, "metadata": metadata, "revision": 1}
+        return EngineCall.model_validate(self.documents[id])
 
     def _code(self):
         """Some have an end, which is too long to guess."""
