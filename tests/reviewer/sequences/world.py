@@ -10,7 +10,7 @@ from reviewer.services.decisions import Change, gold_status, items_change, items
 from reviewer.services.intake import fields, importing
 from reviewer.services.promise import approval, audits, probation
 from reviewer.services.retention import erasure
-from reviewer.services.review import queue, reviewing
+from reviewer.services.review import queue, reviewing, undoing
 from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import FORM
 
@@ -123,7 +123,7 @@ class World:
             self.last_review = key_of(item), reviewing.item_settle(self._seen(item), gold, FORM).pk
 
     def undo(self):
-        if self.last_review and reviewing.decision_undo(self.last_review[1], self.user):
+        if self.last_review and undoing.decision_undo(self.last_review[1], self.user):
             del self.ledger.reviewed[self.last_review[0]]
         self.last_review = None
 
