@@ -85,7 +85,8 @@ class Certificate(BaseModel, frozen=True):
         if profile in known and known[profile].missed:
             return "such calls missed the target in training"
         gaps = [profile.differences(each.profile) for each in known.values() if each.covered]
-        return ", ".join(min(gaps, key=len)) if gaps else "too few such calls in training"
+        nearest = min(gaps, key=len, default=["too few such calls in training"])
+        return ", ".join(nearest)
 
     def proves(self, profile: Profile, promise: Promise) -> bool:
         return any(c.proven for c in self.coverage or () if (c.profile, c.promise) == (profile, promise))
