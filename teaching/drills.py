@@ -1,4 +1,4 @@
-"""Plain questions and answers over a written form. They are dense in the one skill of telling siblings apart."""
+"""Plain questions and answers over a written form. They teach telling siblings apart."""
 
 import re
 from datetime import date
@@ -14,12 +14,15 @@ from teaching.variation import garbled, noun_of, spoken_value
 
 # X and Y are labels, and 1 and 2 their values.
 _ONE = (
-    "(||||It's |That's |Sure, |Okay, it would be |Um, |I have |Yes, that is |The <X> is |So the <X> is |Let me see. )"
+    "(||||It's |That's |Sure, |Okay, it would be |Um, |I have |Yes, that is |The <X> is |"
+    "So the <X> is |Let me see. )"
     "<1>(||||.|.|.|. Is that all?|, anything more?|. Did you get that?|. What else do you need?|, okay?)"
 )
 _BESIDE = (
-    "(<1>(,|.|, and|. And| with) (the |)<Y> (is |of |)<2>|(It's |)<2> for (the |)<Y>(,| and|, and) <1> for (the |)<X>|"
-    "(It's |)<1> for (the |)<X>(,| and|, and) <2> for (the |)<Y>|(The |)<Y> is <2>(,|.|, and) (the |)<X> is <1>|"
+    "(<1>(,|.|, and|. And| with) (the |)<Y> (is |of |)<2>|(It's |)<2> for (the |)<Y>(,| and|"
+    ", and) <1> for (the |)<X>|"
+    "(It's |)<1> for (the |)<X>(,| and|, and) <2> for (the |)<Y>|(The |)<Y> is <2>(,|.|, and) (the |"
+    ")<X> is <1>|"
     "<1>(,| with) <2> <Y>|<X> <1>, <Y> <2>)(.|)"
 )
 _IN_ORDER = "(<1>(,| and|, and|.) <2>(.|))"
@@ -35,12 +38,15 @@ _NAME_AND_DATE = (
     "(today's date|the date|the current date|the date today|the day of this call))"
 )
 _INTRODUCTION = (
-    "((Hi|Hello|Good morning), (this is|my name is|I'm|it's) <X>(,| here,) (a|an automated|the virtual|an AI) "
+    "((Hi|Hello|Good morning), (this is|my name is|I'm|it's) <X>(,| here,) (a|an automated|"
+    "the virtual|an AI) "
     "(assistant|agent|representative) (calling for|with|from|on behalf of) <Y> (Clinic|Group|Services).)"
 )
 _ASK_OWN_NAME = (
-    "((May|Can|Could) I (have|get|take) your (name|first name|full name)(| and last initial|, with the initial)"
-    "(, please|)?|(And |)(who|whom) am I (speaking|talking) (with|to)?|(And |)what('s| is) your name?|Your name?)"
+    "((May|Can|Could) I (have|get|take) your (name|first name|full name)(| and last initial|"
+    ", with the initial)"
+    "(, please|)?|(And |)(who|whom) am I (speaking|talking) (with|to)?|(And |)what('s|"
+    " is) your name?|Your name?)"
 )
 _OWN_NAME = re.compile(r"(?i)\b(?:rep|representative|agent|spoke|spoken|speaking|answered)\b")
 _SLOT = re.compile(r"<([12XY])>")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from autoreview.link.pieces import Ints, Pieces
 from autoreview.link.queries import Query

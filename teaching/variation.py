@@ -27,7 +27,8 @@ _AGAIN = (
 )
 _SPELL = (
     "((Can|Could|Would) you spell (that|it|the LABEL|your LABEL)( out|)(, please|)?|How is that spelled?|"
-    "(Please |)(spell|read out|say) (it|the LABEL|your LABEL) (letter by letter|character by character|slowly).)"
+    "(Please |)(spell|read out|say) (it|the LABEL|your LABEL) (letter by letter|"
+    "character by character|slowly).)"
 )
 _LEAD_IN = "(|||||Sure, |It's |That's |Yes, |Okay, so it's |Of course. |Um, )"
 _REPEATED_KINDS = ("code", "name", "date", "phone", "money", "email")

@@ -100,7 +100,7 @@ def _heard(
 
 
 def _at_one_value(attempts: list[_Attempt], kind: Kind) -> list[_Attempt]:
-    """The most believed, and the other tries at it. Those at other values are rivals, and no evidence for it."""
+    """The most believed, and the other tries at it. Those at other values are only rivals."""
     if len(attempts) < 2:
         return attempts
     lead = max(attempts, key=lambda attempt: attempt.belief)

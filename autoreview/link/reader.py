@@ -1,4 +1,4 @@
-"""The learned reader: for each field, which words of a call give its value. `teaching/` builds its weights."""
+"""The learned reader: for each field, which words of a call give its value. `teaching/` builds it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
