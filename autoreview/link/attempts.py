@@ -11,6 +11,7 @@ from autoreview.kinds.base import Kind
 from autoreview.link.evidence import NAN, Claim, FieldEvidence
 from autoreview.link.hearing import MAX_ALTERNATIVES, Excerpt, Heard, excerpts_of, hear, joined
 from autoreview.link.passages import Passage
+from autoreview.link.read_backs import read_back_after
 from autoreview.link.rehearing import rehear
 from autoreview.schema.calls import Turn
 from autoreview.schema.hearings import Hearings
@@ -67,10 +68,15 @@ def listen(
             evidence.shown = tuple(dict.fromkeys([*evidence.shown, (passage.turn,)]))
             if passage.question is not None and passage.question not in evidence.questions:
                 evidence.questions += (passage.question,)
-    attempts = _at_one_value([one for one in attempts if _values(one.heard)], evidence.kind)
+    attempts = [one for one in attempts if _values(one.heard)]
+    # A bot that reads back what it heard is no second witness. Its words count where they are all there is.
+    spoken = [one for one in attempts if turns[one.turns[0]].speaker != "bot" or one.belief > 0.5]
+    attempts = _at_one_value(spoken or attempts, evidence.kind)
     if evidence.kind.is_name:
         _complete_names(attempts, withdrawn)
     _conclude(evidence, attempts, withdrawn, turns)
+    if attempts:
+        evidence.read_back = read_back_after(attempts[-1].turns[-1], evidence, turns, attempts[-1].asking)
     for attempt in attempts if hearings.turns else ():
         parts = [claim.passage for claim in attempt.claims]
         if found := rehear(parts, attempt.asking, turns, hearings, budget):

@@ -33,6 +33,13 @@ class Claim:
     contested: float = 0.0  # another field's belief in the same words
 
 
+@dataclass(frozen=True, slots=True)
+class ReadBack:
+    turn: int  # the bot's
+    value: str  # an identity
+    agreed: bool
+
+
 @dataclass(slots=True)
 class FieldEvidence:
     call: str
@@ -66,6 +73,7 @@ class FieldEvidence:
     written: dict[str, str] = member(default_factory=dict)  # identity to the transcript's own spelling
     taken_back: set[str] = member(default_factory=set)  # identities, like the next
     siblings: set[str] = member(default_factory=set)  # the live values of other fields of its kind
+    read_back: ReadBack | None = None  # straight after the last attempt, if it got a yes or a no
     doubt: Reason | None = None
     confidences: tuple[float, float, float] = (NAN,) * 3  # of the answer, its weakest word, its mean word
     words: list[Cue] = member(default_factory=list)  # of the last answer, for the word-error lexicon

@@ -32,6 +32,7 @@ class Reason(StrEnum):
 
     # Facts against the live value.
     TAKEN_BACK = "taken_back", "The speaker took this value back", _FACT
+    NOT_AGREED = "not_agreed", "The speaker did not agree when the bot read this back", _FACT
     SPELLED_OTHERWISE = "spelled_otherwise", "The speaker spelled it otherwise", _FACT
     INCOMPLETE = "incomplete", "Part of the value was never said", _FACT
     MALFORMED = "malformed", "The value does not fit the field's kind or pattern", _FACT

@@ -118,6 +118,8 @@ FRAME = HESITATIONS.union(PLAIN_YES) | word_set(
 # Yes and no.
 YES = PLAIN_YES | word_set("yup yea absolutely definitely affirmative indeed")
 NO = word_set("no nope nah negative")
+AGREEMENTS = word_set("correct right exactly")
+RESERVATIONS = word_set("almost nearly close except but wrong incorrect")
 NEGATIONS = word_set("no not never none without cannot neither nor")
 
 # Talk that gives no value.

@@ -115,7 +115,7 @@ def cross_fit(
         )
     left_out = {"repeats": len(given) - len(examples), "passed_over": chosen.passed_over}
     certificate = certificate.model_copy(update=left_out | {"unsettled": chosen.unsettled})
-    seen = frozenset(mark for x in examples if x.gold for mark in (fingerprint(x.fields), x.talk))
+    seen = frozenset(mark for x in examples if x.gold for mark in (fingerprint(x.id, x.live), x.talk))
     certificate = with_coverage(certificate, model, held_out[0])
     return replace(model, certificate=certificate, trained_on=seen), held_out
 

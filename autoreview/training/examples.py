@@ -42,6 +42,10 @@ class Example:
     lessons: list[Lesson] = field(default_factory=list)  # for the word-error model
     cases: list[Any] = field(default_factory=list)  # one a field, where a second stage will read them
 
+    @property
+    def live(self) -> dict[str, str | None]:
+        return {evidence.name: evidence.live for evidence in self.fields if not evidence.left_out}
+
     def is_right(self, evidence: FieldEvidence) -> bool:
         gold = self.gold.get(evidence.name)
         return evidence.name in self.gold and values.same(

@@ -18,7 +18,10 @@ def evidence_for(audible: str, evidence: FieldEvidence, scope: FieldHistory) -> 
         return (
             "The speaker says that there is none" if evidence.said_absent > 0.5 else "No answer was heard",
         )
-    return (_where_heard(audible, evidence), *_from_history(audible, evidence, scope))
+    read_back = evidence.read_back
+    is_agreed = read_back and read_back.agreed and read_back.value == identity(audible)
+    agreed = ["The speaker agreed when the bot read it back"] if is_agreed else []
+    return (_where_heard(audible, evidence), *agreed, *_from_history(audible, evidence, scope))
 
 
 def what_was_heard(evidence: FieldEvidence) -> tuple[str, ...]:

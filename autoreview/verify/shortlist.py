@@ -111,7 +111,9 @@ class Shortlist:
         if not any(claim is own for own in self.claims[index]):
             return 0.0
         if claim.is_attempt:
-            return self.hearing[index] * (1 if self.keys[index] in claim.values else 0.3)
+            key, others = self.keys[index], self.claims[index]
+            is_rivals = key not in claim.values and any(key in other.values for other in others)
+            return self.hearing[index] * (0.3 if is_rivals else 1)
         return 0.3 ** list(claim.values).index(self.keys[index])
 
 

@@ -36,6 +36,8 @@ def veto(evidence: FieldEvidence, is_believed: bool) -> Reason | None:
     live = identity(evidence.live_audible)
     if live in evidence.taken_back:
         return Reason.TAKEN_BACK
+    if (read_back := evidence.read_back) and read_back.value == live and not read_back.agreed:
+        return Reason.NOT_AGREED
     if not evidence.attempts or not live:
         return Reason.UNHEARD
     if not is_believed:

@@ -35,6 +35,9 @@ def test_the_promise_is_kept_on_later_calls(model):
         for call in map(json.loads, gzip.decompress((SAMPLE / "dev.jsonl.gz").read_bytes()).splitlines())
     }
     lines = list(map(json.loads, run("check", SAMPLE / "dev.jsonl.gz", "--model", model).stdout.splitlines()))
+    left_out = [line for line in lines if line["field"] not in calls[line["call"]]["fields"]]
+    assert {line["decision"] for line in left_out} <= {"flag"}
+    lines = [line for line in lines if line not in left_out]
     assert len(lines) == sum(len(call["fields"]) for call in calls.values())
     assert list(lines[0]) == [
         "call",

@@ -16,10 +16,10 @@ from autoreview.extras.language_models.cascade.stage import is_unsure, rescored
 from autoreview.extras.language_models.cases import MAX_ALTERNATIVES, Case, cases_of
 from autoreview.extras.language_models.llm.client import Client
 from autoreview.extras.language_models.llm.direct import is_for_hosted_tuning
+from autoreview.forms.slots import slots_of
 from autoreview.kinds import values
 from autoreview.kinds.audible import identity, to_audible
 from autoreview.link.evidence import FieldEvidence
-from autoreview.link.gathering import gather
 from autoreview.model import Model, fingerprint
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
@@ -97,7 +97,8 @@ def _unseen(model: Model, calls: Iterable[Call]) -> tuple[list[Call], list[str]]
     unseen = [
         call
         for call in reviewed.values()
-        if fingerprint(gather(call, forms.for_call(call))) not in model.trained_on
+        if fingerprint(call.id, {s.name: s.live for s in slots_of(call, forms.for_call(call)) if s.given})
+        not in model.trained_on
         and talk_of(call) not in model.trained_on
         and not (is_hosted and is_for_hosted_tuning(call.id))
     ]

@@ -96,6 +96,9 @@ def cases_of(call: Call, fields: Sequence[FieldEvidence]) -> list[Case]:
 
 
 def _attempts(evidence: FieldEvidence, turns: list[Turn]) -> tuple[QuotedAttempt, ...]:
+    """The turns that the reader relied on. Where it believes none, they are about something else."""
+    if evidence.not_given > 0.5 and not any(claim.passage.is_asked for claim in evidence.claims):
+        return ()
     found = [
         (indexes[0], [heard.text for heard in attempt])
         for indexes, attempt in zip(evidence.turns, evidence.attempts, strict=True)
@@ -120,10 +123,5 @@ def _question(evidence: FieldEvidence, turns: list[Turn], answer: int) -> str:
 
 
 def _read_backs(evidence: FieldEvidence, turns: list[Turn]) -> tuple[ReadBack, ...]:
-    """The values that the bot said for this field, and whether the reader takes them to stand."""
-    said = {c.passage.turn: c.passage for c in evidence.claims if turns[c.passage.turn].speaker == "bot"}
-    return tuple(
-        ReadBack(turns[index].best[:MAX_CHARS], passage.giving > passage.withdrawn)
-        for index, passage in said.items()
-        if max(passage.giving, passage.withdrawn) > 0.5
-    )[-3:]
+    found = evidence.read_back
+    return (ReadBack(turns[found.turn].best[:MAX_CHARS], found.agreed),) if found else ()

@@ -77,6 +77,12 @@ def withdrawn(field: Shortlist) -> Sequence[float]:
     ]
 
 
+@source.of_candidates(Effect.RAISES)
+def confirmed(field: Shortlist) -> Sequence[float]:
+    read_back = field.evidence.read_back
+    return [bool(read_back and read_back.agreed and read_back.value == key) for key in field.keys]
+
+
 @source.of_candidates(Effect.LOWERS)
 def ruled_out(field: Shortlist) -> Sequence[float]:
     return field.ruled_out

@@ -252,7 +252,7 @@ def test_under_another_policy_a_model_suggests_and_settles_nothing(model, policy
 
 def test_a_model_whose_trees_need_a_feature_that_is_gone_suggests_without_them(model):
     calls = made_up(20, seed=3)
-    outdated = Model.loads(model.dumps().replace(" mean_support ", " withdrawn "))
+    outdated = Model.loads(model.dumps().replace(" mean_support ", " long_gone "))
     after, treeless = outdated.check(calls), replace(model, verifier=Verifier()).check(calls)
     assert outdated.outdated
     assert {verdict.decision for verdict in after} == {"flag"}

@@ -90,8 +90,8 @@ def test_the_verifier_hears_of_misheard_words(model):
 
 def test_a_call_is_certified_without_sight_of_its_own_references():
     def scores(given):
-        _, (held_out,) = cross_fit(given, FORM, 0.99, None, lambda stage, done: None)
-        return [entry.probability for _, entry in held_out]
+        model, (held_out,) = cross_fit(given, FORM, 0.99, None, lambda stage, done: None)
+        return [entry.probability for _, entry in held_out[:50]], model.corrector.lexicon.to_json()
 
     given = list(calls(250))
     for call in given[::7]:
@@ -100,5 +100,5 @@ def test_a_call_is_certified_without_sight_of_its_own_references():
     for call in given[:50]:  # the first block
         call.turns[1].reference = "nothing of the kind"
     after = scores(given)
-    assert after[:50] == before[:50]
-    assert after[50:] != before[50:]
+    assert after[0] == before[0]
+    assert after[1] != before[1]
