@@ -7,7 +7,6 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY
-from autoreview.schema.forms import Form
 from autoreview.schema.verdicts import Verdict
 from reviewer.models import Call, Installation, Item, Mode, ModelVersion, Pause, Switch, SwitchScope, User
 
@@ -102,7 +101,11 @@ def suspended_fields(version: ModelVersion | None = None) -> list[str]:
     return [
         field_id
         for field_id, (form, field) in Installation.load().forms().fields.items()
-        if any(figures[field_id].threshold is not None for figures in (certificate.fields, certificate.nulls) if field_id in figures)
+        if any(
+            figures[field_id].threshold is not None
+            for figures in (certificate.fields, certificate.nulls)
+            if field_id in figures
+        )
         and not form.reads_like(frozen[form.name], field)
     ]
 

@@ -54,7 +54,11 @@ def sample_calls() -> list[EngineCall]:
     latest = Call.objects.order_by("-pk").values_list("pk", flat=True)[:SAMPLE_CALLS]
     undefined = Item.objects.filter(status=Status.UNDEFINED).order_by("field").distinct("field")
     pks = {*latest, *undefined.values_list("call_id", flat=True)[:SAMPLE_CALLS]}
-    rows = Call.objects.filter(pk__in=pks).select_related("transcript").prefetch_related(Prefetch("items", Item.objects.order_by("pk")))
+    rows = (
+        Call.objects.filter(pk__in=pks)
+        .select_related("transcript")
+        .prefetch_related(Prefetch("items", Item.objects.order_by("pk")))
+    )
     return [_as_sent(row) for row in rows.order_by("pk")]
 
 

@@ -42,7 +42,9 @@ def score(monkeypatch, flag=(), found=None):
     def check(calls, opened, model, forms, llm=None):
         verdicts = {}
         for verdict in Model.untrained(forms).check(list(map(opened, calls))):
-            holds = verdict.broken_rules or "Another source" in " ".join(verdict.reasons) or verdict.field in flag
+            holds = (
+                verdict.broken_rules or "Another source" in " ".join(verdict.reasons) or verdict.field in flag
+            )
             judged = replace(verdict, decision="flag" if holds else "approve", certified=True)
             verdicts[verdict.call, verdict.field] = judged
             for name, proposal in (found or {}).items():
