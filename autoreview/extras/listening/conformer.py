@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import onnxruntime
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper
 from pydantic import BaseModel
 from safetensors import safe_open
 
@@ -57,6 +57,27 @@ class Conformer:
         return self._session.run(None, given)[0]
 
 
+def _session(graph: GraphProto, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    model = helper.make_model(graph, opset_imports=versions, ir_version=9)
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+
+
+def _products_overflow() -> bool:
+    """An x86 processor without VNNI adds pairs of 8-bit products in 16 bits."""
+    size = 32
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["x", "weights"], ["sums"])],
+        "probe",
+        [helper.make_tensor_value_info("x", TensorProto.UINT8, [size, size])],
+        [helper.make_tensor_value_info("sums", TensorProto.INT32, [size, size])],
+        [numpy_helper.from_array(np.full((size, size), 127, np.int8), "weights")],
+    )
+    given = {"x": np.full((size, size), 255, np.uint8)}
+    return bool((_session(graph, onnxruntime.SessionOptions()).run(None, given)[0] != size * 255 * 127).any())
+
+
 class _Graph:
     """Each method adds nodes and returns the name of their result, which has a row for each frame."""
 
@@ -78,13 +99,11 @@ class _Graph:
         ]
         output = helper.make_tensor_value_info(x, TensorProto.FLOAT, [None, None])
         graph = helper.make_graph(self._nodes, "conformer", inputs, [output], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.add_session_config_entry("session.x64quantprecision", "1")  # older processors would overflow
+        if _products_overflow():  # the safe way takes twice as long
+            options.add_session_config_entry("session.x64quantprecision", "1")
         options.add_external_initializers(list(self._matrices), list(self._matrices.values()))
-        model = helper.make_model(graph, opset_imports=versions, ir_version=9)
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+        return _session(graph, options)
 
     def _subsampled(self, mel: str, name: str) -> str:
         x = self._op("Unsqueeze", mel, [0, 1])
