@@ -9,6 +9,7 @@ const DOUBTS = { some: "Possibly misheard", much: "Probably misheard" };
 let built = null; // the turns that the pane was built from
 let lines = new Map(); // by index: the turn, and its element
 let cited = [];
+let followed = null;
 
 function word({ text, doubt, start_s }, isMarked) {
   return el(`${isMarked ? "mark" : "span"}.${doubt && `doubt-${doubt}`}`, { title: DOUBTS[doubt], "data-seek": start_s }, text);
@@ -61,8 +62,10 @@ function follow({ questions, answers }) {
   const telling = answers.filter((answer) => answer.marked.length);
   const indexes = answers.length ? (telling.length ? telling : answers).map(({ turn }) => turn) : questions.map((index) => index + 1);
   const [first, last] = [indexes[0] - 1, indexes.at(-1)].map((index) => lines.get(index)?.element);
-  if (first ?? last) reveal(pane, first ?? last, last ?? first, 24);
+  if (first ?? last) reveal(pane, first ?? last, last ?? first, pane.clientHeight / 8);
 }
+
+addEventListener("resize", () => followed && !search.isActive && follow(followed));
 
 export const conversation = {
   show(sheet, value) {
@@ -71,7 +74,7 @@ export const conversation = {
     search.clear();
     cite(value.excerpt);
     if (isNew) pane.scrollTop = 0;
-    follow(value.excerpt);
+    follow((followed = value.excerpt));
   },
 
   /** After the call has been sent again. What the reviewer is reading stays where it is. */
