@@ -10,9 +10,11 @@ from playwright.sync_api import expect
 from reviewer.models import Call, Field, Item, ModelVersion, RecordingHost, User, VendorKey, Webhook
 from reviewer.services.accounts import tokens
 from reviewer.services.dashboard import tallies
+from reviewer.services.intake.fields import fields_define
 from reviewer.services.promise import approval
 from reviewer.services.review import reviewing
 from reviewer.services.supervision import alerts
+from tests.reviewer.desk import CLAIMS
 from tests.reviewer.factories import explain
 from tests.reviewer.outside import call_json
 from tests.reviewer.security.routes import PAGES, address
@@ -29,6 +31,7 @@ def assert_text_only(page):
 
 
 def plant(user):
+    fields_define(CLAIMS)
     Field.objects.update(label=MARKUP, help=MARKUP)
     Field.objects.create(name="plan", kind="choice", choices=[MARKUP], triggers=[MARKUP], label=MARKUP)
     Webhook.objects.create(name=MARKUP, url=f"https://hooks.test/{MARKUP}", clients=[MARKUP], active=False)
@@ -83,6 +86,7 @@ def test_no_page_turns_text_into_markup(open_page, form, admin_user, monkeypatch
     expect(page.locator("#insist")).to_be_visible()
     assert_text_only(page)
     page.keyboard.press("Shift+Enter")
+    page.wait_for_url("**/calls/*/")
     expect(page.get_by_role("status").first).to_contain_text(MARKUP)
     assert_text_only(page)
 
