@@ -52,7 +52,7 @@ def defined_items(call_pk: int) -> QuerySet[Item]:
     return Item.objects.filter(call=call_pk).defined().order_by("pk")
 
 
-def reviewable(user: User, pk: int | None) -> tuple[Item, Form] | None:
+def reviewable(user: User, pk: int) -> tuple[Item, Form] | None:
     """The item with its form, if this person may see it and it is one that gets reviewed."""
     item = Item.objects.visible_to(user).defined().filter(pk=pk).first()
     if item and reviewing.is_reviewed(item, form := form_of(item)):

@@ -23,7 +23,7 @@ def calls_matching(query: str, user: User, most: int) -> set[int]:
 
 def _spellings(query: str) -> set[str]:
     """`$20` is stored as 20.00 once it is settled, and the bot may have written 20."""
-    found, locale = {query, query.lstrip("$£").replace(",", "") or query}, Installation.load().locale
+    found, locale = {query, query.lstrip("$£").replace(",", "") or query}, Installation.load().form().locale
     for kind in KINDS_WRITTEN_MANY_WAYS:
         with suppress(InputError):
             found.add(engine.normalize(query, FieldDefinition(kind=kind), locale))
