@@ -1,7 +1,6 @@
 """What a speech model made of a call's recording."""
 
 from dataclasses import dataclass, field
-from typing import Self
 
 from autoreview.schema.calls import Call
 
@@ -20,9 +19,9 @@ class HeardCall(Call):
 
     hearings: Hearings
 
-    @classmethod
-    def of(cls, call: Call, hearings: Hearings) -> Self:
-        return cls.model_construct(call.model_fields_set, **{**dict(call), "hearings": hearings})
+    @staticmethod
+    def of(call: Call, hearings: Hearings) -> "HeardCall":
+        return HeardCall.model_construct(call.model_fields_set, **{**dict(call), "hearings": hearings})
 
 
 def hearings_of(call: Call) -> Hearings:

@@ -30,7 +30,7 @@ _VALUE_WORDS = frozenset({*ascii_lowercase, *NUMBER_WORDS, *ORDINALS, *REPEATS, 
 class Decoder:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
-        self._pieces = [tokenizer.id_to_token(n).replace("▁", " ") for n in range(tokenizer.get_vocab_size())]
+        self._pieces = {token: piece.replace("▁", " ") for piece, token in tokenizer.get_vocab().items()}
 
     def texts(self, passes: Sequence[Frames], transcript: str) -> list[tuple[str, float]]:
         """The likeliest texts, each with its log chance beside the first's, averaged over the passes.
