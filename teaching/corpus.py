@@ -9,7 +9,7 @@ from autoreview.spoken.numbers import cardinal
 from autoreview.spoken.readings import Role
 from autoreview.spoken.tokens import tokenize
 
-FOLDER = Path(__file__).parent.parent / "corpus"
+FOLDER = Path(__file__).with_name("corpus")
 FRAMES, HELD_OUT = FOLDER / "frames", FOLDER / "held-out"
 
 _SPEAKERS = {"B": "bot", "H": "human", "O": "other"}

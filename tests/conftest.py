@@ -41,6 +41,7 @@ SLOW = [
     for name in (
         "autoreview/extras/evaluation",
         "autoreview/extras/language_models/test_cascade.py",
+        "autoreview/link/test_free_talk.py",
         "autoreview/spoken/test_spoken_properties.py",
         "autoreview/test_cli.py",
         "autoreview/test_fuzz.py",

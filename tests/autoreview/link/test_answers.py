@@ -254,3 +254,61 @@ def test_a_value_that_nothing_ties_to_the_field_is_vetoed():
 def test_only_the_bots_whole_words_trigger_a_field():
     call = call_of("the group number is secret / Bot: Any subgroup numbering? / Bot: YOUR NAME, please?", {})
     assert first_questions(call, BENEFITS) == {"agent": 2}
+
+
+@pytest.mark.parametrize(
+    ("kind", "label", "script", "right", "wrong"),
+    [
+        ("money", "Copay", "the copay is 40-$5", "45.00", "40.00"),
+        ("money", "Copay", "it is three not five dollars", None, "3.00"),
+        ("code", "Payer ID", "60154. And it's 120 days from date of service.", "60154", "60154120"),
+        ("code", "Group number", "seven not four, six not one", "704601", "7461"),
+        ("date", "Date of birth", "it's 11/3/34", "1934-11-03", "2034-11-03"),
+        ("date", "Date received", "came in July 27", "2026-07-27", "2027-07-27"),
+        ("date", "Termination date", "effective January 1, 2024, no term date", None, "2024-01-01"),
+        ("number", "Filing limit, in days", "hundred and eighty days", "180", "80"),
+        ("number", "Filing limit, in days", "15 months", "450", "15"),
+        ("number", "Visit limit", "it's unlimited, he's had eleven so far", "unlimited", "11"),
+        ("phone", "Fax number", "fax is 800-555-0142. And no, no referral.", "+18005550142", "+18005550143"),
+        (
+            "email",
+            "Email address",
+            "kris dot dunne at example dot com / Bot: chris dot dunn at example dot com? / "
+            "no, Kris is K R I S and Dunne is D U N N E",
+            "kris.dunne@example.com",
+            "chris.dunn@example.com",
+        ),
+        (
+            "name",
+            "Full name",
+            "Steven Marsh / Bot: Steven Marsh? / no, Stephen is S T E P H E N",
+            "Stephen Marsh",
+            "Steven Marsh",
+        ),
+        (
+            "money",
+            "Deductible",
+            "it's $500 / Bot: and the copay? / sorry, I was looking at the wrong line, it's $30",
+            "500.00",
+            "30.00",
+        ),
+    ],
+)
+def test_a_field_known_only_by_its_label_gets_its_value(kind, label, script, right, wrong):
+    form = Form(fields={"value": FieldDefinition(kind=kind, label=label)})
+    script, time = f"Bot: What is the {label.lower().partition(',')[0]}? / {script}", "2026-09-18T15:00:00Z"
+    assert veto_of(call_of(script, {"value": wrong}, started_at=time), form)
+    if right:
+        assert first_suggestion(call_of(script, {"value": None}, started_at=time), form) == right
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_held"), [("Yes, that's it.", False), ("No.", True), ("Yes, except for the end.", True)]
+)
+def test_a_value_that_was_read_back_needs_the_speakers_agreement(reply, is_held):
+    call = answer("code", f"It's 55120. / Bot: 55120, correct? / {reply}", "55120")
+    assert bool(veto_of(call, form_of("code"))) == is_held
+
+
+def test_a_read_back_is_no_second_attempt():
+    assert evidence_of("code", "It's 55120. / Bot: So that is 55120? / Yes.").turns == [(1,)]

@@ -1,0 +1,37 @@
+"""The row of word pieces that the networks take."""
+
+from itertools import pairwise
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autoreview.link.pieces import WINDOW, Pieces
+from autoreview.link.queries import Query, key_marks
+
+TEXT = st.one_of(st.text(max_size=60), st.integers(0, 300).map(lambda count: "so 1,500.25 " * count))
+TURNS = st.lists(st.tuples(st.sampled_from(["bot", "human", "other"]), TEXT), min_size=1, max_size=8)
+
+
+@settings(max_examples=80, derandomize=True, deadline=None)
+@given(TURNS)
+def test_every_piece_knows_its_words_and_lies_in_one_window(turns):
+    pieces = Pieces.of(turns)
+    for word, turn, (start, end) in zip(pieces.words, pieces.turn, pieces.edges, strict=True):
+        assert turns[turn][1][start:end].lower().replace(",", "") == word.replace(",", "")
+    windows = pieces.windows()
+    assert (windows[0][0], windows[-1][1]) == (0, len(pieces))
+    assert all(0 < end - start <= WINDOW for start, end in windows)
+    assert all(one[1] == other[0] for one, other in pairwise(windows))
+
+
+def test_a_question_and_its_answer_share_a_window():
+    pieces = Pieces.of([("bot", "what " * 30), ("human", "that " * 20)] * 9)
+    assert {pieces.marks[start, 0] for start, _ in pieces.windows()} == {0}
+
+
+def test_a_row_knows_the_words_of_its_own_key_from_those_of_the_others():
+    pieces = Pieces.of([("human", "March fourth paid, and April 10th did not")])
+    (marks,) = key_marks([Query("Paid", "money", keys=("2026-03-04", "2026-04-10"), row=1)], pieces)
+    own, other = ([pieces.words[index] for index in np.flatnonzero(column)] for column in marks.T)
+    assert (own, other) == (["april", "10th"], ["march", "fourth"])
