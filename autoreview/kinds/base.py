@@ -31,6 +31,7 @@ class Kind(ABC):
     gap = 0  # unmarked pieces that may lie inside a value
     fringe = 0.1  # a word beside it may be part of it if it has this share of the strongest word's mark
     margin = 2  # unmarked tokens on each side that the grammar sees
+    runs_on: re.Pattern[str] | None = None  # tokens after a passage that are part of it, marked or not
     comes_in_parts = False  # a later turn may go on with it
     verbatim = False  # it is suggested as the transcript writes it
 
@@ -74,6 +75,10 @@ class Kind(ABC):
     @abstractmethod
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
         """The audible values in one alternative, which is given both as text and as tokens."""
+
+    def usual_help(self, label: str) -> str:
+        """What a field with this label and no help is taken to mean."""
+        return ""
 
     def implied(self, role: Role) -> str | None:
         """The audible value that words in this role give, whatever they read as."""

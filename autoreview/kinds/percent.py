@@ -1,5 +1,6 @@
 """A percentage, from 0 to 100."""
 
+import re
 from decimal import Decimal
 
 from autoreview.kinds.number import Number, parse_figure
@@ -19,6 +20,10 @@ class Percent(Number):
         if share > 100:
             raise InputError("A percentage is at most 100.")
         return plain_number(share)
+
+    def usual_help(self, label: str) -> str:
+        is_members = re.search(r"co-? ?insurance", label) and not re.search(r"plan|insurer|payer", label)
+        return "The member's share." if is_members else ""
 
     def other_share(self, reading: Reading) -> dict[str, float]:
         return {plain_number(100 - Decimal(value)): share for value, share in reading.values.items()}

@@ -18,7 +18,8 @@ from autoreview.schema.hearings import Hearings
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.name_parts import assemble, completed_name
 from autoreview.spoken.readings import Asking
-from autoreview.spoken.words import FRAME
+from autoreview.spoken.tokens import plain_words
+from autoreview.spoken.words import CODE_LINKS, FRAME, SECOND_THOUGHTS
 from autoreview.transcript.lexicon import cues
 from autoreview.transcript.utterances import confidences
 
@@ -54,16 +55,21 @@ def listen(
     """Fill in what was heard. Raises `Exhausted` where the budget ends."""
     attempts, withdrawn = list[_Attempt](), list[str]()
     lead = max(passages, key=lambda passage: passage.belief, default=None)
+    least = min(_GIVING, _GIVING * 2 * max([passage.giving for passage in passages], default=0))
     for passage in passages:
         is_withdrawn = passage.withdrawn > max(0.5, passage.giving, passage.belief)
         is_offered = passage.giving > _GIVING or passage.belief > _BELIEVED
-        is_part = evidence.kind.is_name and passage.giving > _PART
+        corrects = passage.giving > _PART and _follows_second_thoughts(passage, turns)
+        is_part = corrects or passage.giving > (min(_PART, least) if evidence.kind.is_name else least)
         may_count = not is_withdrawn and (is_offered or is_part or passage is lead)
         attempt = _heard(evidence, passage, turns, MAX_ALTERNATIVES if may_count else 1, budget)
         if is_withdrawn:
             withdrawn += filter(None, [attempt.best])
+        elif may_count and corrects and attempts and _replaces(attempt, attempts[-1], evidence.kind):
+            withdrawn.append(_give_way(attempts.pop(), attempt))
+            attempts.append(attempt)
         elif may_count:
-            _add(attempts, attempt, turns, evidence)
+            _add(attempts, attempt, turns, evidence, least)
         if is_offered or is_withdrawn:
             evidence.shown = tuple(dict.fromkeys([*evidence.shown, (passage.turn,)]))
             if passage.question is not None and passage.question not in evidence.questions:
@@ -105,6 +111,28 @@ def _heard(
     return _Attempt(claims[:1], excerpts, by_sense[0], asking)
 
 
+def _follows_second_thoughts(passage: Passage, turns: list[Turn]) -> bool:
+    before = plain_words(turns[passage.turn].best[max(passage.start - 200, 0) : passage.start]).split()
+    return turns[passage.turn].speaker == "human" and (
+        before[:1] == ["no"] or not SECOND_THOUGHTS.isdisjoint(before[-7:])
+    )
+
+
+def _replaces(new: _Attempt, old: _Attempt, kind: Kind) -> bool:
+    """After "sorry" or "no", other words that the reader marks for the field are a correction of it."""
+    is_like = kind.register and kind.resembles(identity(old.best), identity(new.best))
+    is_other = old.best and new.best and not identity(old.best).startswith(identity(new.best))
+    is_near = new.turns[0] - old.turns[-1] <= (2 if kind.register else 0)
+    return bool(is_other and (is_like or (is_near and new.claims[0].passage.giving > 0.5)))
+
+
+def _give_way(old: _Attempt, new: _Attempt) -> str:
+    new.claims[0].belief += old.belief
+    for claim in old.claims:
+        claim.belief = 0.0
+    return old.best
+
+
 def _at_one_value(attempts: list[_Attempt], kind: Kind) -> list[_Attempt]:
     """The most believed, and the other tries at it. Those at other values are only rivals."""
     if len(attempts) < 2:
@@ -132,9 +160,11 @@ def _values(heard: list[Heard]) -> dict[str, str]:
     return {identity(value): value for value in sorted(shares, key=lambda value: -shares[value])}
 
 
-def _add(attempts: list[_Attempt], new: _Attempt, turns: list[Turn], evidence: FieldEvidence) -> None:
+def _add(
+    attempts: list[_Attempt], new: _Attempt, turns: list[Turn], evidence: FieldEvidence, least: float
+) -> None:
     """As an attempt of its own, or as the rest of the one before it."""
-    link = _link(attempts[-1], new, turns, evidence) if attempts else None
+    link = _link(attempts[-1], new, turns, evidence, least) if attempts else None
     if link is None:
         attempts.append(new)
         return
@@ -144,7 +174,9 @@ def _add(attempts: list[_Attempt], new: _Attempt, turns: list[Turn], evidence: F
     last.heard = hear(last.excerpts, last.claims[0].passage.senses[0], last.asking)
 
 
-def _link(last: _Attempt, new: _Attempt, turns: list[Turn], evidence: FieldEvidence) -> str | None:
+def _link(
+    last: _Attempt, new: _Attempt, turns: list[Turn], evidence: FieldEvidence, least: float
+) -> str | None:
     """The words that join two parts of one value; None if the second is no further part."""
     before, after = last.claims[-1].passage, new.claims[0].passage
     is_initial = evidence.kind.is_name and len(new.best) == 1 and len(last.best.rpartition(" ")[2]) > 1
@@ -154,16 +186,19 @@ def _link(last: _Attempt, new: _Attempt, turns: list[Turn], evidence: FieldEvide
         and (after.giving > _GIVING or "initial" in new.asking.question)
     ):
         return ", last initial "
-    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < _GIVING:
+    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < least:
         return None
     if Indel.normalized_similarity(identity(last.best), identity(new.best)) > 0.45:
         return None
     if evidence.kind.is_name:
         asks_for_more = "last name" in new.asking.question or "surname" in new.asking.question
         return ", last name " if asks_for_more and after.turn > before.turn and " " not in last.best else None
+    if after.turn == before.turn:
+        between = plain_words(turns[after.turn].best[before.end : after.start]).split()
+        return ", " if CODE_LINKS.issuperset(between) and between != ["and"] else None
     between = [turn.best for turn in turns[before.turn + 1 : after.turn]]
     is_prompted = any("?" in text or len(text.split()) > 3 for text in between)
-    return ", " if after.turn > before.turn and not is_prompted else None
+    return None if is_prompted else ", "
 
 
 def _complete_names(attempts: list[_Attempt], withdrawn: list[str]) -> None:
@@ -204,6 +239,12 @@ def _conclude(
         evidence.confidences, evidence.words = _confidences(last), cues(last.best.split(), confidences(last))
         doubts = [attempt.heard[0].reading.doubt for attempt in attempts]
         evidence.doubt = doubts[-1] if all(doubts) else None
+        if (
+            evidence.kind.register == "code"
+            and withdrawn
+            and len(attempts[-1].best) <= len(withdrawn[-1]) / 2
+        ):
+            evidence.doubt = Reason.FRAGMENT
         if Reason.TOO_LONG in doubts:
             evidence.unread = evidence.unread or Reason.TOO_LONG
 

@@ -91,6 +91,8 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
             edge = at
         return edge
 
+    if kind.runs_on and (more := kind.runs_on.match(" ".join(tokens[end : end + 6]))):
+        end += len(more[0].split())
     return (reach(start, -1), reach(end - 1, 1) + 1) if start < end else (start, end)
 
 

@@ -11,6 +11,7 @@ from autoreview.link.pieces import Pieces
 from autoreview.link.reader import Floats, Pointing
 from autoreview.schema.calls import Turn
 from autoreview.spoken.readings import Role
+from autoreview.spoken.words import SECOND_THOUGHTS
 
 MAX_PASSAGES = 7
 _FAINTEST = 0.008
@@ -52,11 +53,12 @@ def passages_of(pointing: Pointing, kind: Kind) -> list[Passage]:
     offered = np.maximum(giving, pointing.chances)
     free = pointing.read.edges[:, 1] > 0
     is_withdrawn = withdrawn > np.maximum(offered, 0.3)
+    faintest = min(_FAINTEST, _CORE * float((offered * free).max()))  # even a poor best is a suggestion
     passages: list[Passage] = []
     for strength, usable in ((offered, ~is_withdrawn), (withdrawn, is_withdrawn)):
         while len(passages) < MAX_PASSAGES + 2 * (strength is withdrawn):
             left = strength * (free & usable)
-            if left[peak := int(left.argmax())] < _FAINTEST:
+            if left[peak := int(left.argmax())] <= (_FAINTEST if strength is withdrawn else faintest):
                 break
             first, last = _around(left, peak, pointing.read, kind, _CORE)
             wide = _around(left, peak, pointing.read, kind, kind.fringe)
@@ -98,7 +100,7 @@ def _around(strength: Floats, peak: int, read: Pieces, kind: Kind, share: float)
     def reach(step: int) -> int:
         edge = at = peak
         while 0 <= (at := at + step) < len(read) and read.turn[at] == turn and abs(at - edge) <= kind.gap + 1:
-            if not kind.gap and read.words[at] in (",", "."):
+            if read.words[at] in SECOND_THOUGHTS or (not kind.gap and read.words[at] in (",", ".")):
                 break
             if strength[at] >= top * (share if at == edge + step or kind.is_name else _SURE):
                 edge = at

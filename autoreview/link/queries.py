@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from autoreview.kinds import kind_of
 from autoreview.link.pieces import Ints, Pieces
 from autoreview.schema.forms import FieldDefinition
 from autoreview.spoken.tokens import plain_words
@@ -49,8 +50,9 @@ def description_of(label: str, definition: FieldDefinition, question: str) -> st
     """The label with any qualifiers that add to it, and the help. The bot's question explains a bare name."""
     words = set(plain_words(label).split())
     qualifiers = [phrase for phrase in definition.qualifiers if _adds_to(words, phrase)]
+    meaning = definition.help or kind_of(definition).usual_help(label.lower())
     hints = [] if definition.label else [question] if question else definition.triggers[:1]
-    return ". ".join(filter(None, [", ".join([label, *qualifiers]), *hints, definition.help]))
+    return ". ".join(filter(None, [", ".join([label, *qualifiers]), *hints, meaning]))
 
 
 def _adds_to(words: set[str], phrase: str) -> bool:

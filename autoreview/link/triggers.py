@@ -18,7 +18,9 @@ class Triggers:
         self._phrases: dict[str, set[str]] = {name: set() for name in form.fields}
         self._held = text_cache(10_000)(self._held_by)
         for name, definition in form.fields.items():
-            for trigger in filter(None, dict.fromkeys(map(plain_words, definition.triggers))):
+            for trigger in filter(
+                None, dict.fromkeys(map(plain_words, definition.triggers or [definition.label[:100]]))
+            ):
                 for phrase in (trigger, f"{trigger}s"):
                     self._fields.setdefault(phrase, []).append(name)
                     self._phrases[name].add(phrase)

@@ -21,6 +21,7 @@ class Reason(StrEnum):
     TOO_LONG = "too_long", "The answer is too long to read whole", _FACT
 
     # The words leave a doubt.
+    FRAGMENT = "fragment", "The speaker corrected only part of the value", _FACT
     RUNAWAY = "runaway", "The recogniser repeated itself, so the transcript cannot be trusted here", _FACT
     BROKEN_OFF = "broken_off", "The spelling breaks off", _FACT
     RUN_ON = "run_on", "The address may have run into the words before it", _FACT

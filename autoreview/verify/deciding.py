@@ -145,7 +145,8 @@ class Decider:
 
 def _is_heard(evidence: FieldEvidence) -> bool:
     """Whether anything in the call may be the value of this field, and so worth suggesting."""
-    return bool(evidence.source or (evidence.attempts and evidence.not_given < 0.99))
+    is_asked = any(claim.passage.is_asked for claim in evidence.claims if claim.is_attempt)
+    return bool(evidence.source or (evidence.attempts and (is_asked or evidence.not_given < 0.99)))
 
 
 def _corrected(evidence: FieldEvidence, audible: str, written: str) -> dict[int, str]:

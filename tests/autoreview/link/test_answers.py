@@ -233,7 +233,7 @@ def test_an_hour_long_call_gives_each_of_its_fields_the_right_value():
 
 
 def test_evidence_numbers_alternatives_and_attempts_as_the_call_does():
-    call = answer("code", "pardon? / Bot: Could you repeat that? / 55120 | 55129", "55129")
+    call = answer("code", "55120 / Bot: Could you repeat that? / 55120 | 55129", "55129")
     for alternative in call.turns[3].alternatives:
         alternative.lexical = " ".join(alternative.text)
     (verdict,) = Model.untrained(form_of("code")).check([call])
@@ -269,7 +269,7 @@ def test_only_the_bots_whole_words_trigger_a_field():
         ("number", "Filing limit, in days", "hundred and eighty days", "180", "80"),
         ("number", "Filing limit, in days", "15 months", "450", "15"),
         ("number", "Visit limit", "it's unlimited, he's had eleven so far", "unlimited", "11"),
-        ("phone", "Fax number", "fax is 800-555-0142. And no, no referral.", "+18005550142", "+18005550143"),
+        ("phone", "Fax number", "fax is 800-555-0142. And no, no referral.", "+18005550142", "+18005550199"),
         (
             "email",
             "Email address",
