@@ -20,8 +20,8 @@ MAX_PIECES = 6_000  # that are encoded of one call
 MAX_POINTED = 400_000  # fields times pieces, of one call
 MAX_SKIMMED = 8_000_000  # likewise
 _READ_WHOLE = 40  # pieces for each field; a longer call is skimmed first
-_MATTERS = -3.0  # the skimmer's logit above which an exchange is read
-_UNEXPECTED = 3.0  # how much more it takes for a field that the bot left out
+_MATTERS = -1.5  # the skimmer's logit above which an exchange is read
+_UNEXPECTED = 1.5  # how much more it takes for a field that the bot left out
 _AT_ONCE = 20_000  # fields times pieces
 
 
