@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import connection, models
 from psycopg.sql import SQL, Identifier
@@ -58,3 +59,11 @@ def update_rows(rows: Sequence[models.Model], fields: Sequence[str]) -> None:
     content = json.dumps([{column: getattr(row, column) for column in columns} for row in rows], default=str)
     with connection.cursor() as cursor:
         cursor.execute(command.as_string(), [content, [row.pk for row in rows]])
+
+
+def update_locked(rows: models.QuerySet[Any], **changes: object) -> int:
+    """Update the rows that a `select_for_update` gives. Call it inside a transaction.
+
+    They are read first: as a subquery, Postgres runs it again for each row if it takes the table for empty.
+    """
+    return rows.model.objects.filter(pk__in=list(rows.values_list("pk", flat=True))).update(**changes)

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviewer.models import Item, Status, User
+from reviewer.models.bulk import update_locked
 
 LEASE = timedelta(minutes=2)  # the review screen renews it while its reviewer is active
 LEASING_LOCK = 14  # with the call's key, a key for Postgres's advisory locks
@@ -55,5 +56,4 @@ def _waiting(escalated: bool) -> QuerySet[Item]:
 
 def _write(items: QuerySet[Item], **lease: object) -> None:
     """Passes over locked rows, so it never waits for a decision and cannot deadlock with one."""
-    unlocked = items.order_by().select_for_update(skip_locked=True, no_key=True).values("pk")
-    Item.objects.filter(pk__in=unlocked).update(**lease)
+    update_locked(items.order_by().select_for_update(skip_locked=True, no_key=True), **lease)

@@ -14,6 +14,7 @@ from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
 from reviewer.models import OPEN, Call, Item, Scan, Transcript
+from reviewer.models.bulk import update_locked
 from reviewer.models.calls import CallQuerySet
 from reviewer.services.enqueuing import Job, enqueue
 
@@ -59,9 +60,11 @@ def calls_score_again(calls: QuerySet[Call]) -> int:
 
 @transaction.atomic(savepoint=False)
 def calls_mark_due(calls: QuerySet[Call]) -> int:
-    locked = calls.select_for_update(no_key=True).order_by("pk").values("pk")
-    count = Call.objects.filter(pk__in=locked).update(
-        scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value), attempts=0, scoring_until=None
+    count = update_locked(
+        calls.select_for_update(no_key=True).order_by("pk"),
+        scan=Coalesce(NullIf("scan", Scan.DONE.value), Scan.AGAIN.value),
+        attempts=0,
+        scoring_until=None,
     )
     scoring_request(count)
     return count
@@ -102,7 +105,7 @@ def claims_free_abandoned() -> None:
     if abandoned := [until for until in terms if until and _key(until) not in held]:
         free = claimed.filter(scoring_until__in=abandoned).select_for_update(no_key=True, skip_locked=True)
         with transaction.atomic():
-            Call.objects.filter(pk__in=free.values("pk")).update(scoring_until=None)
+            update_locked(free, scoring_until=None)
 
 
 def _next_batch() -> list[int]:
