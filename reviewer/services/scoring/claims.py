@@ -18,8 +18,8 @@ from reviewer.models.bulk import update_locked
 from reviewer.models.calls import CallQuerySet
 from reviewer.services.enqueuing import Job, enqueue
 
-BATCH_SIZE = 200
-BATCH_BYTES = 4 << 20  # of transcripts, so that long calls take no more memory or time than a usual batch
+BATCH_SIZE = 50
+BATCH_BYTES = 512 << 10  # of transcripts: reading that much free talk takes about a quarter of `TERM`
 MAX_JOBS = 8  # each hands on to another while work remains, so this many keep every worker busy
 TERM = timedelta(seconds=60)
 _EPOCH = datetime.fromtimestamp(0, UTC)
