@@ -104,6 +104,7 @@ class _Table:
             role: readers.get(role, str) for role in columns.roles if role in ABOUT_CALL | WHOLE_TRANSCRIPT
         }
         self.times = [index for role, index in columns.roles.items() if role in ("started_at", "due_at")]
+        self.dates = self._date_columns(columns.values)
         self.figures = {role: index for role, index in columns.roles.items() if role in turns.FIGURES}
 
     def gather(self, rows: Iterator[Row], spool: Spool) -> Iterator[Problem]:
@@ -218,10 +219,13 @@ class _Table:
         return {(name, part): roles[part] for part in PARTS if part in roles}
 
     def _dates(self, cells: list[str]) -> Iterator[str]:
-        yield from map(cells.__getitem__, self.times)
-        for (name, _), index in self._value_columns(cells).items():
-            if (definition := self.cells.definition(name)) and definition.kind == "date":
-                yield cells[index]
+        is_named_by_row = "field" in self.columns.roles
+        dates = self._date_columns(self._value_columns(cells)) if is_named_by_row else self.dates
+        return map(cells.__getitem__, self.times + dates)
+
+    def _date_columns(self, columns: dict[tuple[str, str], int]) -> list[int]:
+        definitions = ((self.cells.definition(name), index) for (name, _), index in columns.items())
+        return [index for definition, index in definitions if definition and definition.kind == "date"]
 
     def _speech(self, cells: list[str]) -> turns.Speech:
         figure = {role: self._read(cells, index, number) for role, index in self.figures.items()}.get
