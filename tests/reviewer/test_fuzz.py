@@ -30,6 +30,15 @@ def assert_clear(reply):
     assert reply.status_code < 400 or reply.json()["detail"]
 
 
+def assert_exported(client, ids):
+    table, lines = (b"".join(client.post(reverse("export"), {"format": f})) for f in ("csv", "jsonl"))
+    assert table.decode()
+    if Item.objects.exists():
+        assert {json.loads(line)["call"] for line in lines.splitlines()} <= ids
+    else:
+        assert b"No result matches" in lines
+
+
 BODIES = st.one_of(
     mutated(CALL).map(as_json),
     mutated(CALL).map(as_json),
@@ -62,13 +71,7 @@ def test_fuzz_calls(api, admin_client, caplog, body):
             assert admin_client.get(reverse("call", args=[call.pk])).status_code == 200
         if reply.status_code == 201:
             assert admin_client.get(reverse("review"), follow=True).status_code == 200
-            table, lines = (
-                b"".join(admin_client.post(reverse("export"), {"format": f})) for f in ("csv", "jsonl")
-            )
-            assert table.decode()
-            assert {json.loads(line)["call"] for line in lines.splitlines()} <= {
-                c["id"] for c in reply.json()["calls"]
-            }
+            assert_exported(admin_client, {call["id"] for call in reply.json()["calls"]})
     assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
 
 

@@ -171,6 +171,6 @@ def test_only_a_large_or_compressed_body_waits(api, monkeypatch):
 
 def test_definitions_cannot_pile_up_over_several_files(form, monkeypatch):
     monkeypatch.setattr(fields, "MAX_FIELDS", len(form.fields) + 1)
-    assert fields.fields_load(parse_form(b'fields.a.kind = "code"')).added == ["a"]
+    assert fields.fields_load(parse_form(b'fields.a.kind = "code"')).startswith("Fields: added a;")
     with pytest.raises(InputError, match="fields can be defined"):
         fields.fields_load(parse_form(b'fields.b.kind = "code"'))
