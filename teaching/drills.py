@@ -2,11 +2,13 @@
 
 import re
 from datetime import date
+from functools import cache
 from random import Random
 
 from autoreview.extras.cold_start.grammar import expand
 from autoreview.extras.cold_start.inventing import name_part
 from autoreview.extras.cold_start.speaking import spell
+from autoreview.link.pieces import WEIGHTS
 from autoreview.spoken.readings import Role
 from teaching.corpus import Field, Label, Line, Script, Stretch, Topic
 from teaching.frames import Composer, question_for
@@ -101,7 +103,25 @@ def _one(own: Field, composer: Composer, rng: Random) -> list[Line]:
             _marked(expand(_NAME_AND_DATE, rng), own),
             "(Just use |It's |That is |You can put |)<1>.",
         )
-    return [question, _line("human", answer, slots, rng)]
+    reply = _line("human", answer, slots, rng)
+    return [question, _misheard(reply, rng) if own.kind != "boolean" and rng.random() < 0.4 else reply]
+
+
+def _misheard(reply: Line, rng: Random) -> Line:
+    """Nonsense around a value is the recogniser's doing, and leaves it the answer."""
+
+    def nonsense(most: int) -> str:
+        return " ".join(rng.choice(_common_words()) for _ in range(rng.randint(0, most)))
+
+    value = next(stretch for stretch in reply.stretches if stretch.labels)
+    before, after = expand("(It|It's|There is|The|That's|Yes,|Sure|)", rng), expand("(a|is|for|of||)", rng)
+    return Line("human", (Stretch(f"{before} {nonsense(2)} {after} "), value, Stretch(f" {nonsense(3)}.")))
+
+
+@cache
+def _common_words() -> list[str]:
+    words = (WEIGHTS / "vocabulary.txt").read_text(encoding="utf-8").split()[2_500:14_000]
+    return [word for word in words if word.isalpha() and word.isascii()]
 
 
 def _two(own: Field, other: Field, composer: Composer, rng: Random) -> list[Line]:

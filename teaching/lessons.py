@@ -20,7 +20,7 @@ from teaching.variation import (
     with_second_tries,
 )
 
-_DRILL_PIECES, _FRAME_PIECES, _WRITTEN_PIECES = 50, 200, 300  # the least of each in a batch
+_DRILL_PIECES, _FRAME_PIECES, _WRITTEN_PIECES = 110, 200, 300  # the least of each in a batch
 _MOST_QUERIES = 24
 
 
@@ -126,7 +126,7 @@ def _varied(
     script = with_other_values(script, topic.fields, rng)
     asked = rows_of(topic, script)
     asked = rng.sample(asked, min(len(asked), _MOST_QUERIES))
-    lines, fields = [], list(topic.fields.values())
+    lines, fields = list[Line](), list(topic.fields.values())
     is_written = len(topic.scripts) > 1
     dropping, chatting = rng.choice([0, 0, 0.15]) * is_written, rng.choice([0, 0, 0, 0.1, 0.3]) * is_written
     exchanges = exchanges_of(script.lines)

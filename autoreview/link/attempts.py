@@ -221,7 +221,7 @@ def _conclude(
 ) -> None:
     evidence.attempts = [attempt.heard for attempt in attempts]
     evidence.turns = [attempt.turns for attempt in attempts]
-    support, audible = evidence.support, {}
+    support, audible = evidence.support, dict[str, str]()
     for index, attempt in enumerate(attempts):
         for claim in attempt.claims:
             claim.values, claim.is_attempt = _values(attempt.heard), True

@@ -38,7 +38,7 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
     turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
     pieces = Pieces.of([(turn.speaker, turn.best) for turn in turns] or [("other", "")])
     questions = [asked[slot.field] for slot in slots if slot.given and slot.field in asked]
-    gathered, budget = [], Budget()
+    gathered, budget = list[FieldEvidence](), Budget()
     hearings = hearings or Hearings()
     for evidence, query, pointing in zip(fields, queries, point(pieces, queries, questions), strict=True):
         if not query.expected and (pointing is None or pointing.not_given > 1 - _SURELY_GIVEN):
@@ -149,6 +149,7 @@ def _name_and_date(evidence: FieldEvidence, turns: list[Turn]) -> str | None:
     """The words in which the speaker says that the value is their name and the date, if they do."""
     if any(sum(map(str.isdigit, value)) > 2 for value in list(evidence.audible)[:1]):
         return None
-    believed = dict.fromkeys(claim.passage.turn for claim in evidence.claims if claim.belief > 0.05)
+    passages = (claim.passage for claim in evidence.claims if claim.belief > 0.05 or claim.passage.is_asked)
+    believed = dict.fromkeys(passage.turn for passage in passages)
     texts = (option.text for index in reversed(believed) for option in turns[index].heard[:3])
     return next(filter(derived.says_name_and_date, texts), None)

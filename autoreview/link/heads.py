@@ -77,7 +77,8 @@ def _rows(evidence: FieldEvidence) -> Floats:
         row[:_STATE], row[_STATE + claim.role] = claim.passage.state, 4
         row[-1] = 4 * claim.passage.is_asked
     rows[-1, _STATE + Role.ABSENT] = 4
-    return rows / 3
+    rows /= 3
+    return rows
 
 
 def _fitted(choices: Sequence[Choice]) -> tuple[float, dict[str, Floats]]:

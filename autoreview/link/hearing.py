@@ -134,7 +134,7 @@ def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float, int]]:
 def joined(first: Sequence[Excerpt], second: Sequence[Excerpt], link: str) -> list[Excerpt]:
     """A value split over turns, rank by rank; the shorter list starts over from its best."""
     excerpts = []
-    for n, longer in enumerate(max(first, second, key=len)):
+    for n, longer in enumerate(first if len(first) >= len(second) else second):
         one, other = first[n % len(first)], second[n % len(second)]
         tokens = (*one.tokens, *tokenize(link), *other.tokens)
         excerpts.append(Excerpt(one.words + link + other.words, 0, tokens, longer.weight, longer.rank))

@@ -80,7 +80,7 @@ def _worth_reading(
     kept = np.repeat(fits & (most > _MATTERS), sizes)
     if not kept.any():
         kept[starts[order[0]] :][: min(sizes[order[0]], MAX_PIECES)] = True
-    return kept, ((matters <= _MATTERS) | fits).all(1).tolist()
+    return kept, [bool(row.all()) for row in (matters <= _MATTERS) | fits]
 
 
 def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) -> Iterator[Floats]:

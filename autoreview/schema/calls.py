@@ -149,7 +149,7 @@ class FieldValue(BaseModel, extra="forbid"):
 
 def _without_lists(given: dict[Any, Any]) -> dict[Any, Any]:
     """`"claims": [{"paid": …}]` becomes `claims.0.paid`."""
-    fields = {}
+    fields: dict[Any, Any] = {}
     for name, value in _named_values(given):
         if name in fields:
             raise ValueError(f"{name[:MAX_ID_CHARS]} is given both by name and in a list")

@@ -66,7 +66,8 @@ class Shortlist:
         but they cannot make one: they would learn from their calls that every question gets its answer.
         """
         if self.evidence.source:
-            return {self.live} if self.evidence.not_given < 1 - BELIEVED else set()
+            offered = max([claim.passage.giving for claim in self.evidence.claims], default=0)
+            return {self.live} if offered >= _CONCEIVABLE else set()  # the grammar has found its very words
         believed = set()
         for key, claims, belief, fitted in zip(
             self.keys, self.claims, self.beliefs, self.fitted, strict=True

@@ -89,7 +89,12 @@ def cases_of(call: Call, fields: Sequence[FieldEvidence]) -> list[Case]:
         source = call.fields.get(evidence.source or "")
         cases.append(
             Case(
-                evidence, asking, label, attempts, _read_backs(evidence, call.turns), source and source.value
+                evidence,
+                asking,
+                label,
+                attempts,
+                _read_backs(evidence, call.turns),
+                source.value if source else None,
             )
         )
     return cases

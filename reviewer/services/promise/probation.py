@@ -53,7 +53,11 @@ class Gate:
             return None
         if (profile, promise) not in self._rows:
             self._rows[profile, promise], _ = Probation.objects.get_or_create(
-                profile_json=profile.model_dump(), **promise._asdict(), target=target, **self._era
+                profile_json=profile.model_dump(),
+                **promise._asdict(),
+                target=target,
+                defaults=None,
+                **self._era,
             )
         return self._rows[profile, promise]
 
