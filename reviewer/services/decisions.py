@@ -152,8 +152,10 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     step = _Step(decision, text, is_news, not is_revision and _moves(change))
 
     item.status, item.value, item.reason = change.status, change.value, change.reason
+    earlier = item.source, item.decided_by_id
     item.source, item.decided_by = (change.credit or (source, user)) if settles else ("", None)
-    item.decided_at = (item.decided_at if is_revision else now) if settles else None
+    is_repeat = not differs and earlier == (item.source, item.decided_by_id)  # nobody is told of it
+    item.decided_at = (item.decided_at if is_revision or is_repeat else now) if settles else None
     item.version, item.historical = decision.version, False
     item.touched = item.touched or not (source == Source.MODEL or is_revision)
     item.escalated_at = now if change.action == Action.ESCALATE else change.escalated_at

@@ -87,9 +87,18 @@ def test_a_persons_decision_stands_unless_its_evidence_changed(judge, reviewer, 
 
 def test_a_decision_with_no_answer_behind_it_rests_on_the_whole_call(reviewer):
     send(revision(fields={"reference_number": None}))
-    settle(Item.objects.get(), reviewer, None)
+    reference = Item.objects.filter(field="reference_number")
+    settle(reference.get(), reviewer, None)
     send(revision(2, fields={"reference_number": None}, greeting="It is 7781, before you ask"))
-    assert Item.objects.get().status == "needs_review"
+    assert reference.get().status == "needs_review"
+
+
+def test_deciding_the_same_again_leaves_the_result_as_it_was_delivered(judge, reviewer):
+    send(revision())
+    decide(group(), reviewer, OTHER)
+    decided_at, told = group().decided_at, delivered()
+    decide(group(), reviewer, OTHER)
+    assert (group().decided_at, delivered()) == (decided_at, told)
 
 
 def test_a_standing_decision_can_still_be_opened_when_its_turns_have_moved(reviewer, client):
