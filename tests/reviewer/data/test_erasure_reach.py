@@ -5,6 +5,9 @@ from contextlib import suppress
 
 import redis
 from django.conf import settings as django_settings
+from django.contrib.messages import INFO, Message
+from django.contrib.messages.storage.cookie import MessageEncoder
+from django.contrib.messages.storage.session import SessionStorage
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
 
@@ -79,11 +82,12 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     call = call_json(
         id,
         {"group_number": code, "reference_number": code, "mood": MARKER},
-        said=f"{MARKER} Z Q X J K V one",
+        said="The group number is Z Q X J K V one.",
         payer=MARKER,
         client=MARKER,
         audio=f"https://{MARKER}.invalid/{MARKER}.wav",
     )
+    call["turns"].append({"speaker": "bot", "text": f"Thank you, {MARKER}."})
     assert api.send(call).status_code == 201
     assert api.send(call | {"revision": 2, "priority": 1}).status_code == 200
     assert api.put(f"/api/calls/{id}/recording", WAV + MARKER.encode()).status_code == 204
@@ -101,6 +105,9 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     for model, action in ((Delivery, "replay"), (RecordingCopy, "retry")):
         chosen = {"action": action, "_selected_action": model.objects.get().pk}
         admin_client.post(f"/admin/reviewer/{model._meta.model_name}/", chosen)
+    session = admin_client.session  # with a notice that an earlier version left waiting
+    session[SessionStorage.session_key] = MessageEncoder().encode([Message(INFO, f"Corrected to {code}")])
+    session.save()
     api.get("/api/results")
     call_command("export_results")
     with fake_llm(lambda data, _: {"correct": False} if "value" in data else {"value": code}) as llm:

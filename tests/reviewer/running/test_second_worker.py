@@ -8,6 +8,7 @@ from urllib.parse import quote
 import psycopg
 import pytest
 import redis
+from django.conf import settings
 
 from reviewer.runtime import servers
 from reviewer.runtime.home import Home
@@ -81,7 +82,7 @@ def test_it_trains_scores_and_stores_a_recording_that_the_web_server_plays(
     first.environment |= shared
     second.environment |= shared
     first.start("serve", "--web-processes", "1", "--score-workers", "1")
-    first.wait_until(lambda: len(first.processes("child worker")) == 3)
+    first.wait_until(lambda: len(first.processes("child worker")) == len(settings.RQ_QUEUES))
     first.process.send_signal(signal.SIGSTOP)  # so that it starts no others: all work is the second's
     first.kill("child worker")
     second.launch("worker", "score", "train", "deliver")

@@ -15,6 +15,7 @@ DESK_ACTIONS = (
 )
 ADMIN_LISTS = (
     *("field", "installation", "modelversion", "user", "decision", "access", "alert"),
+    *("form", "fieldgroup", "formrule"),
     *("token", "vendorkey", "recordinghost", "recordingcopy", "webhook", "delivery"),
 )
 ADMIN_PAGES = ("", "add/", "<>/", "<>/history/", "<>/delete/", "<>/change/")

@@ -82,7 +82,7 @@ def test_the_word_model_shades_flagged_and_audited_fields_alike(form, client, re
         def shade(self, calls, verdicts):
             return [replace(verdict, doubts={1: (0.9, 0, 0.4, 0, 0, 0)}) for verdict in verdicts]
 
-    monkeypatch.setattr(scorer, "_model", lambda version: Doubter(form))
+    monkeypatch.setattr(scorer, "_model", lambda version: Doubter.untrained(form))
     store(make_call("flagged"), make_call("audited"), make_call("approved"))
     Call.objects.filter(external_id="audited").update(audit=True)
     scorer.score_all()
