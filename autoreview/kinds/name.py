@@ -19,7 +19,7 @@ class Name(Kind):
     identifies = True
     gap = 12
     fringe = 0.02
-    margin = 9
+    margin = 10
     comes_in_parts = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:

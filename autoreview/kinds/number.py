@@ -8,6 +8,7 @@ from autoreview.kinds.base import Kind
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.spoken.amounts import read_amount
+from autoreview.spoken.characters import is_character
 from autoreview.spoken.fillers import read_past_fillers
 from autoreview.spoken.numbers import plain_number, teens_and_tens
 from autoreview.spoken.readings import Asking, Reading, Role
@@ -27,6 +28,8 @@ class Number(Kind):
         return UNLIMITED if is_unlimited(text) else plain_number(parse_figure(text, "30 or 2.5"))
 
     def read(self, text: str, tokens: Tokens, asking: Asking) -> Reading:
+        if UNLIMITED in tokens and Role.UNLIMITED in self.roles and not any(map(is_character, tokens)):
+            return Reading({UNLIMITED: 1.0}, span=(0, len(tokens)))
         return read_past_fillers(partial(read_amount, self.unit), tokens, asking)
 
     def implied(self, role: Role) -> str | None:

@@ -11,8 +11,8 @@ from autoreview.kinds.base import Kind
 from autoreview.link.evidence import NAN, Claim, FieldEvidence
 from autoreview.link.hearing import MAX_ALTERNATIVES, Excerpt, Heard, excerpts_of, hear, joined
 from autoreview.link.passages import Passage
-from autoreview.link.read_backs import read_back_after
 from autoreview.link.rehearing import rehear
+from autoreview.link.reservations import read_back_after
 from autoreview.schema.calls import Turn
 from autoreview.schema.hearings import Hearings
 from autoreview.schema.reasons import Reason

@@ -9,10 +9,11 @@ from autoreview.forms.slots import FieldSlot, slots_of
 from autoreview.kinds.audible import identity, to_audible
 from autoreview.link.attempts import listen
 from autoreview.link.evidence import FieldEvidence
-from autoreview.link.passages import passages_of, weigh_hints
+from autoreview.link.passages import passages_of, weigh_hints, with_continuations
 from autoreview.link.pieces import Pieces
 from autoreview.link.queries import Query, description_of
 from autoreview.link.reader import Pointing, point
+from autoreview.link.reservations import note_reservations
 from autoreview.link.triggers import first_questions, triggers_of
 from autoreview.schema.calls import Call, Turn
 from autoreview.schema.forms import Form
@@ -20,6 +21,7 @@ from autoreview.schema.hearings import Hearings
 from autoreview.schema.reasons import Reason
 from autoreview.spoken import derived
 from autoreview.spoken.readings import Role
+from autoreview.spoken.tokens import with_noughts
 
 MAX_CHARS = 300_000  # of a call's best alternatives
 _SURELY_GIVEN = 0.8
@@ -36,7 +38,7 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
     queries = [_query(slot, call, form, asked.get(slot.field)) for slot in slots]
     sizes = accumulate(len(turn.best) for turn in call.turns)
     turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
-    pieces = Pieces.of([(turn.speaker, turn.best) for turn in turns] or [("other", "")])
+    pieces = Pieces.of([(turn.speaker, with_noughts(turn.best)) for turn in turns] or [("other", "")])
     questions = [asked[slot.field] for slot in slots if slot.given and slot.field in asked]
     gathered, budget = list[FieldEvidence](), Budget()
     hearings = hearings or Hearings()
@@ -53,6 +55,7 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
             evidence.position = len(gathered)
             gathered.append(evidence)
     _compare(gathered)
+    note_reservations(gathered, turns)
     is_heard = any(evidence.reheard for evidence in gathered)
     for evidence in gathered:
         evidence.call_is_heard = is_heard
@@ -114,6 +117,8 @@ def _fill(
     evidence.not_given = pointing.not_given
     evidence.said_absent = float(pointing.roles[:, Role.ABSENT].max())
     passages = passages_of(pointing, evidence.kind)
+    if evidence.kind.register == "code":
+        passages = with_continuations(passages, turns)
     weigh_hints(passages, turns, partial(triggers_of(form).holds, field=evidence.field))
     try:
         listen(evidence, passages, turns, hearings, budget)

@@ -1,7 +1,7 @@
 """From the reader's word-by-word chances to the few passages of a call that may give a field's value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,9 @@ from autoreview.kinds.base import Kind
 from autoreview.link.pieces import Pieces
 from autoreview.link.reader import Floats, Pointing
 from autoreview.schema.calls import Turn
+from autoreview.spoken.characters import is_character
 from autoreview.spoken.readings import Role
+from autoreview.spoken.tokens import PAUSE, tokenize
 from autoreview.spoken.words import SECOND_THOUGHTS
 
 MAX_PASSAGES = 7
@@ -79,6 +81,21 @@ def passages_of(pointing: Pointing, kind: Kind) -> list[Passage]:
             )
             free[taken] = False
     return sorted(passages, key=lambda passage: (passage.turn, passage.start))
+
+
+def with_continuations(passages: list[Passage], turns: list[Turn]) -> list[Passage]:
+    """A turn of nothing but characters, straight after a code's, is the rest of it, marked or not."""
+    lead = max(passages, key=lambda passage: passage.belief, default=None)
+    if lead is None or [turn.speaker for turn in turns[lead.turn : lead.turn + 2]] != ["human", "human"]:
+        return passages
+    text = turns[lead.turn + 1].best[:200]
+    if not (tokens := set(tokenize(text)) - {PAUSE}) or not all(map(is_character, tokens)):
+        return passages
+    own = [passage for passage in passages if passage.turn == lead.turn + 1]
+    belief, edges = sum([passage.belief for passage in own]), (0, len(text))
+    rest = replace(lead, turn=lead.turn + 1, start=0, end=len(text), fringe=[edges], belief=belief)
+    kept = [passage for passage in passages if passage.turn != rest.turn]
+    return sorted([*kept, rest], key=lambda passage: (passage.turn, passage.start))
 
 
 def weigh_hints(passages: list[Passage], turns: list[Turn], asks: Callable[[str], bool]) -> None:

@@ -4,15 +4,13 @@ from collections.abc import Callable
 
 from autoreview.spoken.readings import Asking, Reading
 from autoreview.spoken.tokens import PAUSE, Tokens
-from autoreview.spoken.words import HESITATIONS, UNITS
+from autoreview.spoken.words import HESITATIONS
 
 _FILLERS = HESITATIONS - {"dash", "hyphen"} | {"know"}
 
 
 def read_past_fillers(reader: Callable[[Tokens, Asking], Reading], tokens: Tokens, asking: Asking) -> Reading:
     """What `reader` finds without them, with its span counted in all the tokens."""
-    if "not" in tokens[1:-1]:
-        tokens = _with_noughts(tokens)
     if _FILLERS.isdisjoint(tokens):
         return reader(tokens, asking)
     skipped: set[int] = set()
@@ -30,11 +28,3 @@ def read_past_fillers(reader: Callable[[Tokens, Asking], Reading], tokens: Token
     if start < end:
         reading.span = kept[start], kept[end - 1] + 1
     return reading
-
-
-def _with_noughts(tokens: Tokens) -> Tokens:
-    """In "seven not four", with no pause, the recogniser has misheard "nought"."""
-    return tuple(
-        "nought" if token == "not" and {before, after} <= UNITS.keys() else token
-        for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False)
-    )

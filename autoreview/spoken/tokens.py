@@ -8,7 +8,7 @@ import unicodedata
 from itertools import chain
 
 from autoreview.caches import text_cache
-from autoreview.spoken.words import CUE_WORDS, FRAME, MONTHS, NUMBER_WORDS, REPEATS
+from autoreview.spoken.words import CUE_WORDS, FRAME, MONTHS, NUMBER_WORDS, REPEATS, UNITS
 
 PAUSE = ","
 MAX_TOKENS = 400  # of one answer; the rest of a longer one is not read, and its field is not approved
@@ -19,12 +19,19 @@ _TOKEN = re.compile(
 )
 _MARKS = {".": PAUSE, "?": PAUSE, "!": PAUSE, ";": PAUSE, "&": "and", "+": "and", "£": "$"}
 _KNOWN = FRAME | CUE_WORDS | NUMBER_WORDS | frozenset(REPEATS) | frozenset(MONTHS)
+_NOUGHT = re.compile(rf"\b({'|'.join(UNITS)}) not (?=(?:{'|'.join(UNITS)})\b)")
 _SHOUTED = re.compile(r"\b(IS|THE|IT'S|THAT|YES|MY|ONE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|ZERO)\b ")
 
 Tokens = tuple[str, ...]
 
 
+def with_noughts(text: str) -> str:
+    """In "seven not four", with no pause, the recogniser has misheard "nought". No word moves."""
+    return _NOUGHT.sub(r"\1 oh  ", text) if " not " in text else text
+
+
 def tokenize(text: str) -> Tokens:
+    text = with_noughts(text)
     if text.isupper() and _SHOUTED.search(text):
         text = text.lower()  # some recognisers write everything in capitals
     if "x ray" in text.lower():  # the one token that holds a space

@@ -130,9 +130,9 @@ THREE_LETTER_TALK = word_set(
 EMAIL_LEAD_IN = (FRAME - {"help", "hello"}) | word_set(
     "email mail address write send reach contact try us them"
 )
-SECOND_THOUGHTS = word_set(
-    "sorry apologies apologize actually wrong incorrect mistake mistaken misread misspoke correction earlier "
-    "wait scratch strike disregard ignore instead oops meant"
+OWNING_UP = word_set("wrong incorrect mistake mistaken misread misspoke correction scratch disregard")
+SECOND_THOUGHTS = OWNING_UP | word_set(
+    "sorry apologies apologize actually earlier wait strike ignore instead oops meant"
 )
 
 # Around numbers and dates.
@@ -143,7 +143,8 @@ AMOUNT_UNITS = (
     | dict.fromkeys(word_set("cent cents pence"), "cents")
     | dict.fromkeys(word_set("% percent"), "percent")
     | dict.fromkeys(
-        word_set("day days week weeks month months years visits sessions units times hours"), "number"
+        word_set("day days week weeks month months years visits sessions units times hours minutes seconds"),
+        "number",
     )
 )
 DATE_GLUE = HESITATIONS | word_set("of the in slash year day , stroke dot")
@@ -190,6 +191,8 @@ NAME_OPENERS = PLAIN_YES | word_set(
 NAME_STOPS = word_set("from with how at")
 
 # Phrases, as patterns over lower-case words.
+HEDGE = r"i think|i guess|maybe|probably|at least|roughly|approximately"
+PARTLY = r"in front|at the (?:end|start|beginning)(?! of)"
 RETRACTION = (
     r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"
     r"|misspoke"

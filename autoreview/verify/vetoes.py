@@ -193,6 +193,8 @@ def _is_clean(heard: Heard) -> bool:
 def _against_name(evidence: FieldEvidence, live: str) -> Reason | None:
     parts = evidence.live_audible.split()
     everything = [heard for attempt in evidence.attempts for heard in attempt]
+    if re.search(rf"\bnot {parts[0]}\b", evidence.attempts[-1][0].text, re.IGNORECASE):
+        return Reason.TAKEN_BACK
     if _is_spelled_otherwise(parts, evidence):
         return Reason.SPELLED_OTHERWISE
     if any(_is_cut_short(part, evidence.attempts[-1][0]) for part in parts):

@@ -1,0 +1,69 @@
+"""What a speaker says against their own answer, in so many words. These hold whatever the reader believes."""
+
+import re
+from itertools import takewhile
+
+from autoreview.kinds.audible import identity, read
+from autoreview.link.evidence import FieldEvidence, ReadBack
+from autoreview.schema.calls import Turn
+from autoreview.schema.reasons import Reason
+from autoreview.spoken.readings import Asking
+from autoreview.spoken.tokens import plain_words
+from autoreview.spoken.words import AGREEMENTS, HEDGE, NEGATIONS, NO, OWNING_UP, PARTLY, RESERVATIONS, YES
+
+_HEDGE, _PARTLY = re.compile(rf"\b(?:{HEDGE})(?: it's| it is| is)?$"), re.compile(rf"\b(?:{PARTLY})\b")
+_REACH = 6  # turns
+_MOST_WORDS = 6  # of a read-back, beside those of the value; a longer turn goes on to something else
+
+
+def read_back_after(
+    answer: int, evidence: FieldEvidence, turns: list[Turn], asking: Asking
+) -> ReadBack | None:
+    following = turns[answer + 1 : answer + 3]
+    if evidence.kind.closed or [turn.speaker for turn in following] != ["bot", "human"]:
+        return None
+    said, reply = following[0].best[:400], plain_words(following[1].best[:400]).split()[:4]
+    if said.count(" ") > _MOST_WORDS + len(next(iter(evidence.support), "")):
+        return None
+    disagrees = not (NO | NEGATIONS | RESERVATIONS).isdisjoint(reply)
+    if not disagrees and (YES | AGREEMENTS).isdisjoint(reply):
+        return None
+    heard = identity(read(said.partition(", is ")[0], asking).best or "")
+    return ReadBack(answer + 1, heard, not disagrees) if heard in evidence.support else None
+
+
+def note_reservations(fields: list[FieldEvidence], turns: list[Turn]) -> None:
+    """Doubt a hedged or partial value, and the last one before a correction that fits no field."""
+    answered = [evidence for evidence in fields if evidence.turns]
+    for evidence in answered:
+        evidence.doubt = evidence.doubt or _reservation(evidence, turns)
+    passages = [claim.passage for evidence in fields for claim in evidence.claims]
+    explained = {passage.turn for passage in passages if max(passage.giving, passage.withdrawn) > 0.5}
+    ends = {evidence.turns[-1][-1] for evidence in answered if evidence.not_given < 0.5}
+    for end in ends:
+        following = takewhile(
+            lambda index: index not in ends, range(end + 1, min(end + 1 + _REACH, len(turns)))
+        )
+        if any(index not in explained and _corrects(index, end, turns) for index in following):
+            for evidence in (evidence for evidence in answered if evidence.turns[-1][-1] == end):
+                evidence.doubt = evidence.doubt or Reason.SECOND_THOUGHTS
+
+
+def _reservation(evidence: FieldEvidence, turns: list[Turn]) -> Reason | None:
+    passage = max((claim for claim in evidence.claims if claim.is_attempt), key=lambda c: c.belief).passage
+    before = plain_words(turns[passage.turn].best[max(passage.start - 40, 0) : passage.start])
+    if _HEDGE.search(before) and len(evidence.attempts) == 1:
+        return Reason.HEDGED
+    after = [
+        turn.best[:400] for turn in turns[passage.turn + 1 : passage.turn + 3] if turn.speaker == "human"
+    ]
+    rest = " ".join([turns[passage.turn].best[passage.end : passage.end + 60], *after])
+    return Reason.FRAGMENT if evidence.kind.register == "code" and _PARTLY.search(plain_words(rest)) else None
+
+
+def _corrects(index: int, answer: int, turns: list[Turn]) -> bool:
+    words = plain_words(turns[index].best[:400]).split() if turns[index].speaker == "human" else []
+    checks = (
+        index == answer + 2 and turns[index - 1].best.endswith("?") and turns[index - 1].best.count(" ") < 2
+    )
+    return not OWNING_UP.isdisjoint(words) or (checks and words[:1] == ["no"] and len(words) > 1)
