@@ -39,7 +39,7 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
     sizes = accumulate(len(turn.best) for turn in call.turns)
     turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
     pieces = Pieces.of([(turn.speaker, with_noughts(turn.best)) for turn in turns] or [("other", "")])
-    questions = [asked[slot.field] for slot in slots if slot.given and slot.field in asked]
+    questions = _questions(turns, {slot.field for slot in slots if slot.given}, form)
     gathered, budget = list[FieldEvidence](), Budget()
     hearings = hearings or Hearings()
     for evidence, query, pointing in zip(fields, queries, point(pieces, queries, questions), strict=True):
@@ -66,6 +66,18 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
             is_plain = evidence.source and derived.is_plain(words, evidence.live or "")
             evidence.doubt = None if is_plain else Reason.ODDLY_DERIVED
     return gathered
+
+
+def _questions(turns: list[Turn], fields: set[str], form: Form) -> list[int]:
+    """The bot's turns that hold a trigger of these fields, and a reply that comes after a hold."""
+    found, is_waiting = [], False
+    for index, turn in enumerate(turns):
+        if turn.speaker == "bot" and turn.best.count(" ") > 1:
+            is_waiting = not fields.isdisjoint(triggers_of(form).fields_in(turn.best))
+            found += [index] * is_waiting
+        elif is_waiting and turn.speaker == "human" and turns[index - 1].speaker == "other":
+            found.append(index)
+    return found
 
 
 def _query(slot: FieldSlot, call: Call, form: Form, asked_at: int | None) -> Query:

@@ -99,7 +99,7 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
 def _other_talk(tokens: Tokens, start: int, end: int, marked: set[int]) -> set[str]:
     """Any word could be a name, so those that the reader does not mark are left out."""
     own = {tokens[index] for index in marked}
-    hints = {tokens[n] for n in range(start, end) if "with" in tokens[max(n - 2, 0) : n]}
+    hints = {tokens[n] for n in range(start, end) if "with" in tokens[max(n - 2, 0) : n + 2]}
     unmarked = set(tokens[start:end]) - own - hints - NAME_TALK - CUE_WORDS - HOMOPHONES.keys()
     return {token for token in unmarked if len(token) > 1 or token in "ai"}
 

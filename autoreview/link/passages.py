@@ -86,16 +86,19 @@ def passages_of(pointing: Pointing, kind: Kind) -> list[Passage]:
 def with_continuations(passages: list[Passage], turns: list[Turn]) -> list[Passage]:
     """A turn of nothing but characters, straight after a code's, is the rest of it, marked or not."""
     lead = max(passages, key=lambda passage: passage.belief, default=None)
-    if lead is None or [turn.speaker for turn in turns[lead.turn : lead.turn + 2]] != ["human", "human"]:
-        return passages
-    text = turns[lead.turn + 1].best[:200]
-    if not (tokens := set(tokenize(text)) - {PAUSE}) or not all(map(is_character, tokens)):
-        return passages
-    own = [passage for passage in passages if passage.turn == lead.turn + 1]
-    belief, edges = sum([passage.belief for passage in own]), (0, len(text))
-    rest = replace(lead, turn=lead.turn + 1, start=0, end=len(text), fringe=[edges], belief=belief)
-    kept = [passage for passage in passages if passage.turn != rest.turn]
-    return sorted([*kept, rest], key=lambda passage: (passage.turn, passage.start))
+    for first in (lead.turn, lead.turn - 1) if lead else ():
+        assert lead
+        if first < 0 or [turn.speaker for turn in turns[first : first + 2]] != ["human", "human"]:
+            continue
+        tokens = set(tokenize(turns[first + 1].best[:200])) - {PAUSE}
+        other = first + 1 if first == lead.turn else first
+        own = [passage for passage in passages if passage.turn == other]
+        if tokens and all(map(is_character, tokens)) and (other > lead.turn or not own):
+            end, belief = min(len(turns[other].best), 200), sum([passage.belief for passage in own])
+            part = replace(lead, turn=other, start=0, end=end, fringe=[(0, end)], belief=belief)
+            kept = [passage for passage in passages if passage.turn != other]
+            return sorted([*kept, part], key=lambda passage: (passage.turn, passage.start))
+    return passages
 
 
 def weigh_hints(passages: list[Passage], turns: list[Turn], asks: Callable[[str], bool]) -> None:

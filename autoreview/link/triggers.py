@@ -1,7 +1,7 @@
 """Finds a form's triggers in the bot's words, in time that does not depend on how many the form has."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from autoreview.caches import make_room, text_cache
 from autoreview.schema.calls import Call
@@ -34,6 +34,9 @@ class Triggers:
             for length in self._lengths.get(word, ())
         }
         return phrases & self._fields.keys()
+
+    def fields_in(self, text: str) -> Iterator[str]:
+        return (name for phrase in self._held(text) for name in self._fields[phrase])
 
     def holds(self, text: str, field: str) -> bool:
         return not self._phrases[field].isdisjoint(self._held(text))

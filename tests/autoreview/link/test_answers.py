@@ -262,7 +262,7 @@ def test_only_the_bots_whole_words_trigger_a_field():
         ("money", "Copay", "the copay is 40-$5", "45.00", "40.00"),
         ("money", "Copay", "it is three not five dollars", None, "3.00"),
         ("code", "Payer ID", "60154. And it's 120 days from date of service.", "60154", "60154120"),
-        ("code", "Group number", "seven not four, six not one", "704601", "7461"),
+        ("code", "Group number", "seven not four, six not one", "704601", "74"),
         ("date", "Date of birth", "it's 11/3/34", "1934-11-03", "2034-11-03"),
         ("date", "Date received", "came in July 27", "2026-07-27", "2027-07-27"),
         ("date", "Termination date", "effective January 1, 2024, no term date", None, "2024-01-01"),
