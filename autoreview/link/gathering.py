@@ -82,11 +82,8 @@ def _questions(turns: list[Turn], fields: set[str], form: Form) -> list[int]:
 
 def _query(slot: FieldSlot, call: Call, form: Form, asked_at: int | None) -> Query:
     definition, keys = slot.definition, tuple(key or "" for key in slot.keys)
-    is_named_only = asked_at is not None and not definition.label
-    question = (
-        triggers_of(form).own_question(call.turns[asked_at or 0].best, slot.field) if is_named_only else ""
-    )
-    description = description_of(slot.label, definition, question)
+    asking = "" if asked_at is None else call.turns[asked_at].best
+    description = description_of(slot.label, definition, triggers_of(form).own_question(asking, slot.field))
     expected = slot.given or (not call.fields and asked_at is not None)
     return Query(description, definition.kind, definition.choices, keys, slot.row or 0, expected)
 

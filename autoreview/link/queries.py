@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from autoreview.kinds import kind_of
 from autoreview.link.pieces import Ints, Pieces
 from autoreview.schema.forms import FieldDefinition
+from autoreview.spoken.readings import Role
 from autoreview.spoken.tokens import plain_words
 from autoreview.spoken.words import MONTHS, ORDINALS, TENS, UNITS
 
@@ -47,11 +48,22 @@ class Query:
 
 @lru_cache(maxsize=4_000)
 def description_of(label: str, definition: FieldDefinition, question: str) -> str:
-    """The label with any qualifiers that add to it, and the help. The bot's question explains a bare name."""
+    """The label with any qualifiers that add to it, and the help.
+
+    The bot's question explains a bare name, and says which amount a bare "Copay" is.
+    """
     words = set(plain_words(label).split())
     qualifiers = [phrase for phrase in definition.qualifiers if _adds_to(words, phrase)]
     meaning = definition.help or kind_of(definition).usual_help(label.lower())
     hints = [] if definition.label else [question] if question else definition.triggers[:1]
+    is_bare_amount = Role.ZERO in kind_of(definition).roles and not definition.qualifiers
+    if (
+        is_bare_amount
+        and definition.triggers
+        and len(words) == 1
+        and words < set(plain_words(question).split())
+    ):
+        hints = [question]
     return ". ".join(filter(None, [", ".join([label, *qualifiers]), *hints, meaning]))
 
 

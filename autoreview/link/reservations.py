@@ -4,14 +4,19 @@ import re
 from itertools import takewhile
 
 from autoreview.kinds.audible import identity, read
-from autoreview.link.evidence import FieldEvidence, ReadBack
+from autoreview.link.evidence import Claim, FieldEvidence, ReadBack
 from autoreview.schema.calls import Turn
 from autoreview.schema.reasons import Reason
-from autoreview.spoken.readings import Asking
+from autoreview.spoken.readings import Asking, Role
 from autoreview.spoken.tokens import plain_words
 from autoreview.spoken.words import AGREEMENTS, HEDGE, NEGATIONS, NO, OWNING_UP, PARTLY, RESERVATIONS, YES
 
 _HEDGE, _PARTLY = re.compile(rf"\b(?:{HEDGE})(?: it's| it is| is)?$"), re.compile(rf"\b(?:{PARTLY})\b")
+_PLANS_SHARE = re.compile(r"\b(?:cover(?:s|ed|age)?|(?:we|plan) pays?|paid at)(?: it| that)?(?: at)?$")
+_OPPOSITE = {
+    role: re.compile(rf"\b{word}(?: (?:for|wait|sorry|actually)\b|$)")
+    for role, word in ((Role.YES, "no"), (Role.NO, "yes"))
+}
 _REACH = 6  # turns
 _MOST_WORDS = 6  # of a read-back, beside those of the value; a longer turn goes on to something else
 
@@ -50,15 +55,33 @@ def note_reservations(fields: list[FieldEvidence], turns: list[Turn]) -> None:
 
 
 def _reservation(evidence: FieldEvidence, turns: list[Turn]) -> Reason | None:
-    passage = max((claim for claim in evidence.claims if claim.is_attempt), key=lambda c: c.belief).passage
+    claim = max((claim for claim in evidence.claims if claim.is_attempt), key=lambda c: c.belief)
+    passage = claim.passage
     before = plain_words(turns[passage.turn].best[max(passage.start - 40, 0) : passage.start])
     if _HEDGE.search(before) and len(evidence.attempts) == 1:
         return Reason.HEDGED
+    if _may_be_reversed(claim, before, evidence, turns):
+        return Reason.REVERSIBLE
     after = [
         turn.best[:400] for turn in turns[passage.turn + 1 : passage.turn + 3] if turn.speaker == "human"
     ]
     rest = " ".join([turns[passage.turn].best[passage.end : passage.end + 60], *after])
     return Reason.FRAGMENT if evidence.kind.register == "code" and _PARTLY.search(plain_words(rest)) else None
+
+
+def _may_be_reversed(claim: Claim, before: str, evidence: FieldEvidence, turns: list[Turn]) -> bool:
+    """Both a yes and a no, a bare yes to a negative question, or the plan's share for the member's."""
+    passage = claim.passage
+    if claim.role not in _OPPOSITE:
+        is_a_share = claim.role is Role.VALUE and Role.OTHER_SHARE in evidence.kind.roles
+        is_the_plans = is_a_share and _PLANS_SHARE.search(before) is not None
+        return is_the_plans and not re.search("plan|cover|insurer|payer", evidence.label.lower())
+    said = plain_words(turns[passage.turn].best[passage.start : passage.start + 80])
+    if _OPPOSITE[claim.role].search(said):
+        return True
+    asked = turns[passage.question].best[-400:].rpartition(". ")[2] if passage.question is not None else ""
+    is_negative = not NEGATIONS.isdisjoint(plain_words(asked.partition(" or ")[0]).split())
+    return is_negative and claim.role is Role.YES and set(said.split()) <= YES | AGREEMENTS | {"that's"}
 
 
 def _corrects(index: int, answer: int, turns: list[Turn]) -> bool:

@@ -23,6 +23,7 @@ class Reason(StrEnum):
     # The words leave a doubt.
     FRAGMENT = "fragment", "The speaker corrected only part of the value", _FACT
     HEDGED = "hedged", "The speaker was unsure", _FACT
+    REVERSIBLE = "reversible", "The words may mean the opposite", _FACT
     SECOND_THOUGHTS = "second_thoughts", "The speaker then corrected something, which may be this", _FACT
     RUNAWAY = "runaway", "The recogniser repeated itself, so the transcript cannot be trusted here", _FACT
     BROKEN_OFF = "broken_off", "The spelling breaks off", _FACT

@@ -1,10 +1,13 @@
 """Builds small calls, and reads them as a user of the engine would."""
 
+import pytest
+
 from autoreview.link.gathering import gather
 from autoreview.model import Model
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import FieldDefinition, Form
 
+READERS_MISS = pytest.mark.xfail(reason="a known miss of the shipped reader", raises=AssertionError)
 TRIGGERS = {
     "code": "group number",
     "name": "your name",

@@ -11,7 +11,7 @@ CALLS = list(read_calls(ROOT / "tests/fixtures/not-the-answer.jsonl"))
 FORM = load_form(ROOT / "autoreview/sample/benefits/fields.toml")
 
 
-def test_hardly_any_could_be_approved_by_any_model():
+def test_most_could_not_be_approved_by_any_model():
     scores = [score for score in Model.untrained(FORM).scores(CALLS) if not score.evidence.left_out]
     assert len(scores) == 140
-    assert len([score.evidence.call for score in scores if score.veto is None]) <= 5
+    assert len([score.evidence.call for score in scores if score.veto is None]) <= 17

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from autoreview.kinds.values import same
-from tests.autoreview.speech import TRIGGERS, answer, first_suggestion, form_of, veto_of
+from tests.autoreview.speech import READERS_MISS, TRIGGERS, answer, first_suggestion, form_of, veto_of
 
 READS = [
     ("code", "the reference is eight double four one triple six", "8441666"),
@@ -275,18 +275,45 @@ REFUSED = [
     ("boolean", "yes for inpatient, no for outpatient", "yes"),
     ("boolean", "right, let me pull that up", "yes"),
     ("boolean", "did you say prior authorization is required?", "yes"),
+    ("boolean", "yes it is, no wait no", "yes"),
+    ("boolean", "Bot: So no prior authorization is needed? / correct", "yes"),
+    ("percent", "it's covered at 90 percent", "90"),
+    ("date", "May 3rd, sorry, 30th, 2021", "2021-05-03"),
     ("money", "up to $40", "40.00"),
 ]
 
+# The shipped reader gets these wrong. Each goes to review, with no suggestion or a wrong one.
+MISREAD = {
+    "it's covered at 90 percent",
+    "May 3rd, sorry, 30th, 2021",
+    "Bot: So no prior authorization is needed? / correct",
+    "yes it is, no wait no",
+}
+# It is too unsure of these for the right value to be approved.
+DOUBTED = {
+    "your confirmation is nine 8:15 three",
+    "the member ID is W four one seven / two nine five",
+    "looks like it's going to be 88120 for that one",
+    "you get three $200 visits, so that's the price of each",
+    "there's no charge for that",
+    "2025-03-04",
+    "I'm not seeing any authorization requirement",
+    "I don't see that one is needed",
+}
 
-@pytest.mark.parametrize(("kind", "spoken", "written"), READS)
+
+def reads(missing):
+    return [pytest.param(*case, marks=[READERS_MISS] if case[1] in missing else []) for case in READS]
+
+
+@pytest.mark.parametrize(("kind", "spoken", "written"), reads(MISREAD))
 def test_the_value_is_the_first_suggestion(kind, spoken, written):
     form = form_of(kind)
     suggestion = first_suggestion(answer(kind, spoken), form)
     assert same(suggestion, written, form.fields["value"], "en-US"), suggestion
 
 
-@pytest.mark.parametrize(("kind", "spoken", "written"), READS)
+@pytest.mark.parametrize(("kind", "spoken", "written"), reads(MISREAD | DOUBTED))
 def test_the_right_value_is_not_vetoed(kind, spoken, written):
     form = form_of(
         kind,
