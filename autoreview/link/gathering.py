@@ -11,7 +11,7 @@ from autoreview.link.attempts import listen
 from autoreview.link.evidence import FieldEvidence
 from autoreview.link.passages import passages_of, weigh_hints, with_continuations
 from autoreview.link.pieces import Pieces
-from autoreview.link.queries import Query, description_of
+from autoreview.link.queries import Query, description_of, in_spoken_order
 from autoreview.link.reader import Pointing, point
 from autoreview.link.reservations import note_reservations
 from autoreview.link.triggers import first_questions, triggers_of
@@ -39,6 +39,7 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
     sizes = accumulate(len(turn.best) for turn in call.turns)
     turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
     pieces = Pieces.of([(turn.speaker, with_noughts(turn.best)) for turn in turns] or [("other", "")])
+    queries = in_spoken_order(queries, pieces)
     questions = _questions(turns, {slot.field for slot in slots if slot.given}, form)
     gathered, budget = list[FieldEvidence](), Budget()
     hearings = hearings or Hearings()

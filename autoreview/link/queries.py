@@ -1,7 +1,8 @@
 """What the reader is asked about a field, and the roles that it can give a word in reply."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -98,6 +99,32 @@ def key_marks(queries: list[Query], call: Pieces) -> NDArray[np.float32]:
         own[:, 0] = said[query.keys][query.row]
         own[:, 1] = said[query.keys].sum(0) > own[:, 0]
     return marks
+
+
+def in_spoken_order(queries: list[Query], call: Pieces) -> list[Query]:
+    """Rows take their places from the order in which the call first names their keys, if it names all."""
+    orders = {keys: _spoken_order(keys, call) for keys in {query.keys for query in queries} if len(keys) > 1}
+    return [
+        replace(query, keys=tuple(query.keys[row] for row in order), row=order.index(query.row))
+        if (order := orders.get(query.keys))
+        else query
+        for query in queries
+    ]
+
+
+def _spoken_order(keys: tuple[str, ...], call: Pieces) -> list[int]:
+    first = {word: at for at, word in reversed(list(enumerate(call.words)))}
+    telling = [
+        {
+            word
+            for word in _key_words(key)
+            if len(word) > 3 and word not in UNITS and word not in ORDINALS and word not in TENS
+        }
+        for key in keys
+    ]
+    counts = Counter(word for words in telling for word in words)
+    named = [min((first[w] for w in words if counts[w] == 1 and w in first), default=0) for words in telling]
+    return sorted(range(len(keys)), key=named.__getitem__) if all(named) else []
 
 
 def _key_words(key: str) -> set[str]:

@@ -85,10 +85,16 @@ def _worth_reading(
 
 def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) -> Iterator[Floats]:
     """How much each exchange matters to each query."""
-    vectors, step = _vectors(call.ids), max(1, SKIM_STRIDE * _AT_ONCE // len(call))
+    step = max(1, SKIM_STRIDE * _AT_ONCE // len(call))
+    stretches = [slice(at, at + _AT_ONCE) for at in range(0, len(call), _AT_ONCE)]
     for start in range(0, len(queries), step):
         fields = _fields(tuple(queries[start : start + step]))
-        (logits,) = _run("skimmer", vectors=vectors, marks=call.marks, **fields)
+        logits = np.hstack(
+            [
+                _run("skimmer", vectors=_vectors(call.ids[at]), marks=call.marks[at], **fields)[0]
+                for at in stretches
+            ]
+        )
         yield np.add.reduceat(logits.repeat(SKIM_STRIDE, 1)[:, : len(call)], starts, 1) / sizes
 
 

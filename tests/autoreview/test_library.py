@@ -21,10 +21,11 @@ import sys
 from autoreview.model import Model
 from autoreview.schema import plugins
 from autoreview.training import train
-from tests.autoreview.speech import call_of, form_of
+from tests.autoreview.speech import answer, form_of
 
 plugins._providers.clear()
-call = call_of("The one to quote is K T four four one seven.", {"value": {"value": None, "gold": "KT4417"}})
+call = answer("code", "The one to quote is K T four four one seven.", None)
+call.fields["value"].gold = "KT4417"
 model = Model.loads(train([call], form_of("code")).dumps())
 (verdict,) = model.shade([call], model.check([call]))
 print(verdict.suggestions[0].value, [name for name in sys.modules if name.startswith("autoreview.extras")])

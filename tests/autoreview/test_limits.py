@@ -196,7 +196,7 @@ def test_a_pattern_that_would_need_to_is_refused(pattern):
 
 def test_a_model_file_has_a_limit(monkeypatch, tmp_path):
     monkeypatch.setattr("autoreview.model_file.MAX_MODEL_BYTES", MB)
-    saved, path = Model(form_of("code")).dumps(), tmp_path / "model.json"
+    saved, path = Model.untrained(form_of("code")).dumps(), tmp_path / "model.json"
     path.write_text(saved.ljust(MB))
     assert Model.load(path).form == form_of("code")
     path.write_text(saved.ljust(MB + 1))

@@ -18,7 +18,7 @@ EXAMPLES = {
     "percent": ("twenty percent", "20"),
     "number": ("thirty visits", "30"),
     "phone": ("801 555 0142", "+18015550142"),
-    "email": ("claims at example dot org", "claims@example.org"),
+    "email": ("it's claims at example dot org", "claims@example.org"),
     "choice": ("it's a P P O", "PPO"),
     "address": ("P O box 30271 Salt Lake City Utah 84130", "PO Box 30271, Salt Lake City, UT 84130"),
     "text": ("Harbor Foods", "Harbor Foods"),
