@@ -118,3 +118,8 @@ def _empty_queues(request):
         request.getfixturevalue("django_db_setup")
         with redis.Redis.from_url(settings.REDIS_URL) as connection:
             connection.flushall()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time, and every process must give a test the same id."""
+    return argname if isinstance(val, bytes) else None
