@@ -10,6 +10,16 @@ from reviewer.services.review import reviewing
 from tests.browser.desk import hold_back, refused, see, see_nothing, told
 from tests.reviewer.factories import FORM, PASSWORD, make_call, queue
 
+LOSE_AN_ANSWER = """() => {
+  const real = window.fetch;
+  window.fetch = async (url, request) => {
+    const answer = await real(url, request);
+    if (!String(url).includes("settle")) return answer;
+    window.fetch = real;
+    throw new TypeError("Failed to fetch");
+  };
+}"""
+
 
 @pytest.fixture
 def page(open_page, form, reviewer):
@@ -36,7 +46,7 @@ def test_a_decision_made_offline_is_sent_when_the_connection_is_back(page):
 
 
 def test_a_decision_whose_answer_was_lost_is_saved_once(page):
-    interfere(page, lambda route: (route.fetch(), route.abort()))
+    page.evaluate(LOSE_AN_ANSWER)
     page.keyboard.press("Enter")
     told(page, "Already saved")
     see(page, "ZZ9999")
@@ -191,4 +201,5 @@ def test_a_stale_escalation_keeps_its_note_on_screen(page, supervisor, assert_ac
     page.keyboard.press("Enter")
     told(page, "approved as ZZ9999")
     refused(page, "Your note was: Two numbers")
+    see_nothing(page)
     assert_accessible(page)

@@ -68,10 +68,11 @@ def test_every_value_is_in_view_and_the_transcript_follows(long_call, open_page,
         see(page, value)
         expect(page.locator("#turns mark")).to_have_text(f"${value[:3]}")
         expect(page.locator("#turns mark")).to_be_in_viewport()
-    assert_accessible(page)
     assert not Decision.objects.filter(user=reviewer).exists()
 
     let_through()
+    told(page, "approved as 120.00")
+    assert_accessible(page)
     cell(page, long_call[5]).click()
     see(page, "105.00")
     page.keyboard.press("Alt+ArrowDown")
