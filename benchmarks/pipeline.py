@@ -45,7 +45,10 @@ def time_run(label: str, path: Path, count: int) -> None:
                     imported_s = time.perf_counter() - started
         seconds = time.perf_counter() - started
     items = Item.objects.filter(call_id__gt=before)
-    judged, approved = items.filter(certified=True).count(), items.filter(status=Status.AUTO_APPROVED).count()
+    judged, approved = (
+        items.filter(probability__isnull=False).count(),
+        items.filter(status=Status.AUTO_APPROVED).count(),
+    )
     if importer.returncode or Call.objects.filter(pk__gt=before).count() != count or judged != items.count():
         raise SystemExit("Not every call was imported and judged by the model.")
     reached = count / seconds >= PAPER_CALLS / TARGET_S and peak >> 20 <= TARGET_MB
