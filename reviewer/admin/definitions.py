@@ -17,14 +17,15 @@ from reviewer.services.intake import fields
 from reviewer.services.retention import expiry
 
 
+def _rate_field(name: str, label: str) -> PercentField:
+    stored: Any = Installation._meta.get_field(name)
+    return PercentField(label=label, min_value=0, max_value=100, help_text=stored.help_text)
+
+
 class InstallationForm(forms.ModelForm):
     precision = precision_field(help_text=Installation._meta.get_field("precision").help_text)
-    audit_rate = PercentField(
-        label="Audit rate (%)",
-        min_value=0,
-        max_value=100,
-        help_text=Installation._meta.get_field("audit_rate").help_text,
-    )
+    audit_rate = _rate_field("audit_rate", "Audit rate (%)")
+    second_review_rate = _rate_field("second_review_rate", "Second reviews (%)")
     confirm_retention = forms.CharField(label="its confirmation", required=False, widget=forms.HiddenInput)
 
     def clean(self) -> dict[str, Any]:

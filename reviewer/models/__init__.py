@@ -1,6 +1,7 @@
 from autoreview.schema.forms import DEFAULT_FORM
 from reviewer.models.calls import Call, ErasedCall, Fairness, Scan, Transcript
 from reviewer.models.credentials import Token, VendorKey
+from reviewer.models.due_times import DueTime
 from reviewer.models.forms import Field, FieldGroup, Form, FormRule
 from reviewer.models.hearings import Hearing
 from reviewer.models.installation import Installation
@@ -11,6 +12,7 @@ from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
 from reviewer.models.probation import Probation
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
 from reviewer.models.revisions import EarlierRevision
+from reviewer.models.second_reviews import SecondReview
 from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
 from reviewer.models.traces import Recollection, RecordingPlace
@@ -29,6 +31,7 @@ __all__ = [
     "DecisionText",
     "Delivery",
     "DeliveryAttempt",
+    "DueTime",
     "EarlierRevision",
     "ErasedCall",
     "Fairness",
@@ -56,6 +59,7 @@ __all__ = [
     "RecordingPlace",
     "Role",
     "Scan",
+    "SecondReview",
     "Source",
     "StaleDay",
     "Status",

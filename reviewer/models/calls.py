@@ -61,7 +61,8 @@ class Call(models.Model):
     arrived_at = models.DateTimeField(default=timezone.now, db_index=True)
     started_at = models.DateTimeField(null=True, blank=True)
     utc_offset_s = models.IntegerField(default=0)  # of `started_at`: "today's date" is the local one
-    due_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)  # the sender's
+    default_due_at = models.DateTimeField(null=True, blank=True)  # by its client's `DueTime`
     priority = models.IntegerField(default=0)
     metadata = models.JSONField(default=dict, blank=True)
     payer = models.TextField(blank=True)
@@ -91,6 +92,10 @@ class Call(models.Model):
 
     def __str__(self) -> str:
         return self.external_id
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.due_at or self.default_due_at
 
     @property
     def local_start(self) -> datetime | None:

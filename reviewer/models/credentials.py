@@ -14,6 +14,7 @@ class Token(models.Model):
         INGEST = "ingest", "Ingest: send calls, recordings and gold values"
         READ = "read", "Read: fetch results"
         ERASE = "erase", "Erase: delete calls for good"
+        METRICS = "metrics", "Metrics: read the counts at /metrics"
 
     USUAL_SCOPES = [Scope.INGEST.value, Scope.READ.value]  # erasing must be asked for
 

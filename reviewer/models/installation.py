@@ -47,6 +47,11 @@ class Installation(models.Model):
         validators=[MinValueValidator(0), MaxValueValidator(1)],
         help_text="The share of calls sent to a person by lottery, whatever their scores.",
     )
+    second_review_rate = models.FloatField(
+        default=0.02,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="The share of reviewers' decisions that a colleague makes again, without seeing them.",
+    )
     retrain_after_labels = models.PositiveIntegerField(
         null=True,
         blank=True,

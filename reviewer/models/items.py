@@ -111,7 +111,7 @@ class Item(models.Model):
     payer = models.TextField(blank=True)
     client = models.TextField(blank=True)
     priority = models.IntegerField(default=0)
-    due_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)  # the call's `deadline`
 
     # The outcome. All but `status` are empty until it is settled.
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
@@ -164,6 +164,11 @@ class Item(models.Model):
             models.Index(fields=["payer", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_payer"),
             models.Index(fields=["client", *QUEUE_ORDER], condition=IN_QUEUE, name="item_queue_client"),
             models.Index(fields=QUEUE_ORDER, condition=Q(escalated_at__isnull=False), name="item_escalated"),
+            models.Index(
+                fields=["due_at", "client"],
+                condition=Q(status__in=OPEN, due_at__isnull=False),
+                name="item_due",
+            ),
             models.Index(fields=["leased_to"], condition=Q(leased_to__isnull=False), name="item_leased"),
             models.Index(fields=["field"], condition=Q(status=Status.UNDEFINED), name="item_undefined"),
             models.Index(fields=["probation"], condition=Q(probation__isnull=False), name="item_probation"),
@@ -177,13 +182,13 @@ class Item(models.Model):
     @classmethod
     def of(cls, call: Call, field: str, form: EngineForm, **columns: object) -> "Item":
         """A new, unsaved item of `call`, whose form is `form`."""
-        copied = ("form_id", "arrived_at", "payer", "client", "priority", "due_at")
-        shared = {name: getattr(call, name) for name in copied}
-        return cls(
-            call=call,
-            field=field,
-            **{**cls.placing(field, form), **shared, **columns},
-        )
+        return cls(call=call, field=field, **{**cls.placing(field, form), **cls.copied(call), **columns})
+
+    @staticmethod
+    def copied(call: Call) -> dict[str, object]:
+        """The columns that it takes from its call."""
+        names = ("form_id", "arrived_at", "payer", "client", "priority")
+        return {name: getattr(call, name) for name in names} | {"due_at": call.deadline}
 
     @staticmethod
     def placing(field: str, form: EngineForm) -> dict[str, object]:

@@ -20,10 +20,14 @@ class Action(models.TextChoices):
     SETTLE = "settle", "Settled"
     DISMISS = "dismiss", "Dismissed with the call"
     ESCALATE = "escalate", "Escalated"
+    DISPUTE = "dispute", "Disputed"  # by a second review
     UNDO = "undo", "Undone"
     SEND_BACK = "send_back", "Sent back to review"
     SOURCE_CHANGED = "source_changed", "Reopened, because a field that it is built from changed"
     REVISE = "revise", "Revised by the sender"
+
+
+ESCALATIONS = (Action.ESCALATE, Action.DISPUTE)
 
 
 class DecisionQuerySet(ClientQuerySet["Decision"]):

@@ -85,6 +85,8 @@ class Alert(models.Model):
         PROBATION = "probation", "Calls are on probation"
         TRIGGER = "trigger", "A trigger has stopped matching"
         FLAG_RATE = "flag_rate", "The flag rate has jumped"
+        OVERDUE = "overdue", "Values are overdue"
+        REVIEWER = "reviewer", "A reviewer approves what others correct"
         RETRAIN = "retrain", "A retrain failed"
         OUTAGE = "outage", "A language model could not judge some fields"
         RETIRE = "retire", "A retrain is due"

@@ -13,11 +13,13 @@ class Tally(models.Model):
         FIELD = "field"
         PAYER = "payer"
         REVIEWER = "reviewer"
+        AGREEMENT = "agreement"  # a reviewer's second reviews, on either side
+        DELAY = "delay"  # the values that were settled about equally soon
 
     day = models.DateField(db_index=True)
     client = models.TextField(null=True, blank=True)  # noqa: DJ001  # null: all clients together
     by = models.CharField(max_length=10, choices=By)
-    key = models.TextField(blank=True)  # the field, payer or user name
+    key = models.TextField(blank=True)  # the field, payer, user name or rung of delay
 
     calls = models.IntegerField(default=0)  # these two only in totals
     untouched_calls = models.IntegerField(default=0)
@@ -36,6 +38,21 @@ class Tally(models.Model):
     auto_corrected = models.IntegerField(default=0)  # nor are these three
     audited_corrections = models.IntegerField(default=0)
     correction_errors = models.IntegerField(default=0)
+    shadowed = models.IntegerField(default=0)  # as the audits, for what a switch of its own held in shadow
+    shadow_errors = models.IntegerField(default=0)
+    shadowed_nulls = models.IntegerField(default=0)
+    shadow_null_errors = models.IntegerField(default=0)
+    shadowed_corrections = models.IntegerField(default=0)
+    shadow_correction_errors = models.IntegerField(default=0)
+    reviewed = models.IntegerField(default=0)  # settled by a person
+
+    delay_s = models.FloatField(default=0)  # these two only for delays: summed over `settled` and `reviewed`
+    review_delay_s = models.FloatField(default=0)
+
+    compared = models.IntegerField(default=0)  # with a second review
+    agreed = models.IntegerField(default=0)
+    changed_by_other = models.IntegerField(default=0)  # these two only for agreement
+    let_through = models.IntegerField(default=0)
 
     decisions = models.IntegerField(default=0)  # these three only for reviewers
     timed = models.IntegerField(default=0)

@@ -12,8 +12,8 @@ from tests.reviewer.outside import api, serve  # noqa: F401
 
 @pytest.fixture
 def form(db):
-    """An installation with the factories' fields, and no audit lottery to make tests random."""
-    Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0})
+    """An installation with the factories' fields, and no lottery to make tests random."""
+    Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0, "second_review_rate": 0})
     fields.fields_define(FORM)
     return FORM
 

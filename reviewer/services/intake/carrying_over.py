@@ -21,7 +21,6 @@ from reviewer.services.promise import approval
 
 SCORED_TAGS = ("bot_version", "recognizer", SIMULATED)
 UNSCORED = (Status.PENDING, Status.UNDEFINED)
-COPIED = ("form_id", "payer", "client", "priority", "due_at")
 COLUMNS = (
     *("form", "payer", "client", "priority", "due_at", "field_id", "row", "revised", "first_value"),
     *("live_value", "live_given", "expected", "added", "imported_gold", "suggestion", "proposal"),
@@ -118,7 +117,7 @@ class Succession:
         return Change(item, status, item.value, Action.REVISE, item.reason, credit=credit)
 
     def _columns_set(self, item: Item, sent: FieldValue) -> None:
-        vars(item).update({name: getattr(self.row, name) for name in COPIED})
+        vars(item).update(Item.copied(self.row))
         vars(item).update(Item.placing(item.field, self.form) if self.is_moved else {})
         item.live_value, item.expected = sent.value, sent.expected
         item.live_given = "value" in sent.model_fields_set

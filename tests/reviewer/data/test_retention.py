@@ -33,7 +33,14 @@ def survivors(days):
 
 
 def save(client, days, **more):
-    given = {"locale": "en-US", "precision": 99, "audit_rate": 5, "retention_days": days, **more}
+    given = {
+        "locale": "en-US",
+        "precision": 99,
+        "audit_rate": 5,
+        "second_review_rate": 2,
+        "retention_days": days,
+        **more,
+    }
     return client.post(SETTINGS, given).text, Installation.load().retention_days
 
 

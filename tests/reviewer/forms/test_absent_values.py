@@ -21,7 +21,7 @@ REFUSAL = "I'm sorry, I don't have that information."
 
 @pytest.fixture(autouse=True)
 def _form(db):
-    Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0})
+    Installation.objects.update_or_create(pk=1, defaults={"audit_rate": 0, "second_review_rate": 0})
     fields.fields_define(FORM)
 
 

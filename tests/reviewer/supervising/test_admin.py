@@ -147,7 +147,13 @@ def test_fields_load_from_a_file_and_replace_only_when_told(form, admin_client):
 def test_settings_are_typed_as_percentages(form, admin_client):
     page = admin_client.get("/admin/reviewer/installation/", follow=True)
     assert 'name="precision" value="99"' in page.text
-    data = {"locale": "en-US", "precision": "99.5", "audit_rate": "2.5", "retrain_after_labels": "500"}
+    data = {
+        "locale": "en-US",
+        "precision": "99.5",
+        "audit_rate": "2.5",
+        "second_review_rate": "2",
+        "retrain_after_labels": "500",
+    }
     admin_client.post(page.request["PATH_INFO"], data)
     saved = Installation.load()
     assert (saved.precision, saved.audit_rate, saved.retrain_after_labels) == (0.995, 0.025, 500)
