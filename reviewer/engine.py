@@ -13,6 +13,7 @@ from autoreview.formats.bundles import Source, files_in
 from autoreview.formats.drafting import draft_fields, draft_label
 from autoreview.formats.files import read_stream
 from autoreview.formats.joining import read_sources
+from autoreview.formats.parallel import read_packed
 from autoreview.forms.ready import TITLES as READY_FORMS
 from autoreview.forms.ready import ready_form, ready_text
 from autoreview.forms.rules import BrokenRule, broken_rules
@@ -52,6 +53,7 @@ __all__ = [
     "first_questions",
     "normalize",
     "probation_progress",
+    "read_packed",
     "read_sources",
     "read_stream",
     "ready_form",

@@ -64,10 +64,11 @@ def split_documents(stream: TextIO, head: str = "") -> Iterator[Document]:
 def _lines(stream: TextIO, head: str) -> Iterator[Document]:
     number = 1
     while block := head + stream.readline(MAX_CALL_BYTES + 1):
+        # Without a head it is one line, which need not be searched for its end.
         if not block.isspace():
-            lines = enumerate(block.split("\n"), number)
+            lines = enumerate(block.split("\n") if head else [block.removesuffix("\n")], number)
             yield from (Document(line, text) for line, text in lines if text and not text.isspace())
-        number += block.count("\n")
+        number += block.count("\n") if head else block.endswith("\n")
         if len(block) > MAX_CALL_BYTES and not block.endswith("\n"):
             _skip_line(stream, number)
             number += 1

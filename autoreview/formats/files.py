@@ -12,11 +12,12 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO, Any, TextIO
 
-from autoreview.formats import captions, redaction
+from autoreview.formats import captions
 from autoreview.formats.decoding import AsUtf8
 from autoreview.formats.documents import CHUNK_CHARS, BrokenStream, split_documents
-from autoreview.formats.parsing import read_document, read_transcript
-from autoreview.formats.records import Entry, Notice, Options, Problem, Record
+from autoreview.formats.parsing import read_transcript
+from autoreview.formats.pieces import Piece, Unread, read_files
+from autoreview.formats.records import Entry, Options, Problem, Record
 from autoreview.schema.calls import MAX_CALL_BYTES
 from autoreview.schema.errors import InputError, TooLarge
 
@@ -26,7 +27,6 @@ OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_BLANK_BYTES = MAX_CALL_BYTES  # in a row
-MAX_PROBLEMS_IN_A_ROW = 10_000
 
 
 def suffix_of(source: str) -> str:
@@ -40,23 +40,12 @@ def read_stream(
 
     `source` is the file's name. `name` stands in for it as the id of a transcript that brings none.
     """
-    problems = 0
-    for record in _read(file, source, options, name, is_json):
-        if isinstance(record, Entry):
-            redaction.black_out(record.call)
-            if record.call.redacted:
-                yield Notice(record.source, record.line, f"call {record.call.id}: {redaction.WARNING}")
-        yield record
-        problems = 0 if isinstance(record, Entry) else problems + isinstance(record, Problem)
-        if problems > MAX_PROBLEMS_IN_A_ROW:
-            cause = f"more than {MAX_PROBLEMS_IN_A_ROW:,} errors in a row; nothing after them was read"
-            yield Problem(source, record.line, cause)
-            return
+    return read_files([(source, cut_stream(file, source, options, name, is_json))], options)
 
 
-def _read(
-    file: IO[bytes], source: str, options: Options, name: str | None, is_json: bool
-) -> Iterator[Record]:
+def cut_stream(
+    file: IO[bytes], source: str, options: Options, name: str | None = None, is_json: bool = False
+) -> Iterator[Piece]:
     try:
         plain = _decompressed(file, options.most_bytes)
         if plain.peek(4).startswith(ZIP_MAGIC):
@@ -70,7 +59,7 @@ def _read(
             or suffix in JSON_SUFFIXES
             or (suffix not in TABLE_SUFFIXES and re.match(r"\s*[\[{]", head))
         ):
-            yield from _read_json(text, head, source, name, options)
+            yield from _cut_json(text, head, source, name)
         elif suffix in captions.SUFFIXES or captions.matches(head):
             yield from _read_captions(text, head, source, name, options)
         else:
@@ -104,14 +93,9 @@ def _as_text(file: io.BufferedReader, suffix: str) -> tuple[TextIO, str]:
     return text, head
 
 
-def _read_json(text: TextIO, head: str, source: str, name: str, options: Options) -> Iterator[Record]:
-    for count, (line, document, element) in enumerate(split_documents(text, head), 1):
-        call_id = f"{name}-{count}" if name and count > 1 else name
-        for record in read_document(document, options, source, line, call_id):
-            if element is None or isinstance(record, Entry):
-                yield record
-            else:
-                yield replace(record, cause=f"[{element}]: {record.cause}")
+def _cut_json(text: TextIO, head: str, source: str, name: str) -> Iterator[Unread]:
+    for count, document in enumerate(split_documents(text, head), 1):
+        yield Unread(source, document, f"{name}-{count}" if name and count > 1 else name)
 
 
 def _read_captions(text: TextIO, head: str, source: str, name: str, options: Options) -> Iterator[Record]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from autoreview.formats.bundles import NOTHING_TO_READ, Source, files_in, unzip
-from autoreview.formats.files import JSON_SUFFIXES, read_stream, suffix_of
+from autoreview.formats.files import JSON_SUFFIXES, cut_stream, suffix_of
+from autoreview.formats.pieces import Piece, Reader, read_files, read_one_by_one
 from autoreview.formats.records import Entry, Notice, Options, Problem, Record
 from autoreview.formats.spool import Spool
 from autoreview.kinds.values import same
@@ -62,24 +63,25 @@ def whole_calls(records: Iterable[Record]) -> Iterator[Record]:
         yield Problem(record.source, record.line, NO_TRANSCRIPT) if lonely else record
 
 
-def read_sources(sources: list[Source], options: Options) -> Iterator[Record]:
+def read_sources(
+    sources: list[Source], options: Options, reader: Reader = read_one_by_one
+) -> Iterator[Record]:
     """Every record. Values that match no call among the sources come last, with `values_only` set."""
     with ExitStack() as archives:
         files, problems = unzip(sources, options.most_bytes, archives)
         yield from problems
-        yield from _read_joined(files, options)
+        yield from _read_joined(files, options, reader)
 
 
-def _read_joined(sources: list[Source], options: Options) -> Iterator[Record]:
+def _read_joined(sources: list[Source], options: Options, reader: Reader) -> Iterator[Record]:
     tables = [source for source in sources if suffix_of(source[0]) not in JSON_SUFFIXES]
     others = [source for source in sources if suffix_of(source[0]) in JSON_SUFFIXES]
     if not tables or (len(sources) == 1 and suffix_of(sources[0][0]) != ".xlsx"):
-        for source in sources:
-            yield from _read_source(source, options)
+        yield from _read(sources, options, reader)
         return
     with closing(Spool()) as calls, closing(Spool()) as values:
         joiner = _Joiner(values, options)
-        for record in (record for source in tables for record in _read_source(source, options)):
+        for record in _read(tables, options, read_one_by_one):
             if isinstance(record, Entry):
                 (values if record.values_only else calls).add(record.call.id, _pack(record))
                 continue
@@ -87,18 +89,22 @@ def _read_joined(sources: list[Source], options: Options) -> Iterator[Record]:
                 joiner.spoiled.add(record.call)
             yield record
         yield from (joiner.join(_unpack(packed)) for call_id in calls for packed in calls.get(call_id))
-        for record in (record for source in others for record in _read_source(source, options)):
+        for record in _read(others, options, reader):
             yield joiner.join(record) if isinstance(record, Entry) else record
         for call_id in values:
             if call_id not in joiner.used:
                 yield joiner.join(_unpack(values.get(call_id)[0]))
 
 
-def _read_source(source: Source, options: Options) -> Iterator[Record]:
+def _read(sources: list[Source], options: Options, reader: Reader) -> Iterator[Record]:
+    return read_files(((source[0], _cut(source, options)) for source in sources), options, reader)
+
+
+def _cut(source: Source, options: Options) -> Iterator[Piece]:
     name, open_file = source
     try:
         with open_file() as file:
-            yield from read_stream(file, name, options)
+            yield from cut_stream(file, name, options)
     except IsADirectoryError:
         yield Problem(name, None, NOTHING_TO_READ)
     except OSError as error:

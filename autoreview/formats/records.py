@@ -7,6 +7,7 @@ from typing import Self
 
 from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
+from autoreview.schema.packing import PackedTurns
 
 NOT_UTF8 = "not UTF-8 text; save it as UTF-8"
 OPTION_HELP = {
@@ -49,6 +50,7 @@ class Entry:
     format: str = "Calls"
     size: int = 0  # in characters, as it was given
     not_given: Sequence[str] = ()  # fields whose null gold was written out in words, so is surely meant
+    packed: PackedTurns | None = None  # from `read_packed` alone: its turns, which `call` then lacks
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,9 @@ def divide(
     cuts = _cuts(words, others, PAUSE_S if at_pauses else math.inf)
     check_turns(len(cuts) + 1)
     alternatives = alternatives[:MAX_ALTERNATIVES]
-    if sum(len(one.text.split(maxsplit=MAX_RIVAL_WORDS)) for one in alternatives) > MAX_RIVAL_WORDS:
+    if sum(len(one.text) for one in alternatives) > MAX_RIVAL_WORDS and (
+        sum(len(one.text.split(maxsplit=MAX_RIVAL_WORDS)) for one in alternatives) > MAX_RIVAL_WORDS
+    ):
         raise InputError(f"a transcript's alternatives have at most {MAX_RIVAL_WORDS:,} words together")
     plain = [word for _, word in words]
     spoken = [word.word for word in plain]
@@ -131,8 +133,9 @@ def divide(
 def _cuts(words: Sequence[Labelled], others: Sequence[float], pause_s: float) -> list[int]:
     """Where the speaker changes, pauses, or leaves a gap in which another channel speaks."""
     cuts = []
-    for index, ((speaker, word), (next_speaker, following)) in enumerate(pairwise(words), 1):
-        end, start = word.end, following.start
+    speaker, end = words[0][0] if words else None, None
+    for index, (next_speaker, word) in enumerate(words):
+        start = word.start
         if speaker != next_speaker or (
             end is not None
             and start is not None
@@ -140,6 +143,7 @@ def _cuts(words: Sequence[Labelled], others: Sequence[float], pause_s: float) ->
             and (start - end >= pause_s or bisect_left(others, end) < bisect_left(others, start))
         ):
             cuts.append(index)
+        speaker, end = next_speaker, word.end
     return cuts
 
 

@@ -3,19 +3,26 @@
 import re
 from collections.abc import Callable, Container
 from hashlib import sha256
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel
 
 from autoreview.schema.calls import MAX_ID_CHARS, Call
 
 _WORD = re.compile(r"\w+")
+_ASCII_GAPS = {
+    code: " " for code in range(128) if not _WORD.match(chr(code))
+}  # a quicker way to the same words
 _TAGS = ("bot_version", "recognizer")
 _PARTS = {
     "alternatives": "alternatives",
     "confidences": "confidences",
     "word_confidences": "word confidences",
 }
+
+
+def _tags_of(call: Call) -> dict[str, Any]:
+    return {name: call.tag(name)[:MAX_ID_CHARS] for name in _TAGS}
 
 
 class Profile(BaseModel, frozen=True):
@@ -31,12 +38,14 @@ class Profile(BaseModel, frozen=True):
     def of(cls, call: Call) -> Self:
         heard = [turn.alternatives for turn in call.turns if turn.speaker != "bot" and turn.alternatives]
         return cls(
-            bot_version=call.tag("bot_version")[:MAX_ID_CHARS],
-            recognizer=call.tag("recognizer")[:MAX_ID_CHARS],
+            **_tags_of(call),
             alternatives=any(len(each) > 1 for each in heard),
             confidences=any(each[0].confidence is not None for each in heard),
             word_confidences=any(w.confidence is not None for each in heard for w in each[0].words or ()),
         )
+
+    def tagged_as(self, call: Call) -> Self:
+        return self.model_copy(update=_tags_of(call))
 
     @property
     def origin(self) -> str:
@@ -85,5 +94,6 @@ class Coverage(BaseModel, frozen=True):
 
 def talk_of(call: Call) -> str:
     """The same for calls with the same words, whatever their ids, values, case and punctuation."""
-    words = _WORD.findall(" ".join([turn.best for turn in call.turns]).casefold())
+    text = " ".join([turn.best for turn in call.turns]).casefold()
+    words = text.translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text)
     return sha256(" ".join(words).encode()).hexdigest()[:32]

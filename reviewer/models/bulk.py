@@ -8,8 +8,11 @@ from django.db import connection, models
 from psycopg.sql import SQL, Identifier
 
 
-def insert_rows(rows: Sequence[models.Model]) -> None:
-    """Insert rows of one model with COPY, giving each its primary key. Call it inside a transaction."""
+def insert_rows(rows: Sequence[models.Model], *, binary: bool = False) -> None:
+    """Insert rows of one model with COPY, giving each its primary key. Call it inside a transaction.
+
+    `binary` is for rows of long texts, which then need no escaping on either side.
+    """
     if not rows:
         return
     meta = rows[0]._meta
@@ -19,8 +22,10 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
         for index, field in enumerate(meta.concrete_fields)
         if isinstance(field, models.JSONField | models.FileField)
     ]
-    command = SQL("COPY {} ({}) FROM STDIN").format(
-        Identifier(meta.db_table), SQL(", ").join(map(Identifier, columns))
+    command = SQL("COPY {} ({}) FROM STDIN (FORMAT {})").format(
+        Identifier(meta.db_table),
+        SQL(", ").join(map(Identifier, columns)),
+        SQL("binary" if binary else "text"),
     )
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if rows[0].pk is None:
@@ -32,6 +37,8 @@ def insert_rows(rows: Sequence[models.Model]) -> None:
             for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
                 row.pk = pk
         with cursor.copy(command) as copy:
+            if binary:
+                copy.set_types([field.db_type(connection) for field in meta.concrete_fields])
             for row in rows:
                 values = [row.__dict__[column] for column in columns]
                 for index, field in adapted:

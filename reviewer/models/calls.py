@@ -10,15 +10,13 @@ from django.contrib.postgres.indexes import OpClass
 from django.db import models
 from django.db.models.functions import Upper
 from django.utils import timezone
-from pydantic import TypeAdapter
 
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue, Turn
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.forms import DEFAULT_FORM
+from autoreview.schema.packing import turns_decode, turns_encode
 from reviewer.models.forms import OF_A_FORM, Form
 from reviewer.models.users import ClientQuerySet
-
-TURNS = TypeAdapter(list[Turn])
 
 
 class Fairness(models.TextChoices):
@@ -124,11 +122,11 @@ class Transcript(models.Model):
 
     @property
     def turns(self) -> list[Turn]:
-        return TURNS.validate_json(self.content)
+        return turns_decode(self.content)
 
     @staticmethod
     def encode(turns: list[Turn]) -> str:
-        return TURNS.dump_json(turns, exclude_none=True).decode()
+        return turns_encode(turns)
 
 
 class ErasedCall(models.Model):

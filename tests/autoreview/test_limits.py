@@ -9,7 +9,7 @@ import pytest
 
 from autoreview import budget, caches
 from autoreview import model as models
-from autoreview.formats import documents, files
+from autoreview.formats import documents, pieces
 from autoreview.formats.files import read_stream
 from autoreview.formats.records import Options, Problem
 from autoreview.formats.sheets import archives, tables
@@ -135,7 +135,7 @@ ROW = "<row><c><v>1</v></c></row>"
         (tables, "MAX_ROWS", "empty rows", lambda n: b"id,a\n" + b",\n" * n + b"c,1"),
         (tables, "MAX_CALL_ROWS", "for one call", lambda n: b"id,a\n" + b"c,1\n" * n),
         (archives, "MAX_ROWS", "rows in a sheet", lambda n: inputs.sheet([ROW] * (n - 1)).content),
-        (files, "MAX_PROBLEMS_IN_A_ROW", "errors in a row", lambda n: b"{}\n" * n),
+        (pieces, "MAX_PROBLEMS_IN_A_ROW", "errors in a row", lambda n: b"{}\n" * n),
     ],
 )
 def test_a_lowered_limit_holds_exactly(monkeypatch, module, limit, cause, make):

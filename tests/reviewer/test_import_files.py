@@ -158,3 +158,23 @@ def test_uploading_is_for_admins_and_has_a_limit(client, supervisor, admin_user)
     client.force_login(admin_user)
     assert "exceed 32 MB" in upload(client, TRANSCRIPT + " " * (32 << 20), store="1").text
     assert not Call.objects.exists()
+
+
+def test_words_are_stored_as_by_the_api_and_compared_and_revised_whole(run, api):
+    words = [{"word": 'Ünï\\ "\t', "confidence": 0.5, "start": 1, "end": 2.25}]
+    call = call_json("filed", turns=[{"speaker": "human", "alternatives": [{"text": "é", "words": words}]}])
+    words = call["turns"][0]["alternatives"][0]["words"]
+    api.send(call | {"id": "posted"})
+    assert run(a_json=json.dumps(call)) == ("Calls: 1 created.\n", False)
+    posted, filed = Call.objects.order_by("pk").values_list("content_hash", "talk", "transcript__content")
+    assert filed == posted
+
+    timed = call | {"due_at": "2027-01-01T00:00Z"}
+    assert run(a_json=json.dumps(timed)) == ("Calls: 1 updated.\n", False)
+    words[0]["end"] = 3
+    assert "other turns" in run(a_json=json.dumps(timed))[0]
+    assert run(a_json=json.dumps(timed | {"revision": 2})) == ("Calls: 1 revised.\n", False)
+    assert Call.objects.get(external_id="filed").transcript.turns[0].alternatives[0].words[0].end == 3
+    assert "other turns" in run(a_json=json.dumps(timed))[0]
+    words[0]["end"] = 2.25
+    assert run(a_json=json.dumps(timed)) == ("Calls: 1 unchanged.\n", False)

@@ -97,7 +97,7 @@ def _from_utterances(utterances: list[_Utterance]) -> list[Stretch]:
 
 
 def _from_channels(channels: dict[int, list[_Alternative]]) -> list[Stretch]:
-    plain = {index: heard[0].plain_words() for index, heard in channels.items()}
+    plain = {index: heard[0].plain_words() for index, heard in channels.items() if len(channels) > 1}
     stretches = []
     for index, heard in channels.items():
         label = str(index) if len(channels) > 1 else None

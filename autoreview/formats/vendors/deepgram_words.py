@@ -33,16 +33,16 @@ def labelled_words(entries: Any) -> list[Labelled]:
         _column([entry.get(key) for entry in entries], key)
         for key in ("confidence", "start", "end", "speaker")
     )
-    words = map(
-        _word,
-        _column(
-            [e.get("punctuated_word") or e.get("punctuatedWord") or e.get("word") for e in entries], "word"
-        ),
-        confidences,
-        starts,
-        ends,
-    )
-    return list(zip(speakers, words, strict=True))
+    texts = [e.get("punctuated_word") or e.get("punctuatedWord") or e.get("word") for e in entries]
+    labelled, new = [], object.__new__
+    for speaker, text, confidence, start, end in zip(
+        speakers, _column(texts, "word"), confidences, starts, ends, strict=True
+    ):
+        word = new(Word)  # of values that are valid already
+        word.word, word.start, word.end = text or "", start, end
+        word.confidence = 1.0 if confidence and confidence > 1.0 else confidence
+        labelled.append((speaker, word))
+    return labelled
 
 
 def _column(values: list[Any], key: str) -> list[Any]:
@@ -51,11 +51,3 @@ def _column(values: list[Any], key: str) -> list[Any]:
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         raise ValueError(f"[{problem['loc'][0]}].{key}: {problem['msg']}") from None
-
-
-def _word(text: str | None, confidence: float | None, start: float | None, end: float | None) -> Word:
-    """Of values that are valid already."""
-    word = object.__new__(Word)
-    word.word, word.start, word.end = text or "", start, end
-    word.confidence = 1.0 if confidence and confidence > 1 else confidence
-    return word

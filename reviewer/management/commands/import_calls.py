@@ -57,7 +57,7 @@ class Command(BaseCommand):
         reading = Options(Installation.load().forms(), options["bot"], options["gold"], options["name_ids"])
         summary = batches.Summary()
         with _Meter(engine.files_in(options["files"]), self.stderr.write) as meter:
-            records = _collecting_rarely(engine.read_sources(meter.sources(), reading))
+            records = _collecting_rarely(engine.read_sources(meter.sources(), reading, engine.read_packed))
             for step in batches.records_store(records, fair=options["fair"]):
                 if remark := summary.count(step):
                     meter.say(str(remark) if isinstance(remark, Problem) else f"Warning: {remark}")
@@ -84,7 +84,7 @@ class Command(BaseCommand):
 
 
 def _collecting_rarely(records: Iterator[Record]) -> Iterator[Record]:
-    """A batch is half a million objects, and scanning them for cycles took half of an import's time.
+    """Calls are many small objects, and scanning them for cycles can take half of an import's time.
 
     So collect only now and then, which is enough to keep memory level.
     """

@@ -110,11 +110,12 @@ def entries_store(
     entries = list(map(_without_golds, entries, unset))
     outcomes = []
     for values_only, run in groupby(entries, key=lambda entry: entry.values_only):
-        calls = [entry.call for entry in run]
+        alike = list(run)
+        calls = [entry.call for entry in alike]
         if values_only:
             outcomes += importing.calls_amend([(call.id, call.fields) for call in calls], calls)
         else:
-            outcomes += importing.calls_import(calls, fair=fair)
+            outcomes += importing.calls_import(calls, fair=fair, packed=[entry.packed for entry in alike])
     if pks := {outcome.call.pk for outcome in outcomes if outcome.call and outcome.is_change}:
         access_log(Access.Kind.IMPORT, user=user, via=via, call_pks=pks, count=len(pks))
     return [Stored(*parts) for parts in zip(entries, outcomes, unset, strict=True)]

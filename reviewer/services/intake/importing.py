@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from autoreview.schema.calls import MAX_ID_CHARS, FieldValue
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.forms import Form, Forms
-from autoreview.schema.profiles import Profile, talk_of
+from autoreview.schema.packing import PackedTurns
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.models.bulk import insert_rows
 from reviewer.services.intake import recordings, revisions
@@ -62,11 +62,14 @@ class Outcome:
 
 
 @transaction.atomic
-def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Outcome]:
+def calls_import(
+    calls: Sequence[EngineCall], *, fair: bool = False, packed: Sequence[PackedTurns | None] = ()
+) -> list[Outcome]:
     """Store up to about `BATCH_SIZE` calls in one transaction, and have them scored after it.
 
     Gives one outcome for each call, in order. A refused call stores nothing and spoils no other.
     `fair` declares them a fair sample, so a person will see each field that has no gold value.
+    `packed` holds, for each, the turns that were taken out of it, if they were.
     """
     installation = Installation.load()
     forms, approving = installation.forms(), approval.is_approving()
@@ -75,7 +78,7 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
     outcomes: list[Outcome] = []
     arrivals: dict[str, _Arrival] = {}
     merger, on_probation = Merger(forms), cache(probation.Gate().holds_all)
-    for call, refusal in zip(calls, refusals, strict=True):
+    for call, refusal, turns in zip_longest(calls, refusals, packed):
         if refusal or call.id in erased:
             outcomes.append(refusal or _erased(call.id))
             continue
@@ -83,12 +86,12 @@ def calls_import(calls: Sequence[EngineCall], *, fair: bool = False) -> list[Out
             _store(list(arrivals.values()), forms)
             arrivals.clear()
         form = revisions.form_of(call, stored[call.id], forms) if call.id in stored else forms.for_call(call)
-        arrival = _Arrival.of(call, form)
+        arrival = _Arrival.of(call, form, turns)
         if call.id in stored:
             outcomes.append(_compare(stored[call.id], arrival, merger, fair and not call.simulated))
             continue
         if not call.simulated:  # it says nothing of real calls, in a certificate or in an audit
-            unlike = on_probation(Profile.of(call))
+            unlike = on_probation(arrival.turns.profile.tagged_as(call))
             _draw(arrival, fair=fair, approving=approving, unlike=unlike, audit_rate=installation.audit_rate)
         arrivals[call.id], stored[call.id] = arrival, arrival.row
         undefined = _undefined(call.fields, form)
@@ -130,28 +133,32 @@ def calls_amend(
 
 @dataclass(frozen=True)
 class _Arrival:
-    call: EngineCall
+    call: EngineCall  # it may lack its turns
     form: Form
     row: Call
-    turns: str
+    turns: PackedTurns
     fields: Mapping[str, FieldValue]
     misfits: tuple[str, ...]
 
     @classmethod
-    def of(cls, call: EngineCall, form: Form) -> "_Arrival":
-        turns = Transcript.encode(call.turns)
+    def of(cls, call: EngineCall, form: Form, packed: PackedTurns | None = None) -> "_Arrival":
+        turns = packed or PackedTurns.of(call)
         times = [time and time.timestamp() for time in (call.started_at, call.due_at)]
         head = json.dumps([call.metadata, call.priority, times], sort_keys=True)
         row = Call(
             external_id=call.id,
             form_id=form.name,
-            content_hash=hashlib.sha256((head + turns).encode()).hexdigest(),
-            talk=talk_of(call),
+            content_hash=hashlib.sha256((head + turns.content).encode()).hexdigest(),
+            talk=turns.talk,
             **revisions.details_of(call),
             audio_url=call.audio if call.audio and "://" in call.audio else "",
             bare=not call.fields,
         )
         return cls(call, form, row, turns, *golds_normalize(call.fields, form))
+
+    @property
+    def whole(self) -> EngineCall:
+        return self.call if self.call.turns else self.turns.put_back(self.call)
 
 
 def _draw(arrival: _Arrival, *, fair: bool, approving: bool, unlike: bool, audit_rate: float) -> None:
@@ -176,7 +183,7 @@ def _store(arrivals: Sequence[_Arrival], forms: Forms) -> None:
         to_score = any(form.place(name) and not field.reviewed for name, field in arrival.fields.items())
         arrival.row.scan = Scan.NEW if to_score or arrival.row.bare else Scan.DONE
     insert_rows([arrival.row for arrival in arrivals])
-    insert_rows([Transcript(call_id=arrival.row.pk, content=arrival.turns) for arrival in arrivals])
+    insert_rows([Transcript(call_id=one.row.pk, content=one.turns.content) for one in arrivals], binary=True)
     items: list[Item] = [
         item_new(arrival.row, name, field, forms.named(arrival.row.form_id))
         for arrival in arrivals
@@ -203,17 +210,17 @@ def _compare(row: Call, arrival: _Arrival, merger: Merger, fair: bool) -> Outcom
     call, id = arrival.call, row.external_id
     try:
         if call.revision < row.revision:
-            revisions.earlier_check(row, call, arrival.form)
+            revisions.earlier_check(row, arrival.whole, arrival.form)
             return Outcome(id, Result.UNCHANGED, row)
         if call.revision > row.revision:
             merger.write()
-            revisions.call_revise(row, call, arrival.fields, arrival.form, arrival.row.content_hash)
+            revisions.call_revise(row, arrival.whole, arrival.fields, arrival.form, arrival.row.content_hash)
             undefined = _undefined(call.fields, arrival.form)
             outcome = Outcome(id, Result.REVISED, row, undefined=undefined, misfits=arrival.misfits)
         elif row.content_hash == arrival.row.content_hash:
             outcome = _merge(row, arrival.fields, arrival.misfits, merger)
         else:
-            revisions.content_check(call, revisions.as_stored(row))
+            revisions.content_check(arrival.whole, revisions.as_stored(row))
             outcome = _merge(row, arrival.fields, arrival.misfits, merger, call)
     except Conflict as conflict:
         return Outcome(id, Result.CONFLICT, problem=str(conflict))

@@ -93,3 +93,5 @@ def test_more_evidence_is_no_difference_but_another_promise_is():
 def test_talk_is_told_by_its_words_alone():
     assert talk_of(call({"text": "Ten,  dollars."}, PLAIN)) == talk_of(call({"text": "ten dollars"}, a=1))
     assert talk_of(call({"text": "ten dollars"})) != talk_of(call({"text": "two dollars"}))
+    every_mark = "x".join(map(chr, range(1, 128)))
+    assert talk_of(call({"text": every_mark})) == talk_of(call({"text": f"“{every_mark}”"}))
