@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from reviewer.models import Access, Call, Fairness, Item, Role
 from reviewer.services.delivery import exports
+from reviewer.services.delivery.results import results_of
 from tests.reviewer.factories import make_call, queue, store
 from tests.reviewer.outside import settle
 
@@ -97,6 +98,18 @@ def test_any_text_comes_out_whole_but_for_the_apostrophes():
     assert [json.loads(line)["suggestion"] for line in export("--format", "jsonl").split("\n")[:-1]] == texts
     cells = [row["suggestion"] for row in csv.DictReader(io.StringIO(export(), newline=""))]
     assert cells == [exports._FORMULA.sub(r"\1'", text) for text in texts]
+
+
+def test_json_lines_hold_any_text_in_a_value_and_in_the_metadata():
+    chance, parts = random.Random(2), [*'"\\Nv:,%é\t\n\r\b\f\v\x01\x1f\x7f\u2028', "\\N", "null"]
+    texts = ["", *parts, *("".join(chance.choices(parts, k=chance.randint(2, 4))) for _ in range(300))]
+    items = store(*(make_call(f"c{n}", metadata={text: [text, None]}) for n, text in enumerate(texts)))
+    for item, text in zip(items, texts, strict=True):
+        item.suggestion = text
+    Item.objects.bulk_update(items, ["suggestion"])
+    results = [json.loads(line) for line in export("--format", "jsonl").split("\n")[:-1]]
+    assert [one["suggestion"] for one in results] == texts
+    assert results == results_of(Item.objects.order_by("pk"))
 
 
 @pytest.mark.django_db(transaction=True)

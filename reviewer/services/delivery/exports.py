@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 
 from reviewer.models import Item, User
 from reviewer.services.access import export_log
+from reviewer.services.delivery import json_lines
 from reviewer.services.delivery.results import MEMBERS, result_rows
 
 FORMATS = {"csv": "text/csv", "jsonl": "application/jsonl"}
@@ -19,8 +20,7 @@ PIECE_ROWS = 1000
 _CELLS = ", ".join('"audit"::text' if name == "audit" else f'"{name}"' for name in MEMBERS)  # not t and f
 _COPY = {
     "csv": f"COPY (SELECT {_CELLS} FROM {{}}) TO STDOUT (FORMAT csv)",
-    # JSON never holds these two characters, so COPY neither quotes nor escapes anything.
-    "jsonl": r"COPY (SELECT to_json(result) FROM {}) TO STDOUT (FORMAT csv, QUOTE e'\1', DELIMITER e'\2')",
+    "jsonl": f"COPY (SELECT {json_lines.CELLS} FROM {{}}) TO STDOUT",
 }
 # Also after a semicolon, tab or line break, where a spreadsheet set to another delimiter starts a cell.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[ \"\xa0]*[=+\-@＝＋－＠])|^(?=[\t\r])")
@@ -83,7 +83,7 @@ def _pieces(items: QuerySet[Item], file_format: str, for_excel: bool) -> Generat
     ):
         lines = map(bytes, copy)  # kept as views, they would keep the garbage collector busy
         while piece := list(islice(lines, PIECE_ROWS)):
-            yield _spreadsheet_lines(piece) if file_format == "csv" else b"".join(piece)
+            yield _spreadsheet_lines(piece) if file_format == "csv" else json_lines.json_lines(piece)
 
 
 def _spreadsheet_lines(lines: Sequence[bytes]) -> bytes:
