@@ -21,6 +21,7 @@ from autoreview.kinds.values import normalize, same
 from autoreview.link.triggers import first_questions
 from autoreview.schema.calls import Call, Turn, Word
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
+from autoreview.schema.outlines import FairCount, Outline
 from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
 from autoreview.verify import drift
@@ -87,6 +88,13 @@ def train(
         extras=extras,
         auto_correct=auto_correct,
     )
+
+
+def count_fair(calls: Sequence[Outline]) -> FairCount:
+    """The labels of these calls that would certify, without training on them."""
+    from autoreview.training import window
+
+    return window.count_fair(calls)
 
 
 def model_file(model: "Model") -> tuple[int, str]:

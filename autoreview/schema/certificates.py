@@ -65,6 +65,11 @@ class Certificate(BaseModel, frozen=True):
     def certified(self) -> bool:
         return any(figures.threshold is not None for figures in self.fields.values())
 
+    @property
+    def fair_labels(self) -> int:
+        """The reviews that it rests on."""
+        return sum(figures.labels for figures in (*self.fields.values(), *self.nulls.values()))
+
     def threshold(self, name: str) -> float | None:
         return self.fields[name].threshold if name in self.fields else None
 
@@ -111,7 +116,10 @@ class Certificate(BaseModel, frozen=True):
                 else "Even the best-scored values are wrong too often for this target; "
                 "more reviews may improve the model, or choose a lower target."
             )
-            return f"Nothing is certified at {target} precision, so every field goes to review. {outlook}"
+            return (
+                f"Nothing is certified at {target} precision, so every field goes to review. "
+                f"Fair reviews that counted: {self.fair_labels:,}. {outlook}"
+            )
         figures = self.fields.values()
         approved, errors = sum(f.approved for f in figures), sum(f.errors for f in figures)
         recall = (approved - errors) / sum(f.right for f in figures)

@@ -69,6 +69,8 @@ def cross_fit(
     examples = without_repeats(given)
     chosen = choose_window(examples)
     window = chosen.examples
+    for example in window:
+        example.certifies = True
     listener = agree_on_listener(examples, window)
     fast("Building pseudo-labels", 0.2)
     older, blocks = cut_blocks(examples)

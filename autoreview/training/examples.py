@@ -15,6 +15,7 @@ from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms
 from autoreview.schema.hearings import hearings_of
+from autoreview.schema.outlines import AnyOutlined
 from autoreview.schema.profiles import Profile, talk_of
 from autoreview.training.lessons import lessons_of
 from autoreview.transcript.utterances import Lesson
@@ -45,6 +46,22 @@ class Example:
     @property
     def live(self) -> dict[str, str | None]:
         return {evidence.name: evidence.live for evidence in self.fields if not evidence.left_out}
+
+    @property
+    def labels(self) -> int:
+        return len(self.gold)
+
+    @property
+    def waiting(self) -> int:
+        return sum(not e.left_out and e.name not in self.gold for e in self.fields)
+
+    @property
+    def size(self) -> int:
+        return len(self.fields)
+
+    @property
+    def field_ids(self) -> set[str]:
+        return {evidence.field_id for evidence in self.fields}
 
     def is_right(self, evidence: FieldEvidence) -> bool:
         gold = self.gold.get(evidence.name)
@@ -96,11 +113,11 @@ def gold_values(call: Call, form: Form) -> dict[str, str | None]:
     return {name: call.fields[name].gold for name, at in places.items() if at and not form.is_key(at.field)}
 
 
-def by_time(examples: list[Example]) -> list[Example]:
+def by_time(examples: list[AnyOutlined]) -> list[AnyOutlined]:
     timed = all(example.time for example in examples)
     return sorted(examples, key=lambda example: example.time or 0) if timed else examples
 
 
-def latest_of(examples: list[Example]) -> list[Example]:
-    sizes = accumulate(len(example.fields) for example in reversed(examples))
+def latest_of(examples: list[AnyOutlined]) -> list[AnyOutlined]:
+    sizes = accumulate(example.size for example in reversed(examples))
     return examples[len(examples) - sum(size <= RECENT_FIELDS for size in sizes) :]

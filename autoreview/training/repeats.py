@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from autoreview.training.examples import Example
+from autoreview.schema.outlines import AnyOutlined
 
 
-def without_repeats(examples: Sequence[Example]) -> list[Example]:
+def without_repeats(examples: Sequence[AnyOutlined]) -> list[AnyOutlined]:
     """The first reviewed copy stands, so sending a call again can neither mend it nor make it fair or recent.
 
     A copy that has only other fields, such as another form's, stays as well.
     """
     seen: dict[str, set[str]] = defaultdict(set)
     kept = set()
-    for example in sorted(examples, key=lambda example: not example.gold):
-        ids = {evidence.field_id for evidence in example.fields}
+    for example in sorted(examples, key=lambda example: not example.labels):
+        ids = example.field_ids
         if seen[example.talk].isdisjoint(ids):
             seen[example.talk] |= ids
             kept.add(example)

@@ -22,6 +22,7 @@ from reviewer.forms.inputs import precision_field
 from reviewer.models import ModelVersion, User
 from reviewer.services.promise import approval
 from reviewer.services.scoring import language, retirement, training
+from reviewer.services.scoring.fair_reviews import fair_reviews
 from reviewer.services.supervision import alerts
 from reviewer.templatetags.supervising import percent
 
@@ -100,6 +101,8 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             if certificate
             else (),
             "is_rollback": active and version.pk < active.pk and version.state == State.READY,
+            "advice": fair_reviews().advice if version.active and not version.certified else (),
+            "is_paused": version.active and approval.current_pause(),
             "suspended": approval.suspended_fields(version),
             "curve": dashboard_plots.automation_curve(certificate)
             if certificate and certificate.curve

@@ -10,6 +10,7 @@ from django.urls import reverse
 from autoreview.schema.forms import Forms
 from reviewer.forms.inputs import precision_field
 from reviewer.models import Alert, Installation, ModelVersion, Switch, SwitchScope
+from reviewer.services.promise import approval
 from reviewer.services.scoring import language
 from reviewer.services.supervision import alerts
 
@@ -99,6 +100,7 @@ def retrain_panel(context: template.RequestContext) -> dict[str, Any]:
     State = ModelVersion.State
     return {
         "active": ModelVersion.current(),
+        "is_paused": approval.current_pause(),
         "running": ModelVersion.objects.filter(state__in=[State.QUEUED, State.TRAINING]).last(),
         "unavailable": language.extras_unavailable(),
         "precision": precision_field().prepare_value(Installation.load().precision),

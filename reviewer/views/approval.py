@@ -14,7 +14,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 
 from reviewer.forms.approval import SendBackForm, SwitchForm
-from reviewer.models import Installation, Item, Mode, Role, Switch, SwitchScope, User
+from reviewer.models import Installation, Item, Mode, ModelVersion, Role, Switch, SwitchScope, User
 from reviewer.services.access import change_log, listed
 from reviewer.services.dashboard.figures import names_seen
 from reviewer.services.decisions import items_send_back, without_definition
@@ -81,7 +81,11 @@ def controls(request: Request) -> HttpResponse:
     standing = list(_visible(approval.switches(), user).select_related("set_by").order_by("scope", "key"))
     history = _visible(Switch.objects.all(), user).select_related("set_by").order_by("-pk")
     definitions, names = Installation.load().forms(), names_seen(user)
+    pause = approval.current_pause()
+    usable = ModelVersion.objects.filter(certified=True, state=ModelVersion.State.READY)
     context = {
+        "pause": pause,
+        "lifting": pause and usable.filter(after_pause=pause.pk).first(),
         "state": approval.describe_state(),
         "modes": MEANINGS.items(),
         "overall": next((switch.mode for switch in standing if switch.scope == SwitchScope.ALL), Mode.ON),

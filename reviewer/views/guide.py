@@ -15,6 +15,7 @@ from reviewer.forms.drafts import MAX_DRAFTS, DraftForm, Drafts
 from reviewer.models import Access, Call, Field, Installation, Role
 from reviewer.services.access import access_log
 from reviewer.services.intake import fields
+from reviewer.services.promise import approval
 from reviewer.services.supervision import drafts, guide
 from reviewer.views.roles import Request, requires
 
@@ -61,6 +62,7 @@ def setup(request: Request) -> HttpResponse:
             (engine.ready_form(name), title, name in current.by_name)
             for name, title in engine.READY_FORMS.items()
         ],
+        "is_paused": approval.current_pause(),
         "outlook": guide.outlook(),
     }
     return render(request, "reviewer/supervising/setup.html", context)

@@ -6,10 +6,10 @@ from django.core.management.base import BaseCommand, CommandError
 
 from autoreview.schema.errors import InputError
 from reviewer import engine
-from reviewer.models import Item, ModelVersion
+from reviewer.models import ModelVersion
 from reviewer.services.access import change_log
 from reviewer.services.enqueuing import Job, has_worker
-from reviewer.services.scoring import claims, listening, scorer, training
+from reviewer.services.scoring import claims, fair_reviews, listening, scorer, training
 
 POLL_S = 0.3
 PATIENCE_S = 3  # a worker that was killed stays on the queue's list for minutes
@@ -66,11 +66,8 @@ class Command(BaseCommand):
             self.stdout.write(certificate.summary())
         for line in version.findings:
             self.stdout.write(line)
-        if not version.certified and Item.objects.filter(historical=True, call__fairness="").exists():
-            self.stdout.write(
-                "Gold values imported without --fair train a model but cannot certify it. If those calls "
-                "were not picked for looking right or wrong, import them again with --fair and retrain."
-            )
+        for line in () if version.certified else fair_reviews.fair_reviews().advice:
+            self.stdout.write(line)
 
     def _await_training(self, version: ModelVersion) -> None:
         take_over_at = time.monotonic() + (PATIENCE_S if has_worker(Job.RETRAIN) else 0)

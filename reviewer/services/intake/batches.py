@@ -11,10 +11,11 @@ from django.template.defaultfilters import pluralize
 from autoreview.formats.records import Entry, Notice, Problem, Record, Remark
 from autoreview.schema.calls import Call as EngineCall
 from autoreview.schema.calls import FieldValue
-from reviewer.models import Access, Call, User
+from reviewer.models import Access, Call, ModelVersion, User
 from reviewer.services.access import COMMAND, access_log
 from reviewer.services.intake import importing, revisions
 from reviewer.services.intake.amending import STORED_WITH
+from reviewer.services.scoring.fair_reviews import UNFAIR_HISTORY
 
 BATCH_CHARS = 16 << 20  # so that a batch of long calls takes no more memory than a usual one
 PART_CHARS = 30  # what a turn or an alternative weighs without any text
@@ -43,6 +44,13 @@ class Stored:
     def fields(self) -> list[tuple[str, FieldValue]]:
         """For templates, where `fields.items` would find a field named "items"."""
         return list(self.entry.call.fields.items())
+
+    @property
+    def is_unfair_history(self) -> bool:
+        """Whether it brought gold values that cannot certify, and that an import as a fair sample would."""
+        sent, row = self.entry.call, self.outcome.call
+        has_gold = any(given.reviewed for given in sent.fields.values())
+        return bool(row and not row.fairness and has_gold and not (sent.simulated or self.entry.values_only))
 
     @property
     def problem(self) -> Problem | None:
@@ -146,6 +154,7 @@ class Summary:
     results: Counter[str] = field(default_factory=Counter)
     undefined: Counter[str] = field(default_factory=Counter)
     unset_golds: int = 0
+    unfair_history: bool = False
     problems: int = 0
     details_unused: bool = False
 
@@ -157,6 +166,7 @@ class Summary:
             self.results[step.outcome.result] += 1
             self.undefined.update(step.outcome.undefined)
             self.unset_golds += len(step.unset_golds)
+            self.unfair_history |= step.is_unfair_history
             self.details_unused |= step.entry.values_only and _adds_details(
                 step.entry.call, step.outcome.call
             )
@@ -169,6 +179,8 @@ class Summary:
         ]
         if count := self.unset_golds:
             lines.append(f"In {count:,} field{pluralize(count)}, {UNSET_GOLD} {SEND_TO_GOLD}")
+        if self.unfair_history and not ModelVersion.objects.filter(certified=True).exists():
+            lines.append(UNFAIR_HISTORY)
         if self.details_unused:
             lines.append(
                 "A stored call takes only values, and a client, payer or time that it lacks. "

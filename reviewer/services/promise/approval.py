@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from django.db import connection, transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from autoreview.schema.certificates import POLICY
@@ -121,12 +121,15 @@ def last_pause() -> Pause | None:
 
 
 def current_pause() -> Pause | None:
-    """The last pause, unless the active model earned its certificate on later calls."""
+    """The last pause, until a model is certified on later calls.
+
+    After that it stands again only while a certificate from before it is active, as after a rollback.
+    """
     pause = last_pause()
     if not pause:
         return None
-    lifted = ModelVersion.objects.filter(active=True, certified=True, after_pause=pause.pk)
-    return None if lifted.exists() else pause
+    certified = ModelVersion.objects.filter(Q(after_pause=pause.pk) | Q(active=True), certified=True)
+    return None if set(certified.values_list("after_pause", flat=True)) == {pause.pk} else pause
 
 
 @transaction.atomic

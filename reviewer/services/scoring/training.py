@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Prefetch
 from django.utils import timezone
 
 from autoreview.schema.calls import Call as EngineCall
@@ -17,13 +17,12 @@ from reviewer import engine
 from reviewer.models import Call, EarlierRevision, Installation, Item, ModelFile, ModelVersion, User
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.promise import approval
-from reviewer.services.scoring import hearings, inputs, language, listening, retirement
+from reviewer.services.scoring import fair_reviews, hearings, inputs, language, listening, retirement
 from reviewer.services.scoring.scorer import calls_rescan
 
 State = ModelVersion.State
 TRAINING_LOCK = (2, 0)
 READ_BATCH = 500
-MAX_LABELLED_CALLS = 20_000  # the most recent ones; this bounds a retrain's time and memory
 
 logger = logging.getLogger(__name__)
 
@@ -146,12 +145,9 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     progress("Reading the reviewed calls", 0)
     installation = Installation.load()
     forms = installation.forms()
-    calls = _training_calls()
-    fair = calls.exclude(fairness="")
-    if pause := approval.last_pause():  # only later calls may certify
-        fair = fair.filter(pk__gt=pause.last_call_pk)
-        version.after_pause = pause.pk
-    fair_ids = set(fair.values_list("external_id", flat=True))
+    calls, pause = fair_reviews.training_calls(), approval.last_pause()
+    version.after_pause = pause.pk if pause else 0
+    fair_ids = set(calls.filter(fair_reviews.may_certify(pause)).values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
     if listens := engine.Extra.AUDIO in version.extras:
         listening.hear_for_training(pks, forms, progress)
@@ -165,14 +161,6 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
         auto_correct=installation.auto_correct,
     )
     _save(version, model, pks)
-
-
-def _training_calls() -> QuerySet[Call]:
-    """Labelled calls, and the fair ones among them that nobody has settled, in order of arrival."""
-    labelled = Exists(Item.objects.labelled().filter(call=OuterRef("pk")))
-    recent = Call.objects.filter(labelled).order_by("-pk").values_list("pk", flat=True)[:MAX_LABELLED_CALLS]
-    pks = list(recent) or [0]
-    return Call.objects.filter(labelled | ~Q(fairness=""), pk__range=(pks[-1], pks[0])).order_by("pk")
 
 
 def calls_with_gold(pks: Sequence[int], forms: Forms, heard: bool = False) -> Iterator[EngineCall]:

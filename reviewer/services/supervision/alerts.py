@@ -119,7 +119,7 @@ def _email(alert: Alert) -> bool:
 
 def _pause() -> Iterator[Finding]:
     if pause := approval.current_pause():
-        advice = "Every field goes to review until a retrain earns a certificate on later calls."
+        advice = "Every value goes to review until a retrain earns a certificate on later calls."
         yield Kind.PAUSE, str(pause.pk), f"{pause} {advice}"
 
 

@@ -13,11 +13,11 @@ from autoreview.schema.forms import Form, Forms
 from reviewer import engine
 from reviewer.models import DEFAULT_FORM, Call, Installation, Item, ModelVersion, Status
 from reviewer.services.promise import approval
+from reviewer.services.scoring.fair_reviews import fair_reviews
 from reviewer.services.supervision.drafts import CallsByForm
 
 SAMPLE_CALLS = 100
 EXAMPLES = 2
-MOST_COUNTED = 100_000
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,10 @@ class Preview:
 
 @dataclass(frozen=True)
 class Outlook:
-    done: int  # fair reviews so far
+    done: int  # the fair reviews that a retrain would count
     remaining: int | None  # None: more reviews are not known to help
     estimated: bool  # by a trained model; otherwise `remaining` is the least that could do
+    advice: list[str]
 
     @property
     def goal(self) -> int:
@@ -100,18 +101,16 @@ def _example(call: EngineCall, question: int, name: str) -> Example:
 
 
 def outlook() -> Outlook | None:
-    """None once the active model is certified."""
-    version = ModelVersion.current()
-    if version and version.certified:
+    """None while the active model has a certificate that holds."""
+    version, pause = ModelVersion.current(), approval.last_pause()
+    if version and version.certified and not version.outdated and not approval.current_pause():
         return None
-    fair = Item.objects.labelled().exclude(call__fairness="")
-    if pause := approval.last_pause():
-        fair = fair.filter(call_id__gt=pause.last_call_pk)
-    done = fair[:MOST_COUNTED].count()
-    if not version or not (certificate := version.certificate):
+    reviews = fair_reviews()
+    done, certificate = reviews.count.labels, version.certificate if version else None
+    is_since_pause = not pause or (version and version.after_pause == pause.pk)
+    if not certificate or certificate.certified or not is_since_pause:
         flawless = math.log(1 - CONFIDENCE) / math.log(Installation.load().precision)
-        return Outlook(done, max(0, math.ceil(flawless) - done), estimated=False)
-    if certificate.reviews_needed is None:
-        return Outlook(done, None, estimated=True)
-    since = fair.filter(decided_at__gt=version.started_at)[:MOST_COUNTED].count()
-    return Outlook(done, max(0, certificate.reviews_needed - since), estimated=True)
+        return Outlook(done, max(0, math.ceil(flawless) - done), False, reviews.advice)
+    needed = certificate.reviews_needed
+    remaining = None if needed is None else max(0, certificate.fair_labels + needed - done)
+    return Outlook(done, remaining, True, reviews.advice)

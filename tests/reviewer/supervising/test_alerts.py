@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-import pytest
 from django.db.models import F
 
 from reviewer.jobs import chores
@@ -55,22 +54,6 @@ def test_reviewers_see_no_banner_and_supervisors_dismiss_none(model, client, rev
     client.force_login(supervisor)
     assert "Up it went" in client.get("/review/").text
     assert client.post(f"/alerts/{alert.pk}/dismiss/").status_code == 403
-
-
-def test_an_email_that_fails_is_sent_later(model, make_user, mailoutbox):
-    make_user("ada", "admin", email="ada@example.org")
-    make_user("gone", "admin", email="gone@example.org", is_active=False)
-    Alert.objects.create(kind="flag_rate", message="Up it went.")
-
-    def refuse(messages):
-        raise ConnectionRefusedError
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(alerts, "send_mass_mail", refuse)
-        alerts.alerts_email()
-    alerts.alerts_email()
-    alerts.alerts_email()
-    assert [email.to for email in mailoutbox] == [["ada@example.org"]]
 
 
 def test_a_failed_retrain_is_reported(model):

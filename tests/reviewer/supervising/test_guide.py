@@ -1,8 +1,8 @@
 import pytest
 
 from reviewer.models import Access, Field, Item
-from tests.reviewer.factories import make_call, queue, store
-from tests.reviewer.supervising.helpers import activate_model, review
+from tests.reviewer.factories import make_call, store
+from tests.reviewer.supervising.helpers import activate_model
 
 DRAFT = {
     "form-TOTAL_FORMS": "1",
@@ -56,15 +56,6 @@ def test_saving_defines_them_and_starts_the_scoring(first_calls, admin_client):
 def test_a_bad_draft_saves_nothing(first_calls, admin_client, change, cause):
     assert cause in admin_client.post("/setup/", DRAFT | change | {"save": ""}).text
     assert not Field.objects.exists()
-
-
-def test_it_counts_down_the_reviews(form, admin_client, reviewer):
-    items = queue(*(make_call(f"c{n}") for n in range(5)))
-    review(items[:2], reviewer)
-    assert "At least 297 more" in admin_client.get("/setup/").text
-    activate_model(certified=False, reviews_needed=400)
-    review(items[2:], reviewer)
-    assert "About 397 more" in admin_client.get("/setup/").text
 
 
 def test_it_is_for_admins(db, boss):

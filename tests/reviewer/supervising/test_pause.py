@@ -69,6 +69,22 @@ def test_only_a_certificate_from_later_calls_lifts_the_pause(form, model, review
     assert statuses(arrive()) == ["needs_review"]
 
 
+def test_a_lifted_pause_stays_lifted_when_a_retrain_certifies_nothing(model, reviewer, make_user, mailoutbox):
+    make_user("ada", "admin", email="ada@example.org")
+    audit(6, reviewer, "XY1234")
+    activate_model()
+    chores.monitor()
+    waiting = arrive(6, audit=True)
+    activate_model(certified=False)
+    chores.monitor()
+    assert approval.describe_state().name == "Not certified"
+    assert (len(mailoutbox), Alert.objects.filter(resolved_at=None).count()) == (1, 0)
+
+    review(waiting, reviewer, "XY1234")  # the model that lifted it still answers for its approvals
+    chores.monitor()
+    assert (Pause.objects.count(), len(mailoutbox)) == (2, 2)
+
+
 def test_corrections_of_auto_approved_values_are_no_fair_evidence(model, reviewer):
     review(arrive(10), reviewer, "XY1234")
     chores.monitor()
