@@ -189,7 +189,7 @@ def asr_report(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
 ) -> None:
     """Word error rate and meaning preserved, from reference transcripts or gold values."""
-    from autoreview.extras.recognition import judges, printing, report
+    from autoreview.extras.recognition import judges, measuring, printing, report
 
     with _reporting() as source:
         form = load_forms(fields) if fields else None
@@ -201,9 +201,10 @@ def asr_report(
             for path in calls
             for call in source.read([path], form)
         )
-        if not (samples := report.samples_of(heard, form)):
+        if not (samples := measuring.samples_of(heard, form)):
             raise InputError("nothing to measure: give turns with a reference, or gold values and --fields")
-        found = report.make_report(samples, make_judge([sample.effect for sample in samples]))
+        trained = make_judge([sample.effect for sample in samples])
+        found = report.make_report(measuring.measures_of(samples, trained), trained.name)
         if as_json:
             print(json.dumps(found.to_json()))
         else:

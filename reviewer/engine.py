@@ -21,6 +21,7 @@ from autoreview.kinds.values import normalize, same
 from autoreview.link.triggers import first_questions
 from autoreview.schema.calls import Call, Turn, Word
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
+from autoreview.schema.measures import Measure
 from autoreview.schema.outlines import FairCount, Outline
 from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
@@ -159,12 +160,20 @@ def heard_words(turn: Turn, doubts: Sequence[float] | None) -> Iterable[tuple[Wo
     return zip(word_details(turn), doubts or Utterance.of([turn], 0).plain_doubts(), strict=False)
 
 
-def recognition_report(calls: Iterable[Call], forms: Forms) -> "Report":
-    from autoreview.extras.recognition.report import make_report, samples_of
+def recognition_measures(calls: Iterable[Call], forms: Forms) -> list[Measure]:
+    """By a judge that learns from no report, so that a call counts the same in every one."""
+    from autoreview.extras.recognition.measuring import measures_of, samples_of
     from autoreview.extras.recognition.significance import train_judge
 
-    samples = samples_of(calls, forms)
-    return make_report(samples, train_judge([sample.effect for sample in samples]))
+    return measures_of(samples_of(calls, forms), train_judge())
+
+
+def recognition_report(measures: Sequence[Measure], others: Sequence[Measure]) -> "Report":
+    """`others` add to the confusions and the phrases, and to no rate."""
+    from autoreview.extras.recognition.report import make_report
+    from autoreview.extras.recognition.significance import train_judge
+
+    return make_report(measures, train_judge().name, others)
 
 
 # Watching a model at work

@@ -18,6 +18,7 @@ from autoreview.kinds.values import normalize
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import FieldDefinition, KindName, Locale
+from autoreview.spoken.words import NUMBER_WORDS
 
 MOSTLY = 0.8  # live values are sometimes wrong, so a kind need not fit them all
 MAX_TRIGGERS = 3
@@ -60,6 +61,8 @@ SHORT_FORMS = {
 # Alone, these would also match "my name is" or "the patient's name".
 VAGUE_WORDS = frozenset(["name", "number", "date", "id", "code"])
 YES_OR_NO_OPENERS = frozenset(["is", "are", "does", "do", "has", "was", "will"])
+# "Is there a reference number?" asks for the number.
+ASKING_FOR_ONE = re.compile(r"(is there|was there|do you have|will there be) (a|an|the|any)\b")
 
 Words = tuple[str, ...]
 
@@ -258,7 +261,7 @@ def _is_of_kind(value: str, kind: KindName, locale: Locale) -> bool:
 
 def _from_questions(questions: Sequence[_Question], call_count: int) -> dict[str, FieldDefinition]:
     calls: dict[Words, set[int]] = {}
-    kinds: dict[Words, KindName] = {}
+    kinds: dict[Words, Counter[KindName]] = {}
     triggers: dict[Words, set[str]] = {}
     for question in questions:
         sentences = [part for part in re.split(r"[.!,;]|(?<=\?)", question.text) if part.endswith("?")]
@@ -266,12 +269,25 @@ def _from_questions(questions: Sequence[_Question], call_count: int) -> dict[str
             calls.setdefault(topic, set()).add(question.call)
             yours = ("your", *topic)
             triggers.setdefault(topic, set()).add(" ".join(yours if yours in _phrases(words) else topic))
-            kinds[topic] = "boolean" if words[0] in YES_OR_NO_OPENERS else _kind_by_words(words) or "text"
+            kinds.setdefault(topic, Counter())[_kind_asked_for(words, question.reply)] += 1
     return {
-        "_".join(topic): FieldDefinition(kind=kinds[topic], triggers=(min(triggers[topic], key=len),))
+        "_".join(topic): FieldDefinition(
+            kind=kinds[topic].most_common(1)[0][0], triggers=(min(triggers[topic], key=len),)
+        )
         for topic, asked_in in calls.items()
         if len(asked_in) >= call_count / 5
     }
+
+
+def _kind_asked_for(words: Words, reply: str) -> KindName:
+    """A question that could be answered yes or no may still be a polite way to ask for a value."""
+    named = _kind_by_words(words)
+    if words[0] not in YES_OR_NO_OPENERS:
+        return named or "text"
+    gives_figures = any(word.isdigit() or word in NUMBER_WORDS for word in _words(reply))
+    is_an_amount = named in ("money", "percent")  # "Is there a copay?" may be all that the bot wants to know
+    wants_value = gives_figures or (ASKING_FOR_ONE.match(" ".join(words)) and not is_an_amount)
+    return named if named and wants_value else "boolean"
 
 
 def _topic(words: Words) -> Words:

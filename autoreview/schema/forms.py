@@ -8,7 +8,15 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import BaseModel, Field, StringConstraints, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from autoreview.schema import patterns
 from autoreview.schema.calls import (
@@ -21,7 +29,7 @@ from autoreview.schema.calls import (
     Id,
     check_storable,
 )
-from autoreview.schema.errors import InputError, describe
+from autoreview.schema.errors import InputError, Mistake, describe
 from autoreview.schema.rules import MAX_RULE_CHARS, ParsedRule, parse_rule
 
 T = TypeVar("T")
@@ -41,7 +49,24 @@ KindName = Literal[
     "address",
 ]
 Locale = Literal["en-US", "en-GB"]
-Phrase = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\w", max_length=200)]
+
+
+def _holding(pattern: str, wanted: str) -> AfterValidator:
+    """pydantic's own check would quote the pattern to the user."""
+
+    def check(text: str) -> str:
+        if not re.search(pattern, text):
+            raise ValueError(wanted)
+        return text
+
+    return AfterValidator(check)
+
+
+Phrase = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=200),
+    _holding(r"\w", "it needs at least one letter or digit"),
+]
 Precision = Annotated[float, Field(ge=0.5, lt=1)]
 
 DEFAULT_FORM = "default"
@@ -55,7 +80,9 @@ MAX_RULES = 200
 MAX_ROWS = 200  # of one group in one call
 NAME_PATTERN = r"^\w[\w \-]*$"
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, pattern=NAME_PATTERN, max_length=MAX_NAME_CHARS)
+    str,
+    StringConstraints(strip_whitespace=True, max_length=MAX_NAME_CHARS),
+    _holding(NAME_PATTERN, "a name takes only letters, digits, spaces, hyphens and underscores"),
 ]
 TOO_MANY_FIELDS = f"at most {MAX_FIELDS:,} fields can be defined"
 _KEPT_FORMS = 64
@@ -99,9 +126,17 @@ class FieldDefinition(BaseModel, frozen=True, extra="forbid"):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.kind == "choice" and not self.choices:
-            raise ValueError("a choice field needs choices")
+            raise Mistake(
+                "a choice field needs choices",
+                plainly="This kind needs choices, one per line.",
+                about="choices",
+            )
         if self.precision is not None and not self.critical:
-            raise ValueError("only a critical field has its own precision; add critical = true")
+            raise Mistake(
+                "only a critical field has its own precision; add critical = true",
+                plainly="Only a critical field has its own target. Tick Critical, or leave this empty.",
+                about="precision",
+            )
         return self
 
     def reads_like(self, other: "FieldDefinition") -> bool:
@@ -146,14 +181,19 @@ class Form(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
         filled = set(map(self.group_of, self.fields)) if self.groups else set()
         for group in self.groups:
             if group not in filled:
-                raise ValueError(f'groups.{group}: it has no field; define one as [fields."{group}.NAME"]')
+                raise Mistake(
+                    f'groups.{group}: it has no field; define one as [fields."{group}.NAME"]',
+                    plainly=f"The group {group} needs a field whose name begins with “{group}.”.",
+                )
             if (key := self.key_of(group)) and key not in self.fields:
-                raise ValueError(f'groups.{group}: its key is not defined; add [fields."{key}"]')
+                raise Mistake(
+                    f'groups.{group}: its key is not defined; add [fields."{key}"]',
+                    plainly=f"The group {group} needs a field called {key}, to name its rows.",
+                )
         for field in self.fields if self.groups else ():
             if (found := IN_A_ROW.fullmatch(field)) and found[1] in self.groups:
-                raise ValueError(
-                    f"fields.{field}: a group's field has no row number; write {found[1]}.{found[3]}"
-                )
+                cause = f"a group's field has no row number; write {found[1]}.{found[3]}"
+                raise Mistake(f"fields.{field}: {cause}", plainly=f"{field} cannot be a name: {cause}.")
         self.parsed_rules  # noqa: B018
         return self
 

@@ -33,7 +33,7 @@ def matches(pattern: str, value: str) -> bool:
 def compiled(pattern: str) -> list[tuple[SchemaValidator, bool]]:
     """Tests, each with the outcome that a fitting value has. Raises `ValueError` for an unusable pattern."""
     if fault := _fault(pattern):
-        raise ValueError(f"not a regular expression ({fault})")
+        raise ValueError(f"this is not a regular expression ({fault})")
     tests, rest = [], pattern
     while rest.removeprefix("^").startswith(("(?=", "(?!")):
         rest = rest.removeprefix("^")

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.validators import RegexValidator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +17,7 @@ from django.urls import URLPattern, path
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import MAX_FIELDS_FILE_BYTES, MAX_NAME_CHARS, NAME_PATTERN, parse_form
 from reviewer.admin.site import BaseAdmin
-from reviewer.forms.inputs import precision_field
+from reviewer.forms.inputs import PLAIN_NAME, precision_field
 from reviewer.models import DEFAULT_FORM, Call, Field, FieldGroup, Form, FormRule, User
 from reviewer.services.intake import fields
 from reviewer.services.promise import approval
@@ -30,12 +31,15 @@ def warn_of_suspensions(request: HttpRequest) -> None:
 
 
 def _name_field(help_text: str) -> forms.CharField:
-    plain = RegexValidator(NAME_PATTERN, "Use letters, digits, spaces, hyphens and underscores.")
+    plain = RegexValidator(NAME_PATTERN, PLAIN_NAME)
     return forms.CharField(max_length=MAX_NAME_CHARS, validators=[plain], help_text=help_text)
 
 
 class PartForm(forms.ModelForm):
     """A field, group or rule. It is refused if its form would not hold together with it."""
+
+    class Meta:
+        error_messages = {NON_FIELD_ERRORS: {"unique_together": "This name already exists in the form."}}
 
     def clean_form(self) -> Form:
         return cast(Form, self.cleaned_data["form"] or Form.objects.get(pk=DEFAULT_FORM))
@@ -81,7 +85,7 @@ class PartAdmin(BaseAdmin):
 class FieldForm(PartForm):
     precision = precision_field(required=False, help_text="A critical field's own target.")
 
-    class Meta:
+    class Meta(PartForm.Meta):
         widgets = {"label": forms.TextInput, "pattern": forms.TextInput, "help": forms.Textarea({"rows": 3})}
 
 
@@ -138,6 +142,8 @@ class FieldAdmin(PartAdmin):
                 loaded = fields.fields_load(
                     definitions, replace=form.cleaned_data["replace"], user=cast(User, request.user)
                 )
+            except fields.Differs as error:
+                form.add_error("file", f"{error} To take the file's, tick the box and choose it again.")
             except InputError as error:
                 form.add_error("file", str(error))
             else:
@@ -163,7 +169,7 @@ class GroupAdmin(PartAdmin):
 
 
 class RuleForm(PartForm):
-    class Meta:
+    class Meta(PartForm.Meta):
         widgets = {"expression": forms.TextInput({"size": 80})}
 
 
@@ -176,6 +182,9 @@ class RuleAdmin(PartAdmin):
 
 class NamingForm(forms.ModelForm):
     name = _name_field("As calls give it in metadata.form. Then add its fields.")
+
+    class Meta:
+        error_messages = {"name": {"unique": "A form has this name already."}}
 
 
 @admin.register(Form)

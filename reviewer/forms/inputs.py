@@ -8,9 +8,16 @@ from django import forms
 from django.contrib.postgres.forms import SimpleArrayField
 from django.db.models import QuerySet
 
+PLAIN_NAME = "Use letters, digits, spaces, hyphens and underscores for the name."
+
 
 class PercentField(forms.DecimalField):
     """Shows and takes 99.5; holds 0.995."""
+
+    def __init__(self, *, min_value: Decimal | int, max_value: Decimal | int, **options: Any) -> None:
+        wanted = f"Give a percentage from {min_value} to {max_value}."
+        options["error_messages"] = dict.fromkeys(["invalid", "min_value", "max_value"], wanted)
+        super().__init__(min_value=min_value, max_value=max_value, **options)
 
     def prepare_value(self, value: Any) -> Any:
         return f"{value * 100:g}" if isinstance(value, float) else value
@@ -39,7 +46,8 @@ class LinesField(SimpleArrayField):
 
     def __init__(self, help_text: str = "", rows: int = 3, **options: Any) -> None:
         super().__init__(
-            forms.CharField(max_length=200),
+            forms.CharField(max_length=200, error_messages={"max_length": "it has over 200 characters."}),
+            error_messages={"item_invalid": "Entry %(nth)s cannot be used:"},
             delimiter="\n",
             required=False,
             widget=forms.Textarea({"rows": rows}),

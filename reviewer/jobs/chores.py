@@ -14,7 +14,7 @@ from reviewer.services.enqueuing import Job, enqueue, is_waiting
 from reviewer.services.promise import audits, probation
 from reviewer.services.retention import expiry
 from reviewer.services.scoring import auto_retrain, claims, hearings, listening, training
-from reviewer.services.supervision import alerts
+from reviewer.services.supervision import alerts, measuring, recognition
 
 
 def sweep_scoring() -> None:
@@ -32,6 +32,12 @@ def sweep_listening() -> None:
     hearings.holds_release()
     if not is_waiting(Job.LISTEN) and listening.hearings_due().exists():
         enqueue(Job.LISTEN)
+
+
+def sweep_measuring() -> None:
+    recognition.recognition_prepare()
+    if not is_waiting(Job.MEASURE) and measuring.measurements_due().exists():
+        enqueue(Job.MEASURE)
 
 
 def sweep_deliveries() -> None:
@@ -59,6 +65,7 @@ def monitor() -> None:
 CHORES: tuple[Callable[[], object], ...] = (
     sweep_scoring,
     sweep_listening,
+    sweep_measuring,
     sweep_deliveries,
     monitor,
     tallies.tallies_refresh,

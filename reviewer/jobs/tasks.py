@@ -11,6 +11,7 @@ from reviewer.services.delivery import webhooks
 from reviewer.services.enqueuing import Job, enqueue
 from reviewer.services.intake import recordings
 from reviewer.services.scoring import claims, listening, scorer, training
+from reviewer.services.supervision import measuring
 
 TURN_S = 2  # then a job goes to the back of its queue, so that no kind starves another
 
@@ -23,6 +24,10 @@ def score() -> None:
         faulthandler.cancel_dump_traceback_later()
     if scored and claims.calls_due().exists():
         enqueue(Job.SCORE)
+
+
+def measure() -> None:
+    _take_turn(measuring.measure_next, Job.MEASURE)
 
 
 def retrain(version_pk: int) -> None:

@@ -8,6 +8,7 @@ from reviewer.models.installation import Installation
 from reviewer.models.items import OPEN, SETTLED, Item, Reason, Source, Status, StoredVerdict
 from reviewer.models.language import LlmReply, LlmSpending, Outage
 from reviewer.models.logs import Access, Action, Decision, DecisionText
+from reviewer.models.measurements import Measurement
 from reviewer.models.outbox import Delivery, DeliveryAttempt, FeedEntry, Webhook
 from reviewer.models.probation import Probation
 from reviewer.models.recordings import LooseRecording, RecordingCopy, RecordingHost
@@ -46,6 +47,7 @@ __all__ = [
     "LlmReply",
     "LlmSpending",
     "LooseRecording",
+    "Measurement",
     "Mode",
     "ModelFile",
     "ModelVersion",

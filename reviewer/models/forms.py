@@ -5,14 +5,14 @@ from typing import Any, get_args
 
 import pydantic
 from django.contrib.postgres.fields import ArrayField
-from django.core.exceptions import ValidationError
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Case, Value, When
 from django.db.models.functions import Concat
 
 from autoreview.schema.calls import MAX_ID_CHARS
-from autoreview.schema.errors import describe
+from autoreview.schema.errors import explain
 from autoreview.schema.forms import DEFAULT_FORM, FieldDefinition, KindName, field_id
 
 PRECISION_RANGE = [MinValueValidator(0.5), MaxValueValidator(0.9999)]
@@ -77,6 +77,14 @@ def _phrases(help_text: str) -> Any:
     return ArrayField(models.CharField(max_length=200), default=list, blank=True, help_text=help_text)
 
 
+def checked_definition(**members: Any) -> FieldDefinition:
+    """Raises Django's `ValidationError`, with each problem under the input that it is about."""
+    try:
+        return FieldDefinition(**members)
+    except pydantic.ValidationError as error:
+        raise ValidationError({about or NON_FIELD_ERRORS: text for about, text in explain(error)}) from None
+
+
 class Field(models.Model):
     """A field's definition. After saving or deleting one, call `services.intake.fields.fields_changed`."""
 
@@ -124,7 +132,5 @@ class Field(models.Model):
         super().validate_constraints(set(exclude or ()) - {"form"})
 
     def clean(self) -> None:
-        try:
-            self.definition  # noqa: B018
-        except pydantic.ValidationError as error:
-            raise ValidationError(describe(error)) from None
+        if self.kind:  # or the form has already asked for it
+            checked_definition(**{name: getattr(self, name) for name in FieldDefinition.model_fields})

@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from django.contrib.postgres.expressions import ArraySubquery
+from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import OuterRef
@@ -72,6 +73,8 @@ class Installation(models.Model):
         help_text="Erase calls for good this long after they arrive, unless they still await review or "
         "delivery. Leave empty to keep them.",
     )
+    # The ids of fields that the bot sends, whose drafts an admin has unticked in the guide.
+    declined_drafts = ArrayField(models.TextField(), default=list, editable=False)
 
     class Meta:
         verbose_name = verbose_name_plural = "settings"

@@ -31,7 +31,7 @@ class RecordingHost(models.Model):
     header = models.CharField(
         max_length=100,
         default="Authorization",
-        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z")],
+        validators=[RegexValidator(r"\A[A-Za-z0-9_-]+\Z", "Give only the header's name, such as X-API-Key.")],
         help_text="The header that carries the key.",
     )
     key = models.TextField(

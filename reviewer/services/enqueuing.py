@@ -16,6 +16,7 @@ class Job(Enum):
     """Its queue, and its function in `jobs.tasks`. That is named and not imported: it calls the services."""
 
     SCORE = "score", "score"
+    MEASURE = "score", "measure"
     RETRAIN = "train", "retrain"
     LISTEN = "listen", "listen"
     DELIVER = "deliver", "deliver"

@@ -1,9 +1,7 @@
 """The supervisors' dashboard, and the quality report that it exports."""
 
-from pathlib import Path
 from typing import Any
 
-from django.contrib.staticfiles import finders
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -11,6 +9,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_GET
 
 from reviewer.display import dashboard_plots
+from reviewer.display.report_styles import report_styles
 from reviewer.forms.periods import PeriodForm
 from reviewer.models import Access, Role
 from reviewer.services.access import access_log, listed
@@ -19,7 +18,6 @@ from reviewer.services.promise import approval
 from reviewer.views.roles import Request, requires
 
 MOST_ROWS = 25  # on the screen; the report has them all
-REPORT_STYLES = ("reviewer/base.css", "reviewer/supervising.css")
 
 
 def chosen_period(request: Request) -> tuple[PeriodForm, dict[str, Any]]:
@@ -62,8 +60,7 @@ def quality_report(request: Request) -> HttpResponse:
     if context["form"].errors:
         return dashboard(request)  # type: ignore[return-value]
     figures = context["figures"]
-    styles = "".join(Path(str(finders.find(name))).read_text(encoding="utf-8") for name in REPORT_STYLES)
-    response = render(request, "reviewer/supervising/report.html", context | {"styles": styles})
+    response = render(request, "reviewer/supervising/report.html", context | {"styles": report_styles()})
     name = slugify(f"quality-report {figures.client} {figures.start} {figures.end}")
     response["Content-Disposition"] = str(content_disposition_header(True, f"{name}.html"))
     detail = listed({"client": figures.client, "start": figures.start, "end": figures.end})

@@ -1,6 +1,7 @@
 """The page that takes a new installation's admin from the first calls to the first certificate."""
 
 from itertools import islice
+from typing import cast
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -9,9 +10,9 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_http_methods
 
 from autoreview.schema.errors import InputError
-from autoreview.schema.forms import DEFAULT_FORM, OneOrMoreForms, field_id
+from autoreview.schema.forms import OneOrMoreForms
 from reviewer import engine
-from reviewer.forms.drafts import MAX_DRAFTS, DraftForm, Drafts
+from reviewer.forms.drafts import MAX_DRAFTS, DraftForm, Drafts, DraftSet
 from reviewer.models import Access, Call, Field, Installation, Role
 from reviewer.services.access import access_log
 from reviewer.services.intake import fields
@@ -25,18 +26,17 @@ from reviewer.views.roles import Request, requires
 def setup(request: Request) -> HttpResponse:
     if "ready" in request.POST or "ready" in request.GET:
         return _ready_form(request)
-    current, calls = Installation.load().forms(), guide.sample_calls()
+    installation = Installation.load()
+    current, calls = installation.forms(), guide.sample_calls()
     by_form = drafts.calls_by_form(calls, current)
     if request.method == "GET":
         chosen = list(islice(drafts.drafts(by_form, current), MAX_DRAFTS))
-        # Without values from the bot, the drafts are all of its questions, and few will be wanted.
-        ticked = {"use": any(call.fields for call in calls)}
-        formset = Drafts(initial=[ticked | DraftForm.initial_for(draft) for draft in chosen])
+        formset = Drafts(initial=[DraftForm.initial_for(one, installation.declined_drafts) for one in chosen])
     else:
-        formset = Drafts(request.POST)
-        chosen = [
-            row["draft"] for row in (formset.cleaned_data if formset.is_valid() else []) if "draft" in row
-        ]
+        formset = cast(DraftSet, Drafts(request.POST))
+        if not formset.is_valid():
+            messages.error(request, "Nothing was saved. Mend what is marked below.")
+        chosen = formset.chosen
     try:
         drafted = drafts.with_drafts(chosen, current)
     except InputError as error:
@@ -44,6 +44,7 @@ def setup(request: Request) -> HttpResponse:
         drafted = current
     else:
         if "save" in request.POST and formset.is_valid():
+            drafts.drafts_decline(cast(DraftSet, formset).declined)
             touched = [form for form in drafted if any(draft.form == form.name for draft in chosen)]
             return _save(
                 request, touched, "One of these fields has been defined meanwhile, so nothing was saved."
@@ -52,11 +53,11 @@ def setup(request: Request) -> HttpResponse:
     if calls:
         pks = Call.objects.filter(external_id__in=[call.id for call in calls]).values_list("pk", flat=True)
         access_log(Access.Kind.VIEW, user=request.user, via="set-up", call_pks=pks, count=len(calls))
-    ids = [field_id(form["form"].value() or DEFAULT_FORM, form["name"].value()) for form in formset]
     context = {
         "has_calls": bool(calls),
         "formset": formset,
-        "drafts": [(form, previews.get(id)) for form, id in zip(formset, ids, strict=True)],
+        "drafts": [(form, previews.get(form.field_id)) for form in formset],
+        "has_ticked": any(form["use"].value() for form in formset),
         "defined": [(field, previews.get(field.field_id)) for field in Field.objects.order_by("form", "pk")],
         "ready": [
             (engine.ready_form(name), title, name in current.by_name)

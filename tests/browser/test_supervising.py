@@ -45,6 +45,7 @@ def test_the_dashboard_filters_and_exports(model, open_page, supervisor, assert_
     download.value.save_as(report := Path(tmp_path, download.value.suggested_filename))
     page.goto(report.as_uri())
     expect(page.get_by_role("heading", level=1)).to_have_text("Birch")
+    assert page.evaluate("document.fonts.load('1em Inter').then(faces => faces.length)") == 1
     assert_accessible(page)
 
 
@@ -84,6 +85,24 @@ def test_a_pause_is_shown_and_other_alerts_are_dismissed(model, open_page, admin
     shows(page, "Approval is paused")
 
 
+def test_a_pause_on_a_phone_leads_to_its_recovery(model, open_page, admin_user, assert_accessible):
+    (item, *_) = audited = arrive(6, audit=True)
+    review(audited, admin_user, "XY1234")
+    store(make_call("new", {"a_rather_long_name_that_the_bot_sends_for_a_field": "12"}))
+    ModelVersion.objects.create(state="failed", precision=0.99, finished_at=model.finished_at)
+    chores.monitor()
+    page = open_page(admin_user, "/import/", viewport={"width": 375, "height": 700})
+    assert page.get_by_role("button", name="Dismiss").bounding_box()["height"] < 40
+    for path in ("/import/", f"/calls/{item.call_id}/", "/admin/reviewer/field/load/", "/setup/"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375, path
+    page.get_by_role("link", name="How to recover").click()
+    expect(page.get_by_role("heading", name="How to recover from the pause")).to_be_in_viewport()
+    assert_accessible(page)
+    page.get_by_role("link", name="the guide").click()
+    shows(page, "Only calls that arrived after the pause count.")
+
+
 def test_following_a_retrain_and_rolling_back(model, open_page, admin_user, assert_accessible):
     review(arrive(value=DOUBTFUL), admin_user)
     page = open_page(admin_user, "/admin/reviewer/modelversion/")
@@ -118,6 +137,20 @@ def test_the_guide_from_first_calls_to_a_defined_field(open_page, admin_user, as
     shows(page, "added group_number")
     shows(page, "At least 299 more")
     assert Field.objects.get().triggers == ["policy number", "group number"]
+
+
+def test_renaming_a_draft_of_a_question(open_page, admin_user, assert_accessible):
+    store(make_call("a", {}))
+    page = open_page(admin_user, "/setup/")
+    page.get_by_label("Use this field").check()
+    page.get_by_label("Name in results").fill("group_id")
+    page.get_by_label("Triggers").fill("?")
+    press(page, "Save the ticked fields")
+    shows(page, "it needs at least one letter or digit")
+    assert_accessible(page)
+    page.get_by_label("Triggers").fill("group number")
+    press(page, "Save the ticked fields")
+    shows(page, "added group_id")
 
 
 def test_fields_settings_and_users_in_the_admin_site(open_page, admin_user, assert_accessible):

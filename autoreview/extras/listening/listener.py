@@ -26,8 +26,8 @@ _MARGIN_S = 0.2  # recognisers cut their words short
 _STRETCHES = (10, 11)  # in tenths: heard again more slowly, the model makes other slips
 _FILES = ["config.json", "model.safetensors", "tokenizer.json"]
 _NOT_INSTALLED = (
-    "Listening needs the audio extra. `./run` installs it for any command given --with audio; "
-    "or run `pip install '.[audio]'`."
+    "Listening needs the audio extra, which is not installed. Add it with pip install '.[audio]', "
+    "or with any ./run command given --with audio."
 )
 
 

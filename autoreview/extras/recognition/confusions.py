@@ -8,6 +8,7 @@ from itertools import groupby
 from rapidfuzz.distance import Levenshtein
 
 from autoreview.extras.recognition.meaning import LIGHT, Effect, is_substantial
+from autoreview.schema.measures import Measure
 from autoreview.transcript.comparison import Change, keys
 
 MOST_CONFUSIONS = 20
@@ -24,16 +25,15 @@ class Confusion:
     count: int
 
 
-def costliest(judged: Sequence[tuple[Effect, bool]]) -> list[Confusion]:
-    """Each effect comes with whether its meaning was preserved."""
-    counts: Counter[tuple[str, str]] = Counter()
-    costs: Counter[tuple[str, str]] = Counter()
-    for effect, is_preserved in judged:
-        pairs = {pair for change in effect.comparison.changes for pair in _pairs(change)}
-        counts.update(pairs)
-        costs.update(() if is_preserved else pairs)
+def costliest(measures: Sequence[Measure]) -> list[Confusion]:
+    counts = Counter(pair for measure in measures for pair in measure.confusions)
+    costs = Counter(pair for measure in measures if not measure.is_preserved for pair in measure.confusions)
     ranked = sorted(costs, key=lambda pair: (-costs[pair], pair))[:MOST_CONFUSIONS]
     return [Confusion(*pair, costs[pair], counts[pair]) for pair in ranked]
+
+
+def confused_pairs(effect: Effect) -> tuple[tuple[str, str], ...]:
+    return tuple(dict.fromkeys(pair for change in effect.comparison.changes for pair in _pairs(change)))
 
 
 def _pairs(change: Change) -> Iterator[tuple[str, str]]:
@@ -56,19 +56,19 @@ def _shown(text: str) -> str:
     return text.upper() if len(text) == 1 else text.lower()
 
 
-def phrases(effects: Sequence[tuple[str, Effect]]) -> list[str]:
-    """Words misheard in several calls, the commonest first. Each effect comes with its call's id."""
+def phrases(measures: Sequence[Measure]) -> list[str]:
+    """Words misheard in several calls, the commonest first."""
     calls: defaultdict[str, set[str]] = defaultdict(set)
     written: dict[str, str] = {}
-    for call, effect in effects:
-        for phrase in _misheard(effect):
-            calls[phrase.lower()].add(call)
+    for measure in measures:
+        for phrase in measure.misheard:
+            calls[phrase.lower()].add(measure.call)
             written.setdefault(phrase.lower(), phrase)
     ranked = sorted(calls, key=lambda phrase: (-len(calls[phrase]), phrase))
     return [written[phrase] for phrase in ranked if len(calls[phrase]) >= _FEWEST_CALLS][:MOST_PHRASES]
 
 
-def _misheard(effect: Effect) -> Iterator[str]:
+def misheard_phrases(effect: Effect) -> Iterator[str]:
     reference = effect.comparison.reference
     for change in effect.comparison.changes:
         lacking = set(filter(is_substantial, keys(change.said_units))) - {"point", *keys(change.heard_units)}

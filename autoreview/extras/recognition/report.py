@@ -1,40 +1,21 @@
 """Word error rate beside meaning preserved, by field, payer and recogniser."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from autoreview.extras.recognition.confusions import Confusion, costliest, phrases
-from autoreview.extras.recognition.meaning import Effect
-from autoreview.extras.recognition.significance import SIGNIFICANT, Judge
-from autoreview.link.gathering import gather
-from autoreview.schema.calls import Call
-from autoreview.schema.forms import Forms, OneOrMoreForms
-from autoreview.training.references import transcribed
-from autoreview.transcript.comparison import compare
-from autoreview.transcript.utterances import question_before
+from autoreview.schema.measures import Measure
 from autoreview.verify.drift import Share, interval
 
 _DRAWS = 1_000
 _FEWEST_CALLS = 10  # resampling fewer says nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
-    """One utterance with a reference, and the groups that it counts in."""
-
-    call: str
-    fields: tuple[str, ...]
-    payer: str
-    recognizer: str
-    is_pseudo: bool
-    effect: Effect
-
-
-Judged = Sequence[tuple[Sample, bool]]  # true: its meaning is preserved
+Measures = Sequence[Measure]
 
 
 @dataclass(frozen=True)
@@ -46,13 +27,13 @@ class Figures:
     errors: int
 
     @classmethod
-    def of(cls, judged: Judged) -> Self:
+    def of(cls, measures: Measures) -> Self:
         return cls(
-            len(judged),
-            sum(sample.is_pseudo for sample, _ in judged),
-            sum(is_preserved for _, is_preserved in judged),
-            sum(len(sample.effect.comparison.said) for sample, _ in judged),
-            sum(sample.effect.comparison.errors for sample, _ in judged),
+            len(measures),
+            sum(measure.is_pseudo for measure in measures),
+            sum(measure.is_preserved for measure in measures),
+            sum(measure.words for measure in measures),
+            sum(measure.errors for measure in measures),
         )
 
     @property
@@ -136,56 +117,35 @@ class Report:
         }
 
 
-def samples_of(calls: Iterable[Call], form: OneOrMoreForms | None) -> list[Sample]:
-    """Without field definitions, only turns with a reference count. A call counts once for a recogniser."""
-    forms = Forms.of(form) if form else None
-    found: dict[tuple[str, str], list[Sample]] = {}
-    for call in calls:
-        payer, recognizer = call.tag("payer"), call.tag("recognizer")
-        found[call.id, recognizer] = [
-            Sample(
-                call.id,
-                each.fields,
-                payer,
-                recognizer,
-                each.is_pseudo,
-                Effect(compare(each.reference, each.hypothesis), question_before(call.turns, each.turns[0])),
-            )
-            for each in transcribed(call, gather(call, forms.for_call(call)) if forms else [])
-        ]
-    return [sample for samples in found.values() for sample in samples]
-
-
-def make_report(samples: Sequence[Sample], judge: Judge) -> Report:
-    chances = judge.probabilities([sample.effect for sample in samples])
-    judged = [(sample, chance <= SIGNIFICANT) for sample, chance in zip(samples, chances, strict=True)]
+def make_report(measures: Measures, judge: str, others: Measures = ()) -> Report:
+    """`others` would bias the rates, so they add only to the confusions and the phrases."""
     groups = {
-        "field": _grouped(judged, lambda sample: sample.fields or [""]),
-        "payer": _grouped(judged, lambda sample: [sample.payer]),
-        "recognizer": _grouped(judged, lambda sample: [sample.recognizer]),
+        "field": _grouped(measures, lambda measure: measure.fields or [""]),
+        "payer": _grouped(measures, lambda measure: [measure.payer]),
+        "recognizer": _grouped(measures, lambda measure: [measure.recognizer]),
     }
     return Report(
-        judge.name,
-        Figures.of(judged),
+        judge,
+        Figures.of(measures),
         {by: {name: Figures.of(part) for name, part in parts.items()} for by, parts in groups.items()},
         list(_differences(groups["recognizer"])),
-        costliest([(sample.effect, is_preserved) for sample, is_preserved in judged]),
-        phrases([(sample.call, sample.effect) for sample in samples]),
+        costliest([*measures, *others]),
+        phrases([*measures, *others]),
     )
 
 
-def _grouped(judged: Judged, names: Callable[[Sample], Sequence[str]]) -> dict[str, Judged]:
+def _grouped(measures: Measures, names: Callable[[Measure], Sequence[str]]) -> dict[str, Measures]:
     """The largest group first."""
     groups = defaultdict(list)
-    for entry in judged:
-        for name in names(entry[0]):
-            groups[name].append(entry)
+    for measure in measures:
+        for name in names(measure):
+            groups[name].append(measure)
     return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
 
-def _differences(recognizers: dict[str, Judged]) -> Iterator[Difference]:
+def _differences(recognizers: dict[str, Measures]) -> Iterator[Difference]:
     """Whole calls are resampled. Where two recognisers heard the same calls, only those count, in pairs."""
-    named = {name: _by_call(judged) for name, judged in recognizers.items() if name}
+    named = {name: _by_call(measures) for name, measures in recognizers.items() if name}
     for name in list(named)[1:]:
         against, theirs = next(iter(named.items()))
         ours = named[name]
@@ -204,7 +164,7 @@ def _differences(recognizers: dict[str, Judged]) -> Iterator[Difference]:
         yield Difference(name, against, gaps[0], low, high, len(calls) if is_paired else 0)
 
 
-def _by_call(judged: Judged) -> dict[str, tuple[int, int]]:
+def _by_call(measures: Measures) -> dict[str, tuple[int, int]]:
     """Utterances preserved, and all utterances."""
-    calls = _grouped(judged, lambda sample: [sample.call])
-    return {call: (sum(is_preserved for _, is_preserved in part), len(part)) for call, part in calls.items()}
+    calls = _grouped(measures, lambda measure: [measure.call])
+    return {call: (sum(measure.is_preserved for measure in part), len(part)) for call, part in calls.items()}

@@ -7,7 +7,7 @@ from django.db import transaction
 from pydantic import ValidationError
 
 from autoreview.schema.calls import MAX_FIELDS
-from autoreview.schema.errors import InputError, describe
+from autoreview.schema.errors import InputError, explain
 from autoreview.schema.forms import FieldDefinition, Form, Forms, OneOrMoreForms
 from reviewer.models import DEFAULT_FORM, OPEN, SETTLED, Field, Installation, Item, User
 from reviewer.models import Form as StoredForm
@@ -144,7 +144,7 @@ def _checked_forms() -> Forms:
     try:
         return Installation.lock().forms()
     except ValidationError as error:
-        raise InputError(f"This would leave a mistake in {describe(error)}") from None
+        raise InputError(" ".join(sentence for _, sentence in explain(error))) from None
 
 
 def values_of(definitions: Iterable[Field]) -> tuple[int, int]:

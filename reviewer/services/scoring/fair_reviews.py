@@ -69,7 +69,7 @@ def _outlines(calls: QuerySet[Call], is_fair: Q) -> Iterator[Outline]:
     """Of the fair calls and their copies, with the values that `training.calls_with_gold` would give them."""
     talks = set(calls.filter(is_fair).values_list("talk", flat=True))
     rows = calls.filter(talk__in=talks).exclude(transcript__content__contains=REDACTED).annotate(fair=is_fair)
-    heads = {pk: rest for pk, *rest in rows.values_list("pk", "started_at", "fair", "talk")}
+    heads = {row[0]: row[1:] for row in rows.values_list("pk", "started_at", "fair", "talk")}
     labelled = Q(source__in=GOLD_SOURCES)
     counts = (
         _as_first_scored(Item.objects.defined().filter(call_id__in=heads), list(heads))

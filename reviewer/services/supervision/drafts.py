@@ -1,16 +1,18 @@
 """Drafts of the fields that the calls hold and the forms lack, for the set-up guide."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.db import transaction
 from pydantic import ValidationError
 
 from autoreview.schema.calls import Call
-from autoreview.schema.errors import InputError, describe
+from autoreview.schema.errors import InputError, explain
 from autoreview.schema.forms import IN_A_ROW, MAX_NAME_CHARS, NAME_PATTERN, FieldDefinition, Form, Forms
 from reviewer import engine
+from reviewer.models import Installation
 
 CallsByForm = dict[str, list[Call]]
 
@@ -22,6 +24,7 @@ class Draft:
     definition: FieldDefinition
     in_group: bool = False  # the one that its name begins with
     is_key: bool = False
+    is_sent: bool = True  # the bot sends values under this name; otherwise it is our guess, from a question
 
 
 def calls_by_form(calls: Iterable[Call], forms: Forms) -> CallsByForm:
@@ -62,7 +65,21 @@ def _drafts(calls: Sequence[Call], form: Form) -> Iterator[Draft]:
     for name, definition in engine.draft_fields(flat, form.locale).items():
         if name not in form.fields and (sent or not taken.intersection(definition.triggers)):
             label = engine.draft_label(name if name in grouped else name.replace(".", " "))
-            yield Draft(form.name, name, definition.model_copy(update={"label": label}), name in grouped)
+            yield Draft(
+                form.name,
+                name,
+                definition.model_copy(update={"label": label}),
+                name in grouped,
+                is_sent=bool(sent),
+            )
+
+
+@transaction.atomic
+def drafts_decline(field_ids: Collection[str]) -> None:
+    """They are still offered, but unticked."""
+    installation = Installation.lock()
+    installation.declined_drafts = sorted({*installation.declined_drafts, *field_ids})
+    installation.save(update_fields=["declined_drafts"])
 
 
 def _field_of(name: str) -> str:
@@ -85,4 +102,4 @@ def with_drafts(chosen: Iterable[Draft], forms: Forms) -> Forms:
     try:
         return Forms(map(Form.model_validate, contents.values()))
     except ValidationError as error:
-        raise InputError(describe(error)) from None
+        raise InputError(" ".join(sentence for _, sentence in explain(error))) from None

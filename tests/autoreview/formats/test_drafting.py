@@ -76,6 +76,23 @@ def test_without_values_the_usual_questions_become_fields():
     }
 
 
+@pytest.mark.parametrize(
+    ("question", "replies", "kind"),
+    [
+        ("Is there a reference number for this call?", ["It's my name and today's date."], "code"),
+        ("Do you have a fax number?", ["Yes, one moment."], "phone"),
+        ("Is there a copay?", ["Yes, twenty dollars.", "It's $40.", "No."], "money"),
+        ("Is there a copay?", ["Yes.", "No."], "boolean"),
+        ("Has the deductible been met?", ["Yes.", "Not yet.", "No, 200 is left."], "boolean"),
+        ("Is this the right phone number?", ["It is."], "boolean"),
+        ("Is there a waiting period?", ["Yes, 30 days."], "boolean"),
+    ],
+)
+def test_a_question_that_opens_like_a_yes_or_no_may_ask_for_a_value(question, replies, kind):
+    [draft] = draft_fields([call([question, reply]) for reply in replies]).values()
+    assert draft.kind == kind
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.text(max_size=40), max_size=6), st.text(min_size=1, max_size=10), st.text(max_size=20))
 def test_any_call_gives_a_valid_definition(dialogue, name, value):

@@ -36,11 +36,11 @@ def test_another_key_differs(claims):
     ("page", "data", "cause"),
     [
         ("formrule/add", {"expression": "claims.payed > 0"}, "did you mean claims.paid"),
-        ("fieldgroup/add", {"name": "lines"}, "it has no field"),
-        ("fieldgroup/{group}/change", {"name": "claims", "key": "day"}, "its key is not defined"),
+        ("fieldgroup/add", {"name": "lines"}, "needs a field whose name"),
+        ("fieldgroup/{group}/change", {"name": "claims", "key": "day"}, "a field called claims.day"),
         ("field/{paid}/change", {"kind": "date"}, "claims.paid is a date"),
         ("field/{paid}/delete", {"post": "yes"}, "there is no field claims.paid"),
-        ("field/{key}/delete", {"post": "yes"}, "its key is not defined"),
+        ("field/{key}/delete", {"post": "yes"}, "to name its rows"),
         ("form/add", {"name": "a:b"}, "Use letters"),
     ],
 )

@@ -10,6 +10,7 @@ from reviewer.services.delivery import exports
 from reviewer.services.retention import erasure
 from tests.reviewer.factories import PASSWORD, make_call, queue
 from tests.reviewer.outside import settle
+from tests.reviewer.supervising.test_recognition import measure_all
 
 LOG = "/admin/reviewer/access/"
 
@@ -123,6 +124,8 @@ def test_imports_and_the_recognition_report_name_their_calls(form, admin_client,
         admin_client.post("/import/", {"uploads": SimpleUploadedFile("a.json", content("a")), **button})
     (tmp_path / "b.json").write_bytes(content("b"))
     call_command("import_calls", tmp_path / "b.json")
+    admin_client.get("/recognition/")  # it shows nothing yet
+    measure_all()
     admin_client.get("/recognition/")
     assert entries(admin_client, q="a") == [("import", "ada"), ("export", "ada")]
     assert entries(admin_client, q="b") == [("import", "command"), ("export", "ada")]

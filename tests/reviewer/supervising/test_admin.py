@@ -115,6 +115,10 @@ def test_changing_how_a_field_is_read_says_that_its_approval_is_suspended(model,
         ({"pattern": "("}, "not a regular expression"),
         ({"kind": "choice"}, "needs choices"),
         ({"kind": ""}, "required"),
+        ({"triggers": "plan\n???"}, "“???” cannot be used: it needs at least one letter or digit."),
+        ({"triggers": "plan\n" + "x" * 201}, "Entry 2 cannot be used: it has over 200 characters."),
+        ({"precision": "99.9"}, "Tick Critical, or leave this empty."),
+        ({"precision": "0.99", "critical": "on"}, "Give a percentage from 50 to 99.99."),
     ],
 )
 def test_a_bad_definition_is_refused(db, admin_client, data, cause):

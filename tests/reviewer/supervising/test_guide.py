@@ -58,5 +58,52 @@ def test_a_bad_draft_saves_nothing(first_calls, admin_client, change, cause):
     assert not Field.objects.exists()
 
 
+def rows(*drafts):
+    """What the browser posts for these rows on Save."""
+    posted = {"form-TOTAL_FORMS": len(drafts), "form-INITIAL_FORMS": len(drafts), "save": ""}
+    for number, draft in enumerate(drafts):
+        given = {"use": "on", "kind": "code", "triggers": "group number"} | draft
+        posted |= {f"form-{number}-{name}": value for name, value in given.items()}
+    return posted
+
+
+def ticks(browser):
+    return {form["name"].value(): form["use"].value() for form, _ in browser.get("/setup/").context["drafts"]}
+
+
+def test_an_unticked_draft_stays_unticked_for_every_admin(db, admin_client, client, make_user):
+    store(make_call("a", {"group_number": "AD0156", "debug": "x1"}))
+    admin_client.post("/setup/", rows({"name": "group_number"}, {"name": "debug", "use": ""}))
+    client.force_login(make_user("bo", "admin"))
+    assert ticks(client) == {"debug": False}
+    assert client.get("/setup/").text.count(">Done<") == 2
+
+    store(make_call("b", {"copay": "20"}))
+    assert ticks(client) == {"debug": False, "copay": True}
+    client.post("/setup/", rows({"name": "debug"}))
+    assert ticks(client) == {"copay": True}
+
+
+def test_a_name_that_was_guessed_from_a_question_can_be_changed(db, admin_client):
+    store(make_call("a", {}))
+    assert ticks(admin_client) == {"group_number": False}
+    admin_client.post("/setup/", rows({"name": " group_id ", "is_guess": "on"}))
+    assert (Field.objects.get().name, ticks(admin_client)) == ("group_id", {})
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        ([""], "Use letters"),
+        (["claims.0.paid"], "Use letters"),
+        (["plan", "plan "], "Two ticked fields have this name"),
+        (["agent_name"], "A field has this name already"),
+    ],
+)
+def test_a_bad_name_saves_nothing(form, admin_client, names, cause):
+    assert cause in admin_client.post("/setup/", rows(*({"name": n, "is_guess": "on"} for n in names))).text
+    assert Field.objects.count() == len(form.fields)
+
+
 def test_it_is_for_admins(db, boss):
     assert boss.get("/setup/").status_code == 403

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from typing import Self
 
 NOT_INSTALLED = (
-    "LoRA needs the neural extra. `./run` installs it for any command given --with lora; "
-    "or run `pip install '.[neural]'`."
+    "Tuning needs the neural extra, which is not installed. Add it with pip install '.[neural]', "
+    "or with any ./run command given --with lora."
 )
 
 
