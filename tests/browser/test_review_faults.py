@@ -10,11 +10,11 @@ from reviewer.services.review import reviewing
 from tests.browser.desk import hold_back, refused, see, see_nothing, told
 from tests.reviewer.factories import FORM, PASSWORD, make_call, queue
 
-LOSE_AN_ANSWER = """() => {
+LOSE_AN_ANSWER = """(action) => {
   const real = window.fetch;
   window.fetch = async (url, request) => {
     const answer = await real(url, request);
-    if (!String(url).includes("settle")) return answer;
+    if (!String(url).includes(`/review/${action}/`)) return answer;
     window.fetch = real;
     throw new TypeError("Failed to fetch");
   };
@@ -46,7 +46,7 @@ def test_a_decision_made_offline_is_sent_when_the_connection_is_back(page):
 
 
 def test_a_decision_whose_answer_was_lost_is_saved_once(page):
-    page.evaluate(LOSE_AN_ANSWER)
+    page.evaluate(LOSE_AN_ANSWER, "settle")
     page.keyboard.press("Enter")
     told(page, "Already saved")
     see(page, "ZZ9999")
@@ -152,7 +152,7 @@ def test_undo_works_while_the_decision_is_still_on_its_way(page):
 def test_a_resent_undo_says_that_it_was_done(page):
     page.keyboard.press("Enter")
     told(page, "approved")
-    page.route("**/review/undo/", lambda route: (route.fetch(), route.abort()), times=1)
+    page.evaluate(LOSE_AN_ANSWER, "undo")
     page.keyboard.press("Alt+z")
     told(page, "Already undone. Group number of call c1 is open.")
     see(page, "AD0156")
