@@ -17,12 +17,14 @@ from autoreview.formats.parallel import read_packed
 from autoreview.forms.ready import TITLES as READY_FORMS
 from autoreview.forms.ready import ready_form, ready_text
 from autoreview.forms.rules import BrokenRule, broken_rules
+from autoreview.kinds.audible import to_audible
 from autoreview.kinds.values import normalize, same
 from autoreview.link.triggers import first_questions
 from autoreview.schema.calls import Call, Turn, Word
-from autoreview.schema.forms import Form, Forms, OneOrMoreForms
+from autoreview.schema.forms import FieldDefinition, Form, Forms, OneOrMoreForms
 from autoreview.schema.measures import Measure
 from autoreview.schema.outlines import FairCount, Outline
+from autoreview.spoken.census import is_name
 from autoreview.spoken.derived import begins_with, with_name
 from autoreview.transcript.utterances import Utterance, word_details
 from autoreview.verify import drift
@@ -153,6 +155,12 @@ def read_words(words: str, name: str, form: Form, started_at: datetime | None) -
     from autoreview.link import quoted
 
     return quoted.read_words(words, name, form, started_at)
+
+
+def rare_names(text: str) -> set[str]:
+    """Its words that are no common name, in capitals. The engine can suggest one only by having met it."""
+    words = to_audible(text, FieldDefinition(kind="name"), "en-US").split()
+    return {word for word in words if len(word) > 1 and not is_name(word)}
 
 
 def heard_words(turn: Turn, doubts: Sequence[float] | None) -> Iterable[tuple[Word | None, float]]:

@@ -1,8 +1,11 @@
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from django.db import migrations, models
+
+from reviewer.engine import rare_names
 
 # Until now, only the wording of its evidence said that a suggestion came from history.
 UNHEARD, CONFIRMED = "No alternative reads ", "Confirmed "
@@ -10,25 +13,62 @@ UNHEARD, CONFIRMED = "No alternative reads ", "Confirmed "
 
 def trace_suggestions(apps: Any, schema_editor: Any) -> None:
     """List the recalled ones, without a source: the app then finds each one its own client's, or drops it."""
-    recollections, verdicts = (apps.get_model("reviewer", name) for name in ("Recollection", "StoredVerdict"))
+    verdicts = apps.get_model("reviewer", "StoredVerdict")
     has_clients = apps.get_model("reviewer", "Call").objects.values("client").distinct()[:2].count() > 1
     confirmed = verdicts.objects.filter(content__contains=f'"{CONFIRMED}').select_related("item")
     for stored in confirmed.iterator(1000):
-        verdict, call_pk = json.loads(stored.content), stored.item.call_id
+        verdict = json.loads(stored.content)
         for one in verdict["suggestions"]:
             lines = one["evidence"]
             if lines and lines[0].startswith(UNHEARD) and lines[-1].startswith(CONFIRMED):
-                recollections.objects.bulk_create(
-                    [
-                        recollections(call_id=call_pk, field=field, suggestion=value, gold=one["value"])
-                        for field, value in with_derived(verdicts, stored.item, one["value"])
-                    ],
-                    ignore_conflicts=True,
-                )
+                recall(apps, stored.item, one["value"], gold=one["value"])
             one["evidence"] = [line for line in lines if not line.startswith(CONFIRMED)]
         if has_clients:  # the counts were over all of them
             verdict["reasons"] = [line for line in verdict["reasons"] if not line.startswith(CONFIRMED)]
             verdicts.objects.filter(pk=stored.pk).update(content=json.dumps(verdict, separators=(",", ":")))
+
+
+def trace_name_parts(apps: Any, schema_editor: Any) -> None:
+    """Likewise for a name that was never confirmed whole, but has a rare part from a call other than its own."""
+    fields, items, verdicts = (
+        apps.get_model("reviewer", name) for name in ("Field", "Item", "StoredVerdict")
+    )
+    for field in fields.objects.filter(kind="name"):
+        of_field = items.objects.filter(form=field.form_id, field=field.name)
+        holders: dict[str, dict[str, str]] = defaultdict(dict)  # a gold value, by its part and its client
+        golds = of_field.filter(source__in=["person", "import"], value__isnull=False)
+        for gold, client in golds.values_list("value", "client").distinct():
+            for part in rare_names(gold):
+                holders[part][client] = gold
+        unheard = verdicts.objects.filter(item__in=of_field, content__contains=f'"{UNHEARD}')
+        for stored in unheard.select_related("item").iterator(1000):
+            for one in json.loads(stored.content)["suggestions"]:
+                if gold := source_of(one, stored.item, holders):
+                    recall(apps, stored.item, one["value"], gold)
+
+
+def source_of(suggestion: dict[str, Any], item: Any, holders: dict[str, dict[str, str]]) -> str | None:
+    """The gold value that supplied a part of it. One that only other clients hold comes first."""
+    line = "".join(suggestion["evidence"][:1])
+    parts = rare_names(suggestion["value"]) & holders.keys()
+    if not (parts and line.startswith(UNHEARD)):
+        return None
+    turns = json.loads(item.call.transcript.content)
+    texts = [one.get("text", "") for turn in turns for one in (turn, *turn.get("alternatives", ()))]
+    parts -= rare_names(" ".join([*texts, item.live_value or "", line.partition("; the nearest is ")[2]]))
+    sources = sorted((holders[part] for part in sorted(parts)), key=lambda golds: item.client in golds)
+    return sources[0].get(item.client, min(sources[0].values())) if sources else None
+
+
+def recall(apps: Any, item: Any, suggestion: str, gold: str) -> None:
+    recollections, verdicts = (apps.get_model("reviewer", name) for name in ("Recollection", "StoredVerdict"))
+    recollections.objects.bulk_create(
+        [
+            recollections(call_id=item.call_id, field=field, suggestion=value, gold=gold)
+            for field, value in with_derived(verdicts, item, suggestion)
+        ],
+        ignore_conflicts=True,
+    )
 
 
 def with_derived(verdicts: Any, item: Any, value: str) -> Iterator[tuple[str, str]]:
@@ -72,5 +112,5 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
-        for step in (trace_suggestions, log_deliveries, set_aside_orphans, check_keys)
+        for step in (trace_suggestions, trace_name_parts, log_deliveries, set_aside_orphans, check_keys)
     ]

@@ -6,6 +6,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from autoreview.schema.verdicts import Suggestion
 from reviewer.models import Item, Recollection, StoredVerdict, Webhook
 from reviewer.services.retention import erasure
 from reviewer.services.scoring import scorer
@@ -87,3 +88,30 @@ def test_an_upgrade_clears_what_was_suggested_across_clients_before(form):
     erasure.erasures_finish()
     assert (offered(ours), Recollection.objects.get().source.external_id) == (True, "first")
     assert SECRET not in StoredVerdict.objects.get(item=theirs).content
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "stays"),
+    [
+        ("Zyxwyn K", "Zixwyn K", {"Alder"}),
+        ("Zyxwyn Qorvath", "Zixwyn Korvath", set()),  # each client holds one of its parts
+        ("Zyxwyn K", "Zyxwyn J", {"Alder", "Birch"}),  # the call itself has the rare part
+        ("Karen K", "Karrn K", {"Alder", "Birch"}),  # the census does
+        ("Jalyxa K", "Jalixa K", {"Alder", "Birch"}),  # no call does
+    ],
+)
+def test_an_upgrade_clears_names_that_were_built_from_another_clients(form, name, said, stays):
+    for gold, client in [("Zyxwyn T", "Alder"), ("Karen Qorvath", "Birch")]:
+        store(make_call(gold, {"agent_name": {"value": gold, "gold": gold}}, client=client))
+    line = f"No alternative reads {name}; the nearest is {said}"
+    for client in ("Alder", "Birch"):
+        fields = {"agent_name": said, "reference_number": f"{said} 06302026"}
+        named, built = queue(make_call(client, fields, said=said, client=client))
+        explain(named, suggestions=(Suggestion(name, 0.9, (line,)),), reasons=(line,))
+        explain(built, f"{name} 06302026", derives_from=("agent_name",))
+        Item.objects.filter(pk=named.pk).update(suggestion=name)
+    import_module("reviewer.migrations.0009_trace_stored_calls").trace_name_parts(apps, None)
+    erasure.erasures_finish()
+    assert set(Item.objects.filter(suggestion=name).values_list("client", flat=True)) == stays
+    shown = StoredVerdict.objects.filter(content__contains=name).values_list("item__client", flat=True)
+    assert sorted(shown) == sorted(2 * [*stays])
