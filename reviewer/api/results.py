@@ -35,6 +35,8 @@ def follow_results(
     limit: int = Query(1000, ge=1, le=feed.MAX_PAGE),
 ) -> HttpResponse:
     """Each settling, change and reopening, once and in order. An empty page means that you are up to date."""
+    if after:
+        feed.feed_acknowledge(request.auth, int(after))
     results, cursor = feed.feed_read(int(after or 0), limit)
     if results:
         page = FeedEntry.objects.filter(position__gt=int(after or 0), position__lte=cursor)

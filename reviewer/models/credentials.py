@@ -26,6 +26,7 @@ class Token(models.Model):
     used_at = models.DateTimeField("last used", null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
     nonce = models.UUIDField(null=True, unique=True, editable=False)  # of the form that made it
+    feed_cursor = models.BigIntegerField(null=True, editable=False)  # the last that it sent; retention waits
 
     class Meta:
         verbose_name = "API token"

@@ -73,6 +73,9 @@ class Installation(models.Model):
         help_text="Erase calls for good this long after they arrive, unless they still await review or "
         "delivery. Leave empty to keep them.",
     )
+    version_floor = models.IntegerField(
+        default=0, editable=False
+    )  # no result had more before the last restore
     # The ids of fields that the bot sends, whose drafts an admin has unticked in the guide.
     declined_drafts = ArrayField(models.TextField(), default=list, editable=False)
 

@@ -122,6 +122,7 @@ class Item(models.Model):
     decided_at = models.DateTimeField(null=True, blank=True)
     historical = models.BooleanField(default=False)  # arrived settled and is unchanged, so not delivered
     version = models.IntegerField(default=0)  # counts its decisions; a submit names the one it saw
+    version_base = models.IntegerField(default=0)  # added to that in results; see `delivery.versions`
 
     # What a model made of it. Once `certified`, a rescan changes only `suggestion` and `proposal`, so
     # that audits and shadow mode measure the decision that was really taken.

@@ -26,6 +26,7 @@ class RecordingPlace(models.Model):
 
     key = models.TextField()
     name = models.TextField()  # for people
+    is_trial = models.BooleanField(default=False)  # another installation may have recordings of these names
 
     class Meta:
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="recording_place_is_single")]

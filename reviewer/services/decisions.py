@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from autoreview.schema.forms import Form
 from reviewer import engine
@@ -17,6 +17,7 @@ from reviewer.models import (
     Decision,
     DecisionText,
     Field,
+    Installation,
     Item,
     Source,
     Status,
@@ -29,6 +30,7 @@ from reviewer.services.delivery import feed, webhooks
 
 OUTCOME_FIELDS = (
     *("status", "value", "reason", "source", "decided_by", "decided_at", "historical", "version"),
+    "version_base",
     *("touched", "escalated_at", "leased_to", "leased_until", "skipped_by"),
 )
 
@@ -69,13 +71,16 @@ def items_change(changes: Sequence[Change], *, source: Source, user: User | None
     if not changes:
         return []
     Call.objects.filter(pk__in={change.item.call_id for change in changes}).only("pk").lock()
-    stored = Item.objects.filter(pk__in=[change.item.pk for change in changes]).values_list("pk", "version")
-    versions = dict(stored)
+    stored = Item.objects.filter(pk__in=[change.item.pk for change in changes])
+    rows = list(stored.values_list("pk", "version", Subquery(Installation.objects.values("version_floor"))))
+    versions, floor = {pk: version for pk, version, _ in rows}, rows[0][2] if rows else 0
     changes = [change for change in changes if versions.get(change.item.pk) == change.item.version]
     steps = [_apply(change, source, user) for change in changes]
     steps += [_apply(change, Source.RULE, None) for change in _reopen_derived(steps, source)]
 
     decisions = [step.decision for step in steps]
+    for decision in decisions:
+        decision.item.version_base = floor or 0
     update_rows([decision.item for decision in decisions], OUTCOME_FIELDS)
     insert_rows(decisions)
     for step in steps:
@@ -122,7 +127,8 @@ def _deliver(decisions: Sequence[Decision]) -> None:
 class _Step:
     decision: Decision
     text: DecisionText
-    is_news: bool  # the delivered result differs from before
+    is_news: bool  # the delivered result differs from before, if only in who decided it
+    differs: bool  # in more than that
     moved: bool  # a value built from this one can no longer be trusted
 
 
@@ -148,8 +154,7 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     is_revision = (
         change.action == Action.REVISE
     )  # it decides nothing, but a result holds more than its outcome
-    is_news = (differs or is_revision) and (settles or item.is_settled)
-    step = _Step(decision, text, is_news, not is_revision and _moves(change))
+    has_result, moved = settles or item.is_settled, not is_revision and _moves(change)
 
     item.status, item.value, item.reason = change.status, change.value, change.reason
     earlier = item.source, item.decided_by_id
@@ -160,7 +165,7 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     item.touched = item.touched or not (source == Source.MODEL or is_revision)
     item.escalated_at = now if change.action == Action.ESCALATE else change.escalated_at
     item.leased_to, item.leased_until, item.skipped_by = None, None, []
-    return step
+    return _Step(decision, text, has_result and (is_revision or not is_repeat), differs or is_revision, moved)
 
 
 def _moves(change: Change) -> bool:
@@ -172,7 +177,7 @@ def _moves(change: Change) -> bool:
 
 def _reopen_derived(steps: Sequence[_Step], source: Source) -> list[Change]:
     """Such as a reference number that is "my name and today's date", once the name is settled otherwise."""
-    settling = [step for step in steps if step.is_news and step.decision.item.is_settled]
+    settling = [step for step in steps if step.differs and step.decision.item.is_settled]
     if not settling:
         return []
     name_ids = set(Field.objects.filter(kind="name").values_list(FIELD_ID, flat=True))

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import transaction
 
-from reviewer.models import Call, Item
+from reviewer.models import Call, Delivery, Item, Webhook
 from reviewer.services.decisions import items_send_back
 from reviewer.services.delivery.feed import feed_read
 from tests.reviewer.data.helpers import in_thread
@@ -112,3 +112,16 @@ def test_the_feed_and_the_call_give_the_same_result_in_any_time_zone(api, review
     [item] = queue(make_call(metadata={"claim": 10**30, "notes": ["é", 0.1, None]}))
     settle(item, reviewer)
     assert api.get("/api/calls/c1").json()["results"] == api.get("/api/results").json()["results"]
+
+
+def test_a_second_person_who_confirms_a_result_is_in_the_feed_and_a_repeat_is_not(api, reviewer, supervisor):
+    Webhook.objects.create(name="crm", url="https://receiver.invalid/")
+    (item,) = queue(make_call())
+    for user in (reviewer, supervisor):
+        settle(item, user)
+        assert api.get("/api/results").json()["results"][-1:] == api.get("/api/calls/c1").json()["results"]
+    settle(item, supervisor)
+    results = api.get("/api/results").json()["results"]
+    assert [one["decided_by"] for one in results] == [reviewer.username, supervisor.username]
+    events = Delivery.objects.order_by("pk").values_list("event", flat=True)
+    assert list(events) == ["call.settled", "result.changed"]

@@ -43,7 +43,8 @@ class Command(BaseCommand):
         except recording_place.Elsewhere as error:
             raise CommandError(
                 f"Not started: {error.strerror}. To move the recordings, stop the app on every host and "
-                "copy them here. If they are lost, add --recordings-here."
+                "copy them here. If they are lost, or a trial is now the real installation, "
+                "add --recordings-here."
             ) from None
         except OSError as error:
             raise CommandError(f"Not started: {error.strerror}.") from None

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from typing import cast
 
 from django.db import connection, transaction
+from django.db.models import Min, Q, QuerySet
 from pydantic_core import from_json, to_json
 
-from reviewer.models import Decision, FeedEntry, Item
+from reviewer.models import Decision, FeedEntry, Item, Token
 from reviewer.models.bulk import insert_rows
 from reviewer.services.delivery.results import MEMBERS, OF_CALL, OUTCOME, Result
 
@@ -52,6 +53,27 @@ def feed_leap() -> None:
     """
     with connection.cursor() as cursor:
         cursor.execute(_LEAP)
+
+
+def feed_acknowledge(token: Token, after: int) -> None:
+    """A page may be lost on its way, so only the next request shows that its reader has it."""
+    if token.feed_cursor != after:
+        Token.objects.filter(pk=token.pk).update(feed_cursor=after)
+
+
+def followers() -> QuerySet[Token]:
+    """The tokens that have sent a cursor, and still may."""
+    return Token.objects.filter(
+        revoked_at=None, scopes__contains=[Token.Scope.READ], feed_cursor__isnull=False
+    )
+
+
+def entries_unread() -> QuerySet[FeedEntry]:
+    """Those that some follower has yet to get."""
+    slowest = followers().aggregate(cursor=Min("feed_cursor"))["cursor"]
+    if slowest is None:
+        return FeedEntry.objects.none()
+    return FeedEntry.objects.filter(Q(position=None) | Q(position__gt=slowest))
 
 
 def feed_read(after: int, limit: int) -> tuple[list[Result], int]:

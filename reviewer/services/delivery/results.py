@@ -40,7 +40,7 @@ class Result(TypedDict):
     decided_by: str | None
     decided_at: str | None
     reason: Annotated[str | None, Field(description="Why a value was not given, such as call_back")]
-    version: Annotated[int, Field(description="Grows with each decision on this field")]
+    version: Annotated[int, Field(description="Grows with each decision on this field, not always by one")]
     metadata: dict[str, Any]
     form: str
     arrived_at: Annotated[str, Field(description="When the call first arrived")]
@@ -62,6 +62,7 @@ _DECIDER = Case(
 )
 # A call that came with some gold values may be drawn without being fair.
 _DRAWN = Q(call__audit=True, call__fairness__in=[Fairness.LOTTERY, ""])
+VERSION = F("version") + F("version_base")
 # What the feed keeps of a decision.
 OUTCOME: dict[str, Any] = {
     **{name: F(name) for name in ("field", "status", "value", "live_value", "suggestion")},
@@ -71,7 +72,7 @@ OUTCOME: dict[str, Any] = {
     "decided_by": Coalesce("decided_by__username", _DECIDER, output_field=TextField()),
     "decided_at": _timestamp("decided_at"),
     "reason": NullIf("reason", Value("")),
-    "version": F("version"),
+    "version": VERSION,
 }
 # What the call supplies, for any row that has one.
 OF_CALL: dict[str, Any] = {

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from reviewer.models import OPEN, Call, Decision, Delivery, Installation, Item, Scan
 from reviewer.models.installation import SHORTEST_RETENTION_DAYS
+from reviewer.services.delivery import feed
 from reviewer.services.retention import erasure
 
 GRACE = timedelta(days=SHORTEST_RETENTION_DAYS)  # for a late result to be fetched, or its decision undone
@@ -23,6 +24,17 @@ def calls_expired(days: int) -> QuerySet[Call]:
 def calls_overdue(days: int) -> QuerySet[Call]:
     """Those past the period that are kept, because they still await scoring, review or delivery."""
     return _older_than(days).filter(_unfinished())
+
+
+def overdue_notice(days: int) -> str:
+    """Why calls past the period are kept. Empty if none is."""
+    if not calls_overdue(days).exists():
+        return ""
+    notice = "They are kept until their values are settled and their results have been delivered."
+    if feed.entries_unread().filter(call__in=_older_than(days)).exists():
+        slowest = feed.followers().earliest("feed_cursor")
+        notice += f" The token “{slowest}” has yet to read some from the feed; revoke it if it never will."
+    return notice
 
 
 def retention_apply() -> int:
@@ -52,4 +64,5 @@ def _older_than(days: int) -> QuerySet[Call]:
 def _unfinished() -> Q:
     unsettled = Item.objects.filter(call=OuterRef("pk"), status__in=OPEN)
     undelivered = Delivery.objects.filter(call=OuterRef("pk")).exclude(state=Delivery.State.DONE)
-    return Q(scan=Scan.NEW) | Q(Exists(unsettled)) | Q(Exists(undelivered))
+    unread = feed.entries_unread().filter(call=OuterRef("pk"))
+    return Q(scan=Scan.NEW) | Q(Exists(unsettled)) | Q(Exists(undelivered)) | Q(Exists(unread))

@@ -56,6 +56,7 @@ def undeleted_notice() -> str:
 def _delete(row: LooseRecording) -> bool:
     mine = LooseRecording.objects.filter(name=row.name, due_at=row.due_at)
     try:
+        recording_place.trial_check()
         is_missing = isinstance(default_storage, FileSystemStorage) and not default_storage.exists(row.name)
         default_storage.delete(row.name)
         FileSystemStorage().delete(row.name)  # the original of one that was copied to a bucket

@@ -33,9 +33,11 @@ from reviewer.runtime import dumps, schema
 from reviewer.services.access import change_log
 from reviewer.services.dashboard import tallies
 from reviewer.services.delivery import feed
+from reviewer.services.delivery.versions import Versions
 from reviewer.services.promise.restraints import Restraints, restraints_read, restraints_reimpose
-from reviewer.services.retention import erasure, loose_recordings
+from reviewer.services.retention import erasure, loose_recordings, recording_place
 from reviewer.services.retention.archives import DATABASE, Backup, Manifest, backup_opened
+from reviewer.services.retention.recording_place import recordings_owned
 from reviewer.services.retention.revocations import Grants
 
 # An unused installation has such rows.
@@ -59,13 +61,16 @@ def backup_restore(path: Path, *, replace: bool = False, resume: bool = False) -
     with backup_opened(path) as backup:
         _refuse_unfit(backup.manifest)
         absent = [name for name, size in backup.recordings.items() if not _is_stored(name, size)]
+        is_trial = not resume and recording_place.trial_vet(
+            backup.recordings, backup.recordings.keys() - absent
+        )
         # Listed in the database that is about to go, so they are deleted only if it stays.
-        staged = sorted(set(absent) - _recordings_owned())
+        staged = sorted(set(absent) - recordings_owned())
         loose_recordings.recordings_discard(staged)
         try:
             for name in absent:
                 _store(backup, name)
-            return _swap(backup, replace, resume)
+            return _swap(backup, replace, resume, is_trial)
         except BaseException:
             loose_recordings.recordings_delete(staged)
             raise
@@ -126,24 +131,22 @@ def _store(backup: Backup, name: str) -> None:
         default_storage.save(name, File(member))
 
 
-def _recordings_owned() -> set[str]:
-    return set(Call.objects.exclude(recording="").values_list("recording", flat=True))
-
-
 @transaction.atomic
-def _swap(backup: Backup, replace: bool, resume: bool) -> Restored:
+def _swap(backup: Backup, replace: bool, resume: bool, is_trial: bool) -> Restored:
     dumps.tables_lock()
     _refuse_overwriting(replace)  # again, now that nobody can write
     erased = dict(ErasedCall.objects.values_list("pk", "erased_at")) | backup.manifest.erased_meanwhile
-    files = {*_recordings_owned(), *LooseRecording.objects.values_list("name", flat=True), *backup.recordings}
-    restraints, grants = restraints_read(), Grants.read()
+    files = {*recordings_owned(), *LooseRecording.objects.values_list("name", flat=True), *backup.recordings}
+    restraints, grants, versions = restraints_read(), Grants.read(), Versions.read(backup.manifest.taken_at)
     with backup.archive.open(DATABASE) as member:
         dumps.replace_with(io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
     if not schema.is_migrated():
         call_command("migrate", interactive=False, verbosity=0)
-    loose_recordings.recordings_discard(files - _recordings_owned())
+    loose_recordings.recordings_discard(files - recordings_owned())
     grants.keep()
+    recording_place.place_restore(is_trial=is_trial)
     feed.feed_leap()
+    versions.surpass()
     tallies.tallies_expire()
     change_log(f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S %Z}")
     reimposed = restraints_reimpose(restraints)

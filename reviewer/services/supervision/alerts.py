@@ -161,9 +161,8 @@ def _remains() -> Iterator[Finding]:
         yield Kind.RETIRE, str(latest), message
     if notice := loose_recordings.undeleted_notice():
         yield Kind.UNDELETED, "", notice
-    if (days := Installation.load().retention_days) and expiry.calls_overdue(days).exists():
-        message = "They are kept until their values are settled and their webhook deliveries have arrived."
-        yield Kind.RETENTION, "", message
+    if (days := Installation.load().retention_days) and (notice := expiry.overdue_notice(days)):
+        yield Kind.RETENTION, "", notice
 
 
 def _disk() -> Iterator[Finding]:

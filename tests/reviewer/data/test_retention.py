@@ -6,14 +6,15 @@ import pytest
 from django.db import IntegrityError
 from django.utils import timezone
 
-from reviewer.models import Access, Call, Delivery, Installation, Item, Webhook
+from reviewer.models import Access, Call, Delivery, Installation, Item, Token, Webhook
 from reviewer.services import clock
+from reviewer.services.accounts.tokens import token_create
 from reviewer.services.intake import importing
 from reviewer.services.retention import erasure, expiry
 from reviewer.services.supervision import alerts
 from tests.reviewer.data.helpers import GOLD
 from tests.reviewer.factories import make_call, queue, store
-from tests.reviewer.outside import settle
+from tests.reviewer.outside import ApiClient, settle
 
 pytestmark = pytest.mark.usefixtures("form")
 SETTINGS = "/admin/reviewer/installation/1/change/"
@@ -74,6 +75,32 @@ def test_unfinished_work_is_kept_and_the_admins_are_told(reviewer):
     assert survivors(30) == ["refused", "settled today", "undelivered", "unreviewed", "unscored"]
     alerts.alerts_update()
     assert (alerts.banners().filter(kind="retention").count(), expiry.calls_overdue(30).count()) == (1, 4)
+
+
+@pytest.mark.parametrize("release", ["catches up", "is revoked", "may no longer read"])
+def test_a_result_is_kept_until_each_follower_of_the_feed_has_it(reviewer, release):
+    quick, slow, curious = (ApiClient(token_create(name)[1]) for name in ("quick", "slow", "curious"))
+    slow.get("/api/results?after=0")
+    with clock.replaying(timedelta(days=1)):
+        for item in aged(40, queue(make_call("first"), make_call("second"))):
+            settle(item, reviewer)
+    Call.objects.update(scan=0)
+    assert survivors(30) == ["first", "second"]
+
+    def page(reader, after=""):
+        return reader.get(f"/api/results?after={after}&limit=1").json()["next"]
+
+    page(curious), page(quick, page(quick, page(quick)))
+    last = page(slow, page(slow, 0))  # it may never have got this page
+    assert survivors(30) == ["second"]
+    alerts.alerts_update()
+    assert "The token “slow” has yet to read" in alerts.banners().get(kind="retention").message
+    if release == "catches up":
+        page(slow, last)
+    else:
+        change = {"revoked_at": timezone.now()} if release == "is revoked" else {"scopes": ["ingest"]}
+        Token.objects.filter(name="slow").update(**change)
+    assert survivors(30) == []
 
 
 def test_a_call_reopened_at_the_last_moment_is_kept(monkeypatch):
