@@ -11,7 +11,7 @@ import django_stubs_ext
 from django.utils.functional import lazy
 
 from reviewer.runtime import storage
-from reviewer.runtime.environment import Preferences
+from reviewer.runtime.environment import Preferences, SingleSignOn
 from reviewer.runtime.home import Home
 
 django_stubs_ext.monkeypatch()  # lets annotations such as ModelAdmin[User] be evaluated
@@ -39,6 +39,10 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "axes",
     "django_htmx",
     "ninja",  # so that the API's reference page loads its scripts from here, not from a CDN
@@ -58,6 +62,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "reviewer.runtime.middleware.api_errors",
     "reviewer.views.roles.Gate",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
     "reviewer.runtime.limits.request_limits",
 ]
@@ -137,7 +142,25 @@ LOGOUT_REDIRECT_URL = "/login/"
 SESSION_COOKIE_AGE = 60 * _preferences.idle_minutes
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "reviewer.services.accounts.backend.AccountBackend",
+]
+ACCOUNT_ADAPTER = "reviewer.views.accounts.adapters.AccountAdapter"
+ACCOUNT_AUTHENTICATED_LOGIN_REDIRECTS = False  # the login page is also for changing accounts
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_RATE_LIMITS = False  # they count by address, and in each process apart; the lock-out does neither
+ACCOUNT_REAUTHENTICATION_METHODS = ["password"]
+ACCOUNT_REAUTHENTICATION_TIMEOUT = 600
+ACCOUNT_SESSION_REMEMBER = False
+MFA_RECOVERY_CODES_SHOW_ONCE = True
+MFA_TOTP_ISSUER = "Auto Review"
+MFA_TOTP_TOLERANCE = 1
+SINGLE_SIGN_ON = SingleSignOn.model_construct() if DEMO else SingleSignOn()
+SOCIALACCOUNT_ADAPTER = "reviewer.views.accounts.single_sign_on.SignOnAdapter"
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 10
+KNOWN_BROWSER_COOKIE_NAME = "demo-known-browser" if DEMO else "known-browser"
+
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False

@@ -4,7 +4,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from reviewer.api import api
-from reviewer.views import accounts, calls, desk, errors, files, recordings, review
+from reviewer.views import calls, desk, errors, files, recordings, review
 
 handler500 = errors.server_error
 urlpatterns = [
@@ -27,17 +27,12 @@ urlpatterns = [
     path("calls/<int:pk>/", calls.detail, name="call"),
     path("calls/<int:pk>/erase/", calls.erase, name="call_erase"),
     path("calls/<int:pk>/recording/", recordings.recording, name="call_recording"),
-    path("login/", accounts.login, name="login"),
-    path("login/state/", accounts.login_state, name="login_state"),
-    path("logout/", accounts.logout, name="logout"),
-    path("password/", accounts.password_change, name="password_change"),
     path("import/", files.upload, name="upload"),
     path("export/", files.export, name="export"),
     path("api/", api.urls),
     path("", include("reviewer.views.supervising_urls")),
-    # In place of the admin site's own, so that the lock-out and the log hold for everyone.
-    path("admin/login/", accounts.login),
-    path("admin/logout/", accounts.logout),
-    path("admin/password_change/", accounts.password_change),
+    path(
+        "", include("reviewer.views.accounts.urls")
+    ),  # before the admin site, some of whose pages it replaces
     path("admin/", admin.site.urls),
 ]

@@ -1,5 +1,5 @@
 """The admin site. Each module registers its own pages."""
 
-from reviewer.admin import credentials, definitions, forms, logs, outgoing, users, versions
+from reviewer.admin import credentials, definitions, forms, logs, outgoing, sign_on, users, versions
 
-__all__ = ["credentials", "definitions", "forms", "logs", "outgoing", "users", "versions"]
+__all__ = ["credentials", "definitions", "forms", "logs", "outgoing", "sign_on", "users", "versions"]

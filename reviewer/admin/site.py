@@ -3,6 +3,12 @@
 from functools import cached_property
 from typing import Any, cast
 
+from allauth.account import admin as account_admin  # noqa: F401
+from allauth.account.models import EmailAddress
+from allauth.mfa import admin as mfa_admin  # noqa: F401
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount import admin as social_admin  # noqa: F401
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.admin.utils import flatten_fieldsets
@@ -21,6 +27,8 @@ from reviewer.services.access import change_log, listed
 admin.site.site_header = admin.site.site_title = "Auto Review"
 admin.site.index_title = "Admin"
 admin.site.unregister(Group)  # roles take the place of Django's permissions
+# These would show second factors' secrets, and tie a sign-on to any account, with no entry in the log.
+admin.site.unregister([Authenticator, EmailAddress, SocialAccount, SocialApp, SocialToken])
 
 
 PLAIN_FIELDS = (models.BooleanField, models.IntegerField, models.FloatField, ArrayField)

@@ -17,7 +17,7 @@ from reviewer.models.second_reviews import SecondReview
 from reviewer.models.supervision import Alert, Mode, Pause, Switch, SwitchScope
 from reviewer.models.tallies import StaleDay, Tally, TallyMark
 from reviewer.models.traces import Recollection, RecordingPlace
-from reviewer.models.users import Role, User
+from reviewer.models.users import Role, SignOnGroup, User
 from reviewer.models.versions import ModelFile, ModelVersion
 
 __all__ = [
@@ -62,6 +62,7 @@ __all__ = [
     "Role",
     "Scan",
     "SecondReview",
+    "SignOnGroup",
     "Source",
     "StaleDay",
     "Status",

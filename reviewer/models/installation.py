@@ -78,6 +78,12 @@ class Installation(models.Model):
     )  # no result had more before the last restore
     # The ids of fields that the bot sends, whose drafts an admin has unticked in the guide.
     declined_drafts = ArrayField(models.TextField(), default=list, editable=False)
+    second_factor_required = models.BooleanField(
+        "require a second factor",
+        default=False,
+        help_text="Everyone who logs in with a password must set up an authenticator app before their next "
+        "page, you included. With single sign-on, the provider asks for the second factor.",
+    )
 
     class Meta:
         verbose_name = verbose_name_plural = "settings"

@@ -6,9 +6,11 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AbstractUser
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.sessions.models import Session
+from django.core.exceptions import ValidationError
 from django.db import models
 
 Row = TypeVar("Row", bound=models.Model)
+ADMIN_UNLIMITED = "An admin sees every client, and cannot be limited to some."
 
 
 class Role(models.TextChoices):
@@ -27,18 +29,28 @@ class User(AbstractUser):
         blank=True,
         help_text="Limits this person to these clients' calls. Leave empty for all. Admins always see all.",
     )
+    # What the provider said at their last login. A local account has None.
+    sign_on_groups = ArrayField(models.TextField(), null=True, blank=True, editable=False)
+    awaits_group = models.BooleanField(
+        "reactivate with their groups",
+        default=False,
+        help_text="They are inactive because no group of theirs is mapped, and may log in again once one is. "
+        "Untick this to keep them out even then.",
+    )
+
+    owes_second_factor = False  # not stored: `AccountBackend` works it out for each request
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self._state.adding and self.is_superuser:  # made by Django's createsuperuser
             self.role = Role.ADMIN
         self.is_staff = self.is_superuser = self.is_admin
         if User.objects.filter(pk=self.pk, is_active=not self.is_active).exists():
-            self._end_logins()
+            self.end_logins()  # Django only ignores them, so they would work again on reactivation
         super().save(*args, **kwargs)
 
-    def _end_logins(self) -> None:
-        """Django only ignores an inactive user's sessions, so they would work again on reactivation."""
-        for session in Session.objects.iterator():
+    def end_logins(self, *, but: str | None = None) -> None:
+        """`but` is the key of a session to spare."""
+        for session in Session.objects.exclude(pk=but).iterator():
             if session.get_decoded().get(SESSION_KEY) == str(self.pk):
                 session.delete()
 
@@ -56,6 +68,41 @@ class User(AbstractUser):
     @property
     def is_limited(self) -> bool:
         return bool(self.clients) and not self.is_admin
+
+    @property
+    def is_local(self) -> bool:
+        """Whether they log in with a password, and not by single sign-on."""
+        return self.sign_on_groups is None
+
+
+class SignOnGroup(models.Model):
+    """What the members of one of the provider's groups may do."""
+
+    name = models.CharField(
+        max_length=500, unique=True, help_text="Exactly as the provider sends it. Some send an id."
+    )
+    role = models.CharField(
+        max_length=20,
+        choices=Role,
+        default=Role.REVIEWER,
+        help_text="Of several groups, those with the highest role count.",
+    )
+    clients = ArrayField(
+        models.CharField(max_length=200),
+        default=list,
+        blank=True,
+        help_text="Limits its members to these clients' calls. Leave empty for all.",
+    )
+
+    class Meta:
+        verbose_name = "sign-on group"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.clients and self.role == Role.ADMIN:
+            raise ValidationError({"clients": ADMIN_UNLIMITED})
 
 
 class ClientQuerySet(models.QuerySet[Row]):

@@ -14,6 +14,7 @@ from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 BUCKET_URL = re.compile(r"s3://(?P<bucket>[A-Za-z0-9][\w.-]{1,254})(?P<prefix>(?:/[\w=-][\w.=-]*)*)/?", re.A)
+MAX_ISSUER_CHARS = 200  # as in the column that ties an account to it
 ENCODE = " Percent-encode any of @ : / ? # % in the password."
 
 
@@ -27,6 +28,14 @@ class _Variables(BaseSettings):
     model_config = SettingsConfigDict(
         case_sensitive=True, env_ignore_empty=True, frozen=True, hide_input_in_errors=True
     )
+
+    @classmethod
+    def _whole_number(cls, name: str, text: str, least: int, most: int) -> int:
+        field = cls.model_fields[name]
+        text = text.strip() or str(field.default)
+        if not (re.fullmatch(r"[0-9]{1,18}", text) and least <= int(text) <= most):
+            raise SetupError(f"{field.validation_alias} must be a whole number from {least:,} to {most:,}.")
+        return int(text)
 
 
 def _variable(name: str, default: Any = "") -> Any:
@@ -70,14 +79,6 @@ class Preferences(_Variables):
     @classmethod
     def _only_for_one(cls, text: str) -> bool:
         return text == "1"
-
-    @classmethod
-    def _whole_number(cls, name: str, text: str, least: int, most: int) -> int:
-        field = cls.model_fields[name]
-        text = text.strip() or str(field.default)
-        if not (re.fullmatch(r"[0-9]{1,18}", text) and least <= int(text) <= most):
-            raise SetupError(f"{field.validation_alias} must be a whole number from {least:,} to {most:,}.")
-        return int(text)
 
 
 class Addresses(_Variables):
@@ -140,6 +141,42 @@ class Addresses(_Variables):
                 raise SetupError(f"{name} must be an address such as https://s3.example.org:9000.")
         if len(missing := [name for name, key in keys.items() if not key]) == 1:
             raise SetupError(f"{missing[0]} is not set, though the other half of the key is.")
+        return self
+
+
+class SingleSignOn(_Variables):
+    """The OpenID Connect provider. There is none without an issuer."""
+
+    issuer: str = _variable("AUTOREVIEW_OIDC_ISSUER")
+    client_id: str = _variable("AUTOREVIEW_OIDC_CLIENT_ID")
+    client_secret: str = _variable("AUTOREVIEW_OIDC_CLIENT_SECRET")
+    name: str = _variable("AUTOREVIEW_OIDC_NAME", "single sign-on")
+    scopes: str = _variable("AUTOREVIEW_OIDC_SCOPES", "openid profile email")
+    groups_claim: str = _variable("AUTOREVIEW_OIDC_GROUPS_CLAIM", "groups")
+    login_minutes: int = _variable("AUTOREVIEW_OIDC_LOGIN_MINUTES", 8 * 60)
+
+    @field_validator("issuer")
+    @classmethod
+    def _is_an_issuer(cls, text: str) -> str:
+        example = "https://id.example.org/realms/staff, without /.well-known/. Only localhost may use http."
+        url = _parts("AUTOREVIEW_OIDC_ISSUER", text, "https http", example)
+        protected = url.scheme == "https" or url.hostname in ("localhost", "127.0.0.1", "::1")
+        too_much = url.query or url.username or "/.well-known/" in text or len(text) > MAX_ISSUER_CHARS
+        if too_much or not (url.hostname and protected):
+            raise SetupError(f"AUTOREVIEW_OIDC_ISSUER must look like {example}")
+        return text.rstrip("/")
+
+    @field_validator("login_minutes", mode="before")
+    @classmethod
+    def _within_a_day(cls, text: str) -> int:
+        return cls._whole_number("login_minutes", text, 5, 24 * 60)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        needed = ("issuer", "client_id", "client_secret")
+        missing = [name for name in needed if not getattr(self, name)]
+        if 0 < len(missing) < len(needed):
+            raise SetupError(f"Single sign-on also needs AUTOREVIEW_OIDC_{missing[0].upper()}.")
         return self
 
 

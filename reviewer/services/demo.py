@@ -18,6 +18,7 @@ from autoreview.schema.forms import load_forms
 from reviewer import engine
 from reviewer.models import OPEN, Call, Installation, Item, ModelVersion, Role, Source, User
 from reviewer.services import clock
+from reviewer.services.accounts.second_factors import second_factor_reset
 from reviewer.services.dashboard import tallies
 from reviewer.services.decisions import Change, gold_status, items_change
 from reviewer.services.intake import fields, importing, recordings
@@ -60,13 +61,14 @@ def demo_fill(report: Report) -> None:
 
 
 def demo_logins() -> dict[str, str]:
-    """One user for each role, by name, with a new password."""
+    """One user for each role, by name, with a new password and no second factor."""
     passwords = {role.value: secrets.token_hex(8) for role in reversed(Role)}
     for role, password in passwords.items():
         user, _ = User.objects.get_or_create(username=role)
         user.role, user.is_active = role, True
         user.set_password(password)
         user.save()
+        second_factor_reset(user)
     return passwords
 
 

@@ -1,6 +1,7 @@
 import json
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -22,6 +23,12 @@ def nav_link(context: template.RequestContext, url_name: str, label: str, count:
 @register.simple_tag(takes_context=True)
 def login_state(context: template.RequestContext) -> str:
     return json.dumps(idle.login_state(context.request))
+
+
+@register.simple_tag
+def sign_on_name() -> str:
+    """What people call the provider. Empty if there is none."""
+    return settings.SINGLE_SIGN_ON.name if settings.SINGLE_SIGN_ON.issuer else ""
 
 
 @register.filter

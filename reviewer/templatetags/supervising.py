@@ -18,7 +18,7 @@ register = template.Library()
 
 ADMIN_SECTIONS = {
     "Verification": ("ModelVersion", "Form", "Field", "FieldGroup", "FormRule", "Installation"),
-    "People and logs": ("User", "Decision", "Access", "Alert"),
+    "People and logs": ("User", "SignOnGroup", "Decision", "Access", "Alert"),
 }
 
 

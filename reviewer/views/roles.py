@@ -22,11 +22,11 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-def requires(role: Role) -> Callable[[View], View]:
-    """Have `Gate` admit this role and those above it."""
+def requires(role: Role, *, enrolling: bool = False) -> Callable[[View], View]:
+    """Have `Gate` admit this role and those above it; with `enrolling`, even if they owe a second factor."""
 
     def decorate(view: Any) -> View:
-        view.role = role
+        view.role, view.enrolling = role, enrolling
         return view
 
     return decorate
@@ -42,9 +42,15 @@ class Gate(MiddlewareMixin):
         if not getattr(view, "login_required", True):
             return None
         if not request.user.is_authenticated:
-            # A script must not take the login page for the answer to its request.
-            return HttpResponse(status=401) if request.htmx else redirect_to_login(request.get_full_path())
+            return _send_to("account_login", request)
+        if request.user.owes_second_factor and not getattr(view, "enrolling", False):
+            return _send_to("mfa_activate_totp", request)
         if not request.user.has_role(getattr(view, "role", Role.ADMIN)):
             raise PermissionDenied
         idle.login_extend(request)
         return None
+
+
+def _send_to(url_name: str, request: Request) -> HttpResponse:
+    """A script must not take that page for the answer to its request."""
+    return HttpResponse(status=401) if request.htmx else redirect_to_login(request.get_full_path(), url_name)

@@ -8,7 +8,7 @@ const TIMEOUT_MS = 8_000;
 const WARNING_MS = 60_000;
 
 const { url, loginUrl, state } = document.getElementById("idle-warning")?.dataset ?? {};
-const user = state && JSON.parse(state).user;
+const { user, owes_second_factor: isEnrolling } = JSON.parse(state ?? "{}");
 const tabs = new BroadcastChannel("login");
 
 let endsAt, freshUntil, lastsMs; // by the wall clock, which also runs while the computer sleeps
@@ -44,7 +44,7 @@ export async function askServer(method = "GET") {
   const found = answer?.ok && (await answer.json().catch(() => null));
   askedAt = Date.now();
   asking = false;
-  if (found?.user === user) {
+  if (found?.user === user && (isEnrolling || !found.owes_second_factor)) {
     learn(found);
     document.dispatchEvent(new Event("login-confirmed"));
   } else if (found || answer?.status === 401 || Date.now() >= Math.max(endsAt, activeAt + lastsMs)) {

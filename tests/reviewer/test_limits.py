@@ -100,10 +100,10 @@ def no_spooling(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("page", ["upload", "login", "admin:reviewer_field_load"])
+@pytest.mark.parametrize("page", ["upload", "account_login", "admin:reviewer_field_load"])
 def test_a_strangers_files_never_reach_the_disk(db, no_spooling, page):
     client = Client(enforce_csrf_checks=True)
-    client.get(reverse("login"))  # with its cookie, the CSRF check goes on to read the form
+    client.get(reverse("account_login"))  # with its cookie, the CSRF check goes on to read the form
     assert client.post(reverse(page), {"uploads": SimpleUploadedFile("a", bytes(3 * MB))}).status_code == 413
 
 

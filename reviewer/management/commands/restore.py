@@ -56,5 +56,6 @@ def _report(restored: Restored) -> list[Any]:
         and f"The retention period of {restored.retention_lifted:,} days is lifted until you set it again.",
         expired and f"Calls past the retention period, to be erased once the app runs: {expired:,}.",
         loose_recordings.undeleted_notice(),
-        "Repeat what was done elsewhere since: erasures, switches, revoked tokens, passwords and accounts.",
+        "Repeat what was done elsewhere since: erasures, switches, revoked tokens, passwords and accounts, "
+        "with their second factors and sign-on groups.",
     ]

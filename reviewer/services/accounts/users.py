@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.crypto import get_random_string
 
 from reviewer.models import Role, User
+from reviewer.models.users import ADMIN_UNLIMITED
 from reviewer.services.accounts.logins import attempts_expired
 
 PASSWORD_CHARS = "abcdefghjkmnpqrstuvwxyzABCDEFGHJKMNPQRSTUVWXYZ23456789"  # no look-alikes
@@ -15,7 +16,7 @@ PASSWORD_CHARS = "abcdefghjkmnpqrstuvwxyzABCDEFGHJKMNPQRSTUVWXYZ23456789"  # no 
 def user_create(name: str, role: Role, *, email: str = "", clients: Sequence[str] = ()) -> tuple[User, str]:
     """Returns the user and a generated password. Raises `ValidationError`, as for a name that is taken."""
     if clients and role == Role.ADMIN:
-        raise ValidationError("An admin sees every client, and cannot be limited to some.")
+        raise ValidationError(ADMIN_UNLIMITED)
     password = get_random_string(20, PASSWORD_CHARS)
     user = User(username=name, role=role, email=email, clients=[client.strip() for client in clients])
     user.set_password(password)

@@ -13,8 +13,12 @@ DESK_ACTIONS = (
     *("settle", "not-given", "dismiss", "escalate", "skip", "unskip", "undo"),
     *("add-row", "remove-row", "read", "next", "hold"),
 )
+ACCOUNT_PAGES = (
+    *("", "confirm/", "second-factor/", "second-factor/remove/"),
+    *("recovery-codes/", "recovery-codes/new/"),
+)
 ADMIN_LISTS = (
-    *("field", "installation", "modelversion", "user", "decision", "access", "alert"),
+    *("field", "installation", "modelversion", "user", "signongroup", "decision", "access", "alert"),
     *("form", "fieldgroup", "formrule"),
     *("token", "vendorkey", "recordinghost", "recordingcopy", "webhook", "delivery"),
 )
@@ -24,8 +28,10 @@ MODEL_ACTIONS = ("progress", "activate", "retire")
 
 PAGES = {
     **dict.fromkeys(["", "login/", "logout/", "admin/login/", "admin/logout/"], EVERYONE),
+    **dict.fromkeys(["login/code/", "login/sso/", "login/sso/callback/"], EVERYONE),
     **dict.fromkeys(["api/", "api/docs", "api/openapi.json"], EVERYONE),
-    **dict.fromkeys(["login/state/", "password/", "admin/password_change/"], PEOPLE),
+    **dict.fromkeys(["login/state/", "login/done/", "password/", "admin/password_change/"], PEOPLE),
+    **{f"account/{page}": PEOPLE for page in ACCOUNT_PAGES},
     **dict.fromkeys(["review/", *(f"review/{action}/" for action in DESK_ACTIONS)], PEOPLE),
     **dict.fromkeys(["calls/", "calls/<>/", "calls/<>/recording/"], PEOPLE),
     **dict.fromkeys(

@@ -1,6 +1,5 @@
 import time
 from datetime import timedelta
-from types import SimpleNamespace
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -11,15 +10,6 @@ from reviewer.runtime.environment import Preferences, SetupError
 from reviewer.services.accounts import users
 
 HTMX = {"HX-Request": "true"}
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    def wait(minutes):
-        now = idle.time.time() + 60 * minutes
-        monkeypatch.setattr(idle, "time", SimpleNamespace(time=lambda: now))
-
-    return wait
 
 
 @pytest.mark.parametrize("url", ["/calls/", "/admin/"])

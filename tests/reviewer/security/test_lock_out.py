@@ -12,6 +12,7 @@ from django.test import Client
 from reviewer.models import Access, User
 from reviewer.services import demo
 from reviewer.services.accounts import logins, users
+from tests.reviewer import authenticator
 from tests.reviewer.factories import PASSWORD
 
 LIMIT = 5
@@ -128,3 +129,51 @@ def test_changing_a_password_takes_the_old_one_under_the_same_lock(admin_user, a
     wait(16)
     assert change(PASSWORD) == 302
     assert log_in("ada", "quite another phrase").status_code == 302
+
+
+def known_browser(name="rita"):
+    browser = authenticator.log_in(name)
+    browser.post("/logout/")
+    return browser
+
+
+def tries(browser, password=PASSWORD):
+    return authenticator.log_in(client=browser, password=password).answer.status_code
+
+
+def test_a_stranger_cannot_lock_the_owner_out_of_a_known_browser(reviewer, supervisor):
+    own, colleagues, forged = known_browser(), known_browser("sam"), Client()
+    authenticator.log_in("sam", client=own)  # a shared computer knows them both
+    forged.cookies["known-browser"] = f"0{own.cookies['known-browser'].value}"
+    reviewer.set_password(PASSWORD)  # a new password leaves it known
+    reviewer.save()
+    lock()
+    assert [tries(browser) for browser in (own, colleagues, forged, Client())] == [302, 429, 429, 429]
+    change = dict.fromkeys(["new_password1", "new_password2"], "quite another phrase")
+    assert own.post("/password/", {"old_password": PASSWORD, **change}).status_code == 302
+
+
+def test_guesses_at_a_known_browser_lock_that_one_alone(reviewer):
+    kiosk, own = known_browser(), known_browser()
+    assert [tries(kiosk, "wrong") for _ in range(LIMIT)] == [200] * 4 + [429]
+    assert [tries(browser) for browser in (own, Client(), kiosk)] == [302, 302, 429]
+    assert logins.user_unlock(reviewer)
+    assert tries(kiosk) == 302
+
+
+def test_a_hoard_of_cookies_buys_only_so_many_guesses(reviewer, monkeypatch):
+    monkeypatch.setattr(logins, "MOST_COUNTS", 2)
+    for browser in [known_browser() for _ in range(4)]:
+        for _ in range(LIMIT):
+            tries(browser, "wrong")
+    assert Access.objects.filter(kind__in=["failed_login", "lock_out"]).count() == 3 * LIMIT
+
+
+def test_a_password_cannot_be_changed_to_itself(reviewer, admin_client):
+    own = dict.fromkeys(["old_password", "new_password1", "new_password2"], PASSWORD)
+    assert "same as the old one" in admin_client.post("/password/", own).text
+    assert "same as the old one" not in admin_client.post("/password/", own | {"old_password": ""}).text
+    others = dict.fromkeys(["password1", "password2"], PASSWORD)
+    url = f"/admin/reviewer/user/{reviewer.pk}/password/"
+    assert "same as the old one" in admin_client.post(url, others).text
+    assert not Access.objects.filter(kind="change").exists()
