@@ -1,6 +1,7 @@
 """How fast calls get in: files through `import_calls`, and requests to a running `serve`.
 
 Everything runs as the real commands, on a throw-away data folder. An import's time includes its start-up.
+Its peak is that of its largest process.
 """
 
 import argparse
@@ -43,9 +44,11 @@ WAYS: list[tuple[str, str, str, Writer]] = [
 ]
 
 
-def time_files(folder: Path, small: int, large: int) -> None:
+def time_files(folder: Path, small: int, large: int, only: str) -> None:
     print(f"\n{'import_calls':<36}{f'{small:,} calls':>16}{f'{large:,} calls':>16}{'calls/s':>9}")
     for name, prefix, filename, write in WAYS:
+        if only and name != only:
+            continue
         line = f"{name:<36}"
         for count in (small, large):
             write(folder / filename, new_calls(f"{prefix}{count}", count))
@@ -102,6 +105,8 @@ def main() -> None:
     parser.add_argument("--large", type=int, default=20_000)
     parser.add_argument("--requests", type=int, default=300)
     parser.add_argument("--pause", type=float, default=0.05, help="seconds between requests")
+    names = [name for name, *_ in WAYS if "again" not in name and "stored" not in name]
+    parser.add_argument("--only", choices=names, default="", help="time this import, and no requests")
     options = parser.parse_args()
     with installation(), tempfile.TemporaryDirectory() as scratch:
         from reviewer.services.accounts.tokens import token_create
@@ -110,9 +115,11 @@ def main() -> None:
         files.write_lines(first := Path(scratch) / "first.jsonl", new_calls("first", 1))
         run("import_calls", first, "--fields", files.SAMPLE / "fields.toml")
         print(machine())
-        time_requests("A new installation", token, options.requests, options.pause)
-        time_files(Path(scratch), options.small, options.large)
-        time_requests("While the workers score all those", token, options.requests, options.pause)
+        if not options.only:
+            time_requests("A new installation", token, options.requests, options.pause)
+        time_files(Path(scratch), options.small, options.large, options.only)
+        if not options.only:
+            time_requests("While the workers score all those", token, options.requests, options.pause)
 
 
 if __name__ == "__main__":

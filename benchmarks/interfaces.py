@@ -81,6 +81,11 @@ def endpoints(served: _app.Served) -> Timings:
     yield ask("DELETE", "/api/calls/ID")
 
 
+def exports() -> Timings:
+    for name in ("csv", "jsonl"):
+        yield f"export_results, {name}", 1000 * _app.run("export_results", "--format", name)[0]
+
+
 def commands(scratch: Path) -> Timings:
     name = f"cli{time.time_ns()}"
     write_lines(scratch / "one.jsonl", new_calls(name, 1))
@@ -89,7 +94,6 @@ def commands(scratch: Path) -> Timings:
         ("create_token", name),
         ("import_calls, one call", str(scratch / "one.jsonl")),
         ("erase_calls, one call", f"{name}-0"),
-        ("export_results",),
         ("backup", str(scratch / "backup")),
         ("retrain, with its rescan", "--wait"),
     ]:
@@ -98,13 +102,16 @@ def commands(scratch: Path) -> Timings:
         yield "restore, into a new folder", 1000 * _app.run("restore", scratch / "backup", home=empty)[0]
 
 
-def measure(fields: int, keep: Path | None) -> Timings:
+def measure(fields: int, keep: Path | None, only_exports: bool) -> Timings:
     from django.db import connection
 
     with _app.installation(keep), tempfile.TemporaryDirectory() as scratch:
         from benchmarks._large_installation import prepare
 
         prepare(fields, fields // 10)
+        yield from exports()
+        if only_exports:
+            return
         with _app.serving() as served:
             yield from pages(served)
             yield from endpoints(served)
@@ -116,9 +123,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench interfaces", description=__doc__)
     parser.add_argument("--fields", type=int, help="time only one installation, of about this size")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build that here, or reuse what is here")
+    parser.add_argument("--only-exports", action="store_true", help="of that one; they change no call")
     options = parser.parse_args()
+    if (options.keep or options.only_exports) and not options.fields:
+        parser.error("--keep and --only-exports need --fields")
     if options.fields:
-        for name, time_ms in measure(options.fields, options.keep):
+        for name, time_ms in measure(options.fields, options.keep, options.only_exports):
             print(f"{name}\t{time_ms:,.0f}", flush=True)
         return
     command = [sys.executable, "-m", "benchmarks.interfaces", "--fields"]  # Django is set up once a process

@@ -19,6 +19,7 @@ from benchmarks._app import admin_lists, installation, machine, report, serving
 from benchmarks._person import Person, Shift
 
 DECISION_MS, NEXT_VALUE_MS, NEXT_CALL_MS, PAGE_MS = 50, 30, 100, 300  # the targets, at the 95th percentile
+PACES = [("a decision every 2 s each", 2, DECISION_MS), ("flat out", 0, None)]  # with the mean pause
 # From the key's own time stamp to the end of the first frame that shows the next value.
 TIME_TO_PAINT = """() => {
   window.painted = new Promise((resolve) => addEventListener("keydown", (key) =>
@@ -47,10 +48,12 @@ def time_decisions(port: int, count: int) -> None:
     report_shifts("  limited to two clients", [person.open_queue().review(count // 3)])
     User.objects.update(clients=[])
 
+
+def time_team(port: int, count: int, paces: Sequence[tuple[str, int, int | None]]) -> None:
     team = [Person.log_in(f"reviewer{n}", port) for n in range(20)]
     with ThreadPoolExecutor(len(team)) as pool:
-        list(pool.map(Person.open_queue, team))
-    for name, pause_s, target_ms in [("a decision every 2 s each", 2, DECISION_MS), ("flat out", 0, None)]:
+        list(pool.map(lambda person: person.open_queue().review(2), team))  # warms the web processes
+    for name, pause_s, target_ms in paces:
         started = time.perf_counter()
         with ThreadPoolExecutor(len(team)) as pool:
             running = [pool.submit(each.review, count // 10, pause_s) for each in team]
@@ -94,6 +97,7 @@ def main() -> None:
     parser.add_argument("--waiting", type=int, default=100_000)
     parser.add_argument("--decisions", type=int, default=300)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build it here, or reuse what is here")
+    parser.add_argument("--only-targets", action="store_true", help="time only painting and 20 reviewers")
     options = parser.parse_args()
     with installation(options.keep), ExitStack() as stack:
         from benchmarks._large_installation import prepare
@@ -102,9 +106,12 @@ def main() -> None:
         port = stack.enter_context(serving()).port
         print(machine())
         print(f"{'':<52}{'count':>6}{'median':>9}{'p95':>7}  ms")
-        time_decisions(port, options.decisions)
+        if not options.only_targets:
+            time_decisions(port, options.decisions)
+        time_team(port, options.decisions, PACES[:1] if options.only_targets else PACES)
         time_painting(port, options.decisions)
-        time_pages(port)
+        if not options.only_targets:
+            time_pages(port)
         print(machine())
 
 
