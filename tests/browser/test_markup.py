@@ -7,8 +7,18 @@ from django.contrib import admin
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from reviewer.models import Call, Field, Item, ModelVersion, RecordingHost, User, VendorKey, Webhook
-from reviewer.services.accounts import tokens
+from reviewer.models import (
+    Call,
+    Field,
+    Item,
+    ModelVersion,
+    RecordingHost,
+    SignOnGroup,
+    User,
+    VendorKey,
+    Webhook,
+)
+from reviewer.services.accounts import sign_on, tokens
 from reviewer.services.dashboard import tallies
 from reviewer.services.intake.fields import fields_define
 from reviewer.services.promise import approval
@@ -38,6 +48,8 @@ def plant(user):
     VendorKey.objects.create(vendor="vapi", name=MARKUP, key=MARKUP)
     RecordingHost.objects.create(host="files.test", header=MARKUP)
     tokens.token_create(MARKUP)
+    SignOnGroup.objects.create(name=MARKUP, clients=[MARKUP])
+    sign_on.account_admit(sign_on.Identity("https://id.test", MARKUP, MARKUP, "", [MARKUP]))
     metadata = dict.fromkeys(["payer", "client", "recognizer", MARKUP], MARKUP)
     details = {"said": MARKUP, "metadata": metadata, "audio": f"https://unlisted.test/{MARKUP}"}
     review(
