@@ -12,6 +12,7 @@ from reviewer.models import (
     Decision,
     DecisionText,
     Delivery,
+    Installation,
     Item,
     Role,
     StoredVerdict,
@@ -44,6 +45,7 @@ def grow(fields: int, waiting: int, say: Callable[[str], None]) -> None:
     """The newest copies wait for review. Of the others, people settled about a fifth of the fields."""
     say("Importing the sample calls, training and scoring")
     demo.demo_fill(lambda stage, share: None)
+    Installation.objects.update(second_review_rate=0)  # the benchmarks' reviewers give none
     first_reviewer = min(User.objects.create_user(f"reviewer{n}").pk for n in range(REVIEWERS))
     User.objects.create_user("admin", role=Role.ADMIN)
     originals = Item.objects.filter(historical=False).count()

@@ -170,7 +170,8 @@ def main() -> None:
         from reviewer.services.accounts.tokens import token_create
 
         _app.train_on_sample()
-        Installation.objects.update(audit_rate=0)  # these reviewers correct everything, which would pause it
+        # These reviewers correct everything, which would pause it, and they give no second reviews.
+        Installation.objects.update(audit_rate=0, second_review_rate=0)
         url = f"http://127.0.0.1:{receiver.server_port}/"
         receiver.secret = Webhook.objects.create(name="Benchmark", url=url, allow_private=True).secret
         names = [User.objects.create_user(f"reviewer{number}").username for number in range(REVIEWERS)]

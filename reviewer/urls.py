@@ -3,8 +3,8 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from reviewer.api import api
-from reviewer.views import calls, desk, errors, files, recordings, review
+from reviewer.api import api, metrics
+from reviewer.views import calls, desk, errors, files, recordings, review, second_reviews
 
 handler500 = errors.server_error
 urlpatterns = [
@@ -22,6 +22,11 @@ urlpatterns = [
     path("review/read/", review.read, name="review_read"),
     path("review/next/", desk.next_call, name="review_next"),
     path("review/hold/", desk.hold, name="review_hold"),
+    path("review/second/settle/", second_reviews.settle),
+    path("review/second/not-given/", second_reviews.not_given),
+    path("review/second/skip/", second_reviews.skip),
+    path("review/second/unskip/", second_reviews.unskip),
+    path("review/second/undo/", second_reviews.undo),
     path("escalations/", calls.escalations, name="escalations"),
     path("calls/", calls.search, name="calls"),
     path("calls/<int:pk>/", calls.detail, name="call"),
@@ -30,6 +35,7 @@ urlpatterns = [
     path("import/", files.upload, name="upload"),
     path("export/", files.export, name="export"),
     path("api/", api.urls),
+    path("metrics", metrics.metrics),
     path("", include("reviewer.views.supervising_urls")),
     path(
         "", include("reviewer.views.accounts.urls")

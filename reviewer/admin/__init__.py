@@ -1,5 +1,25 @@
 """The admin site. Each module registers its own pages."""
 
-from reviewer.admin import credentials, definitions, forms, logs, outgoing, sign_on, users, versions
+from reviewer.admin import (
+    credentials,
+    definitions,
+    due_times,
+    forms,
+    logs,
+    outgoing,
+    sign_on,
+    users,
+    versions,
+)
 
-__all__ = ["credentials", "definitions", "forms", "logs", "outgoing", "sign_on", "users", "versions"]
+__all__ = [
+    "credentials",
+    "definitions",
+    "due_times",
+    "forms",
+    "logs",
+    "outgoing",
+    "sign_on",
+    "users",
+    "versions",
+]

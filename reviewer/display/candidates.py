@@ -18,6 +18,8 @@ MIN_LIKENESS = 0.5
 WHOLE_WORD_KINDS = ("boolean", "choice")  # comparing their letters would say nothing
 SHOWN_APART = (Reason.BREAKS_RULE.wording, Reason.UNEXPECTED.wording)  # as they are now, not as when scored
 
+Choices = Sequence[tuple[str, str | None]]  # reviewers who disagree: each one's name and value
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -29,7 +31,9 @@ class Candidate:
     in_words: str
 
 
-def candidates(live_value: str | None, verdict: Verdict | None, field: str, form: Form) -> list[Candidate]:
+def candidates(
+    live_value: str | None, verdict: Verdict | None, field: str, form: Form, choices: Choices = ()
+) -> list[Candidate]:
     """The live value, if there is one, then the suggestions that differ from it, best first."""
     definition = form.fields[field]
     ranked = verdict.suggestions if verdict else ()
@@ -38,6 +42,13 @@ def candidates(live_value: str | None, verdict: Verdict | None, field: str, form
     if live_value is not None:
         leads = bool(ranked) and ranked[0] not in rivals
         rows.insert(0, (one_line(live_value), _live_evidence(verdict, rivals) if verdict else (), leads))
+    for name, chosen in choices:
+        known = [engine.same(value, chosen, definition, form.locale) for value, _, _ in rows]
+        if any(known):
+            value, evidence, is_best = rows[at := known.index(True)]
+            rows[at] = value, (f"Chosen by {name}", *evidence), is_best
+        elif chosen:
+            rows.append((one_line(chosen), (f"Chosen by {name}",), False))
     aligned = {} if definition.kind in WHOLE_WORD_KINDS else _aligned([value for value, _, _ in rows])
     return [
         Candidate(

@@ -11,7 +11,7 @@ from autoreview.schema.calls import Turn
 from autoreview.schema.forms import FieldDefinition, Form
 from autoreview.schema.verdicts import Verdict
 from reviewer import engine
-from reviewer.display.candidates import Candidate, candidates, led_by
+from reviewer.display.candidates import Candidate, Choices, candidates, led_by
 from reviewer.display.conversation import Excerpt, ShownTurn, excerpt, transcript
 from reviewer.display.sources import rebuilt_value, sources_of
 from reviewer.models import Decision, Item, Status, User
@@ -27,7 +27,7 @@ class ValueState:
     """What a decision changes."""
 
     version: int
-    status: str  # "pending", "open", "escalated" or "settled"
+    status: str  # "pending", "open", "escalated", "settled", or in a second review "aside"
     value: str | None  # the settled one
     is_changed: bool  # settled, and not as the bot wrote it
     remark: str  # who settled it, or what brought it here
@@ -88,6 +88,7 @@ class Sheet:
     names: Sequence[Name]
     turns: Sequence[Turn]
     user: User
+    choices: Mapping[int, Choices]  # by disputed item
 
     def shown(self) -> dict[str, object]:
         """Values come in the form's order, and a group's row by row."""
@@ -106,6 +107,7 @@ class Sheet:
             "broken": rules_broken(self.items, self.form),
             "turns": list(turns.values()),
             "is_cut": len(turns) < len(self.turns),
+            "is_second": False,
         }
 
     def _sections(self) -> list[Section]:
@@ -153,10 +155,13 @@ class Sheet:
             is_unexpected=bool(item.expected)
             and not is_same(item.expected, item.live_value, item.field, form),
             built_from=[name.item.pk for name in sources],
-            candidates=candidates(item.live_value, led, place.field, form),
+            candidates=candidates(item.live_value, led, place.field, form, self.choices.get(item.pk, ())),
             excerpt=excerpt(self.turns, turns, verdict),
-            state=state_of(item, standing(item, self.trails), self.user),
+            state=self._state(item),
         )
+
+    def _state(self, item: Item) -> ValueState:
+        return state_of(item, standing(item, self.trails), self.user)
 
 
 def state_of(item: Item, step: Decision | None, user: User) -> ValueState:

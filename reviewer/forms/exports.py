@@ -1,14 +1,14 @@
 """Which results to export, from the page or the command."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any, cast
 
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.utils import timezone
 
 from reviewer.forms.inputs import choices_of
 from reviewer.models import Call, Installation, Status, User
+from reviewer.services.clock import midnight
 from reviewer.services.delivery import exports
 
 STATUSES = [(value, label) for value, label in Status.choices if value != Status.UNDEFINED]
@@ -75,10 +75,6 @@ class ExportForm(forms.Form):
         given = dict(self.cleaned_data)
         for prefix in ("", "arrived_"):
             first, last = given[f"{prefix}since"], given.pop(f"{prefix}until")
-            given[f"{prefix}since"] = first and _midnight(first)
-            given[f"{prefix}before"] = last and _midnight(last + timedelta(days=1))
+            given[f"{prefix}since"] = first and midnight(first)
+            given[f"{prefix}before"] = last and midnight(last + timedelta(days=1))
         return cast(exports.Filters, given)
-
-
-def _midnight(day: date) -> datetime:
-    return timezone.make_aware(datetime.combine(day, time()))

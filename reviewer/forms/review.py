@@ -93,6 +93,7 @@ class HoldForm(PlaceForm):
     keep = KeysField()
     ahead = KeysField()
     leave = KeysField()
+    second = KeysField()  # those among them that it has for a second review
 
 
 def scope_of(data: dict[str, Any], user: User) -> QueueFilter:

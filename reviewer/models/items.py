@@ -206,6 +206,10 @@ class Item(models.Model):
         return self.source in GOLD_SOURCES
 
     @property
+    def is_in_added_row(self) -> bool:
+        return self.added and self.row is not None
+
+    @property
     def decider(self) -> str | None:
         """A result's `decided_by`."""
         return name_decider(self.source, self.decided_by, self.model_id) or None

@@ -1,9 +1,9 @@
-"""When a decision is dated. The log is append-only, so a replay must write its past times at once."""
+"""When a day begins, and when a decision is dated: the log is append-only, so a replay dates it at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from django.utils import timezone
 
@@ -15,6 +15,11 @@ _delay: ContextVar[timedelta | None] = ContextVar("delay", default=None)
 def decision_time(item: Item) -> datetime:
     now, delay = timezone.now(), _delay.get()
     return now if delay is None else min(now, item.arrived_at + delay)
+
+
+def midnight(day: date) -> datetime:
+    """When it begins, in the installation's time zone."""
+    return timezone.make_aware(datetime.combine(day, time()))
 
 
 @contextmanager

@@ -25,6 +25,7 @@ from reviewer.models import (
 )
 from reviewer.models.bulk import insert_rows, update_rows
 from reviewer.models.forms import FIELD_ID
+from reviewer.models.logs import ESCALATIONS
 from reviewer.services import clock, derivation
 from reviewer.services.delivery import feed, webhooks
 
@@ -163,7 +164,7 @@ def _apply(change: Change, source: Source, user: User | None) -> _Step:
     item.decided_at = (item.decided_at if is_revision or is_repeat else now) if settles else None
     item.version, item.historical = decision.version, False
     item.touched = item.touched or not (source == Source.MODEL or is_revision)
-    item.escalated_at = now if change.action == Action.ESCALATE else change.escalated_at
+    item.escalated_at = now if change.action in ESCALATIONS else change.escalated_at
     item.leased_to, item.leased_until, item.skipped_by = None, None, []
     return _Step(decision, text, has_result and (is_revision or not is_repeat), differs or is_revision, moved)
 

@@ -45,6 +45,11 @@ def is_waiting(job: Job) -> bool:
     return any(queued.func_name == job.path for queued in _queue(job.queue).get_jobs(length=20))
 
 
+def queue_length(name: str) -> int:
+    """Raises `RedisError` if the queue is down."""
+    return _queue(name).count
+
+
 def has_worker(job: Job) -> bool:
     try:
         return Worker.count(queue=_queue(job.queue)) > 0

@@ -17,7 +17,7 @@ from reviewer.services.supervision import alerts
 register = template.Library()
 
 ADMIN_SECTIONS = {
-    "Verification": ("ModelVersion", "Form", "Field", "FieldGroup", "FormRule", "Installation"),
+    "Verification": ("ModelVersion", "Form", "Field", "FieldGroup", "FormRule", "DueTime", "Installation"),
     "People and logs": ("User", "SignOnGroup", "Decision", "Access", "Alert"),
 }
 

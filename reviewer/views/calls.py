@@ -26,7 +26,7 @@ from reviewer.models import (
 from reviewer.models.items import QUEUE_ORDER
 from reviewer.services.access import access_log
 from reviewer.services.retention import erasure, loose_recordings
-from reviewer.services.review import finding, reviewing, undoing
+from reviewer.services.review import finding, reviewing, second_sample, undoing
 from reviewer.services.scoring import retirement
 from reviewer.views.roles import Request, requires
 
@@ -43,22 +43,26 @@ def search(request: Request) -> HttpResponse:
     """The search is posted, because a value in a URL would end up in proxies' logs."""
     form = SearchForm(request.POST)
     query = form.cleaned_data["q"] if form.is_valid() else ""
-    calls = Call.objects.visible_to(request.user)
+    calls, hidden = Call.objects.visible_to(request.user), second_sample.calls_hidden_from(request.user)
     if query:
-        calls = calls.filter(pk__in=finding.calls_matching(query, request.user, PAGE_SIZE + 1))
+        calls = calls.filter(pk__in=finding.calls_matching(query, request.user, PAGE_SIZE + 1, hidden))
     items = Prefetch("items", Item.objects.order_by("pk"))
     found = list(calls.order_by("-pk").prefetch_related(items)[: None if query else PAGE_SIZE])
     found.sort(key=lambda call: call.external_id.casefold() != query.casefold())
     shown = [call.pk for call in found[:PAGE_SIZE]]
     access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(shown))
-    context = {"query": query, "calls": found[:PAGE_SIZE], "more": len(found) > PAGE_SIZE}
+    context = {"query": query, "calls": found[:PAGE_SIZE], "more": len(found) > PAGE_SIZE, "hidden": hidden}
     return render(request, "reviewer/calls.html#results" if request.htmx else "reviewer/calls.html", context)
 
 
 @requires(Role.REVIEWER)
 @require_safe
 def detail(request: Request, pk: int) -> HttpResponse:
-    call = _open(request, pk)
+    call = get_object_or_404(Call.objects.visible_to(request.user).select_related("transcript"), pk=pk)
+    if call.pk in second_sample.calls_hidden_from(request.user):
+        second_sample.blind_view_log(call.pk, request.user)
+        return render(request, "reviewer/call.html", {"is_blind": True, **_turns(request, call)})
+    access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
     form = Installation.load().form(call.form_id)
     rows = [
         {
@@ -136,9 +140,3 @@ def escalations(request: Request) -> HttpResponse:
         for item in items
     ]
     return render(request, "reviewer/escalations.html", {"rows": rows, "count": waiting.count()})
-
-
-def _open(request: Request, pk: int) -> Call:
-    call = get_object_or_404(Call.objects.visible_to(request.user).select_related("transcript"), pk=pk)
-    access_log(Access.Kind.VIEW, user=request.user, call_pk=call.pk)
-    return call

@@ -21,9 +21,9 @@ MOST_ROWS = 25  # on the screen; the report has them all
 
 
 def chosen_period(request: Request) -> tuple[PeriodForm, dict[str, Any]]:
-    """The form, and its client and dates. A choice that is no period has errors, and gives the default."""
-    form = PeriodForm(request.GET)
-    valid = form if form.is_valid() else PeriodForm({})
+    """The form, and its client and dates. A bad choice has errors, and gives the default."""
+    form = PeriodForm(request.GET, user=request.user)
+    valid = form if form.is_valid() else PeriodForm({}, user=request.user)
     valid.full_clean()
     return form, valid.cleaned_data
 
@@ -35,6 +35,8 @@ def _context(request: Request) -> dict[str, Any]:
         dashboard_plots.automation,
         dashboard_plots.audited_precision,
         dashboard_plots.queue_age,
+        dashboard_plots.delays,
+        dashboard_plots.demand,
         dashboard_plots.pace,
     ]
     return {"form": form, "figures": figures, "plots": [plot(figures) for plot in plots]}
@@ -47,6 +49,7 @@ def dashboard(request: Request) -> HttpResponse:
         "clients": clients_seen(request.user),
         "state": approval.describe_state(),
         "most_rows": MOST_ROWS,
+        "is_linked": True,
     }
     status = 400 if context["form"].errors else 200
     return render(request, "reviewer/supervising/dashboard.html", context, status=status)

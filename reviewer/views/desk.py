@@ -11,10 +11,19 @@ from pydantic_core import to_jsonable_python
 
 from reviewer.display.sheet import stamp_of
 from reviewer.forms.review import MAX_NOTE_CHARS, REVIEWER_REASONS, HoldForm, NextForm, PlaceForm, scope_of
-from reviewer.models import Call, Installation, Item, Role
-from reviewer.services.review import leases, queue, reviewing
+from reviewer.models import Call, Installation, Item, Role, SecondReview
+from reviewer.services.review import leases, queue, reviewing, second_sample
 from reviewer.views.roles import Request, requires
-from reviewer.views.sheets import Json, answer, defined_items, desk_action, reviewable, sheet_of, undo_steps
+from reviewer.views.sheets import (
+    Json,
+    answer,
+    defined_items,
+    desk_action,
+    reviewable,
+    sheet_for,
+    sheet_of,
+    undo_steps,
+)
 
 COUNT_LIMIT = 1000  # counting further would cost more than the rest of the request
 
@@ -25,11 +34,13 @@ def review(request: Request) -> HttpResponse:
     data = PlaceForm.read(request.GET)
     scope = scope_of(data, request.user)
     if data["item"] is None:
-        return _page(request, scope, queue.item_next(scope))
+        return _page(request, scope, queue.work_next(scope))
     if not (found := reviewable(request.user, data["item"])):
         raise Http404
     item, escalated = found[0], found[0].escalated_at is not None
-    if not reviewing.may_decide(item, request.user):
+    if item.call_id in second_sample.calls_hidden_from(request.user):
+        pass  # the call's page says why
+    elif not reviewing.may_decide(item, request.user):
         messages.warning(request, "That field is with the supervisors.")
     elif not leases.call_lease(item.call_id, request.user, escalated=escalated):
         messages.warning(request, "Somebody else is reviewing that call right now.")
@@ -44,8 +55,8 @@ def review(request: Request) -> HttpResponse:
 def next_call(request: Request) -> HttpResponse:
     data = NextForm.read(request.POST)
     scope = scope_of(data, request.user)
-    item = queue.item_next(scope, ahead=data["ahead"], besides=data["besides"])
-    return answer(sheet=item and sheet_of(item.call_id, request.user), counts=_counts(scope, item))
+    work = queue.work_next(scope, ahead=data["ahead"], besides=data["besides"])
+    return answer(sheet=sheet_for(work, request.user), counts=_counts(scope, work))
 
 
 @desk_action
@@ -59,21 +70,30 @@ def hold(request: Request) -> HttpResponse:
         filter(None, [on_screen, *data["keep"]]), False
     )
     visible = Call.objects.visible_to(user).filter(pk__in=wanted).values_list("pk", flat=True)
-    kept = {pk for pk in visible if leases.call_lease(pk, user, escalated=scope.escalated, ahead=wanted[pk])}
-    changed = on_screen in kept and stamp_of(defined_items(on_screen)) != data["stamp"]
+    blind = set(data["second"])
+    kept = {
+        pk
+        for pk in visible
+        if (
+            second_sample.call_lease_blind(pk, user)
+            if pk in blind
+            else leases.call_lease(pk, user, escalated=scope.escalated, ahead=wanted[pk])
+        )
+    }
+    changed = on_screen in kept - blind and stamp_of(defined_items(on_screen)) != data["stamp"]
     return answer(lost=sorted(set(wanted) - kept), sheet=sheet_of(on_screen, user) if changed else None)
 
 
 def _page(
-    request: Request, scope: queue.QueueFilter, item: Item | None, *, single: bool = False
+    request: Request, scope: queue.QueueFilter, work: Item | SecondReview | None, *, single: bool = False
 ) -> HttpResponse:
     start = {
         "user": request.user.pk,
         "is_supervisor": request.user.is_supervisor,
         "place": scope.filters | {"escalated": scope.escalated, "single": single},
-        "sheet": item and sheet_of(item.call_id, request.user),
-        "item": item.pk if item and "item" in request.GET else None,
-        "counts": _counts(scope, item),
+        "sheet": sheet_for(work, request.user),
+        "item": work.pk if isinstance(work, Item) and "item" in request.GET else None,
+        "counts": _counts(scope, work),
         "undo": undo_steps(request.user),
     }
     waiting = queue.QueueFilter(scope.user, escalated=scope.escalated).items()
@@ -92,12 +112,12 @@ def _page(
     return render(request, "reviewer/review.html", context)
 
 
-def _counts(scope: queue.QueueFilter, offered: Item | None) -> Json:
-    waiting, user = scope.items().values("pk")[: COUNT_LIMIT + 1].count(), scope.user
+def _counts(scope: queue.QueueFilter, offered: Item | SecondReview | None) -> Json:
+    waiting, user = sum(rows.values("pk")[: COUNT_LIMIT + 1].count() for rows in scope.work()), scope.user
     return {
         "waiting": min(waiting, COUNT_LIMIT),
         "is_more": waiting > COUNT_LIMIT,
-        "skipped": 0 if offered else queue.items_skipped(scope).count(),
+        "skipped": 0 if offered else sum(rows.count() for rows in queue.rows_skipped(scope)),
         "escalations": Item.objects.visible_to(user).escalated().count() if user.is_supervisor else None,
     }
 

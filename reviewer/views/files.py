@@ -1,5 +1,7 @@
 """The pages for bringing files in and taking results out."""
 
+from collections.abc import Iterable
+
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -47,9 +49,14 @@ def export(request: Request) -> HttpResponseBase:
     if not form.is_valid():
         return render(request, "reviewer/export.html", {"form": form})
     file_format = form.cleaned_data["format"]
-    filename = f"results-{timezone.localdate()}.{file_format}"
+    pieces = exports.results_export(file_format, form.filters(), request.user, for_excel=True)
+    return download(pieces, "results", file_format)
+
+
+def download(pieces: Iterable[bytes], name: str, file_format: str) -> StreamingHttpResponse:
+    filename = f"{name}-{timezone.localdate()}.{file_format}"
     return StreamingHttpResponse(
-        exports.results_export(file_format, form.filters(), request.user, for_excel=True),
+        pieces,
         content_type=f"{exports.FORMATS[file_format]}; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )

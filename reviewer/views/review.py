@@ -83,9 +83,10 @@ def unskip(request: Request) -> HttpResponse:
     data, user = PlaceForm.read(request.POST), request.user
     notice = Notice("Back in your queue.", "info")
     if data["item"] is None:
-        queue.items_unskip(queue.items_skipped(scope_of(data, user)), user)
+        for skipped in queue.rows_skipped(scope_of(data, user)):
+            queue.rows_unskip(skipped, user)
         return answer(notice=notice)
-    queue.items_unskip(Item.objects.visible_to(user).filter(pk=data["item"]), user)
+    queue.rows_unskip(Item.objects.visible_to(user).filter(pk=data["item"]), user)
     return answer(notice=notice, item=data["item"], state={"is_skipped": False})
 
 

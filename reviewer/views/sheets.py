@@ -16,11 +16,13 @@ from autoreview.schema.calls import FieldValue
 from autoreview.schema.forms import Form
 from autoreview.schema.verdicts import Verdict
 from reviewer import engine
+from reviewer.display.blind_sheet import BlindSheet
+from reviewer.display.candidates import Choices
 from reviewer.display.sheet import Sheet
-from reviewer.models import Access, Action, Call, Decision, Installation, Item, Role, User
+from reviewer.models import Access, Action, Call, Decision, Installation, Item, Role, SecondReview, User
 from reviewer.services import derivation
 from reviewer.services.access import access_log
-from reviewer.services.review import reviewing, undoing
+from reviewer.services.review import reviewing, second_answers, second_sample, undoing
 from reviewer.views.roles import Request, View, requires
 
 UNDO_STEPS = 5  # that a page is told of at a time
@@ -62,15 +64,32 @@ def reviewable(user: User, pk: int) -> tuple[Item, Form] | None:
 
 def sheet_of(call_pk: int, user: User) -> Json | None:
     """Logs that this person has seen the call. None if it has just been erased."""
-    call = Call.objects.visible_to(user).select_related("transcript").filter(pk=call_pk).first()
-    if call is None:
+    if not (call := _visible_call(call_pk, user)):
         return None
     access_log(Access.Kind.VIEW, user=user, call_pk=call.pk)
     form, items = form_of(call), list(defined_items(call.pk).select_related("evidence", "decided_by"))
     trails = undoing.trails_of(Decision.objects.filter(item__in=[item for item in items if item.touched]))
     names = derivation.names_of([item for item in items if derivation.is_name(item, form)])
-    sheet = Sheet(form, items, _verdicts(call, items, form), trails, names, call.transcript.turns, user)
+    verdicts, turns = _verdicts(call, items, form), call.transcript.turns
+    sheet = Sheet(form, items, verdicts, trails, names, turns, user, _choices(items))
     return {"call": _heading(call), **sheet.shown()}
+
+
+def blind_sheet_of(call_pk: int, user: User) -> Json | None:
+    """For the second reviews that this person has in hand."""
+    if not (call := _visible_call(call_pk, user)):
+        return None
+    second_sample.blind_view_log(call.pk, user)
+    reviews = list(second_sample.in_hand(call.pk, user))
+    items = list(defined_items(call.pk).select_related("evidence"))
+    sheet = BlindSheet.of(reviews, items, form_of(call), call.transcript.turns, user)
+    return {"call": _heading(call), **sheet.shown()}
+
+
+def sheet_for(work: Item | SecondReview | None, user: User) -> Json | None:
+    if isinstance(work, SecondReview):
+        return blind_sheet_of(work.call_id, user)
+    return sheet_of(work.call_id, user) if work else None
 
 
 def undo_steps(user: User, *, before: int | None = None) -> list[Json]:
@@ -84,6 +103,19 @@ def undo_steps(user: User, *, before: int | None = None) -> list[Json]:
         return "dismissal" if is_dismissal else forms.named(step.call.form_id).value_label(step.field)
 
     return [{"decision": step.pk, "call": step.call.external_id, "label": label(step)} for step in decisions]
+
+
+def _visible_call(pk: int, user: User) -> Call | None:
+    return Call.objects.visible_to(user).select_related("transcript").filter(pk=pk).first()
+
+
+def _choices(items: Sequence[Item]) -> dict[int, Choices]:
+    escalated = [item for item in items if item.escalated_at]
+    disputes = SecondReview.objects.filter(item__in=escalated, agreed=False).order_by("pk")
+    return {
+        each.item_id: second_answers.choices(each)
+        for each in disputes.select_related("first_user", "second_user")
+    }
 
 
 def _verdicts(call: Call, items: Sequence[Item], form: Form) -> dict[int, Verdict]:
@@ -101,7 +133,7 @@ def _verdicts(call: Call, items: Sequence[Item], form: Form) -> dict[int, Verdic
 
 
 def _heading(call: Call) -> Json:
-    overdue = call.due_at is not None and call.due_at < timezone.now()
+    overdue = call.deadline is not None and call.deadline < timezone.now()
     return {
         "pk": call.pk,
         "id": call.external_id,
@@ -111,6 +143,6 @@ def _heading(call: Call) -> Json:
         "client": call.client,
         "called_on": call.local_start and formats.date_format(call.local_start.date(), "M j, Y"),
         "priority": call.priority,
-        "due": call.due_at and f"{'Was due' if overdue else 'Due'} {naturaltime(call.due_at)}",
+        "due": call.deadline and f"{'Was due' if overdue else 'Due'} {naturaltime(call.deadline)}",
         "is_overdue": overdue,
     }

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from reviewer.views import approval, dashboard, guide, recognition
+from reviewer.views import approval, dashboard, figure_rows, guide, recognition
 
 urlpatterns = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/report/", dashboard.quality_report, name="quality_report"),
+    path("dashboard/rows/", figure_rows.figure_rows, name="figure_rows"),
     path("recognition/", recognition.recognition, name="recognition"),
     path("approval/", approval.controls, name="approval"),
     path("approval/switch/", approval.switch, name="switch"),

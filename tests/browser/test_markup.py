@@ -76,7 +76,13 @@ def test_no_page_turns_text_into_markup(open_page, form, admin_user, monkeypatch
     escalated, waiting = plant(admin_user)
 
     paths = [address(route, waiting.call_id) for route in PAGES if not re.search(NO_PAGES, route)]
-    paths += ["/admin/", "/review/?escalated=1", f"/calls/{escalated.call_id}/", f"/nothing/{MARKUP}"]
+    paths += [
+        "/admin/",
+        "/review/?escalated=1",
+        "/dashboard/rows/?figure=scored",
+        f"/calls/{escalated.call_id}/",
+        f"/nothing/{MARKUP}",
+    ]
     paths += [f"{path}?client={MARKUP}&next={MARKUP}" for path in ("/dashboard/", "/review/", "/login/")]
     for listed in admin.site._registry:
         base, row = f"/admin/reviewer/{listed._meta.model_name}/", listed.objects.order_by("pk").last()

@@ -28,6 +28,4 @@ class Command(BaseCommand):
         except ValidationError as error:
             raise CommandError(f"name: {' '.join(error.messages)}") from None
         change_log(f"API token {token.pk} “{token}”: Added. scopes: {', '.join(token.scopes)}")
-        self.stdout.write(
-            f"{name} may {' and '.join(token.scopes)} with this token, shown only once:\n{secret}"
-        )
+        self.stdout.write(f"The token for {name} ({', '.join(token.scopes)}), shown only once:\n{secret}")

@@ -1,96 +1,21 @@
 """The figures of one period, for everything that a supervisor may see or for one client."""
 
 import math
-from collections.abc import Iterable
+import statistics
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import Self
 
 from django.db.models import Min, QuerySet, Sum
+from django.utils import timezone
 
-from reviewer import engine
-from reviewer.models import Installation, ModelVersion, Tally, User
+from reviewer.models import Installation, Item, ModelVersion, Tally, User
 from reviewer.services.dashboard import tallies
+from reviewer.services.dashboard.counts import Counts
+from reviewer.services.dashboard.deadlines import Deadlines, deadlines_of
+from reviewer.services.dashboard.delays import Delays
 
 By = Tally.By
-
-
-def _ratio(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
-
-
-@dataclass(frozen=True)
-class Counts:
-    calls: int = 0
-    untouched_calls: int = 0
-    scored: int = 0
-    auto_approved: int = 0
-    settled: int = 0
-    wrong: int = 0
-    audited: int = 0
-    audit_errors: int = 0
-    approved_nulls: int = 0
-    audited_nulls: int = 0
-    null_errors: int = 0
-    auto_corrected: int = 0
-    audited_corrections: int = 0
-    correction_errors: int = 0
-    decisions: int = 0
-    timed: int = 0
-    time_s: float = 0
-
-    @classmethod
-    def total(cls, parts: Iterable[Self]) -> Self:
-        return cls(*map(sum, zip(*(vars(part).values() for part in parts), strict=True)))
-
-    @property
-    def nulls(self) -> "Counts":
-        """The audits of approved nulls, which meet the target on their own."""
-        return Counts(audited=self.audited_nulls, audit_errors=self.null_errors)
-
-    @property
-    def corrections(self) -> "Counts":
-        return Counts(audited=self.audited_corrections, audit_errors=self.correction_errors)
-
-    @property
-    def with_corrections(self) -> "Counts":
-        """Corrections meet the target together with the approvals."""
-        return Counts.total([self, self.corrections])
-
-    @property
-    def corrected_share(self) -> float | None:
-        return _ratio(self.auto_corrected, self.scored)
-
-    @property
-    def unseen(self) -> int:
-        """Values and nulls that the model approved."""
-        return self.auto_approved + self.approved_nulls
-
-    @property
-    def automation(self) -> float | None:
-        return _ratio(self.unseen, self.scored)
-
-    @property
-    def untouched(self) -> float | None:
-        return _ratio(self.untouched_calls, self.calls)
-
-    @property
-    def error_rate(self) -> float | None:
-        """Of the bot: settled values whose live value was replaced or struck out."""
-        return _ratio(self.wrong, self.settled)
-
-    @property
-    def precision(self) -> float | None:
-        return _ratio(self.audited - self.audit_errors, self.audited)
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return engine.interval(self.audited - self.audit_errors, self.audited)
-
-    @property
-    def seconds_each(self) -> float | None:
-        return _ratio(self.time_s, self.timed)
 
 
 @dataclass(frozen=True)
@@ -103,17 +28,45 @@ class Queue:
         return sum(self.by_day.values())
 
 
-class Figures:
-    """Calls count on the day that they arrived, and reviewers' decisions on the day that they were made."""
+@dataclass(frozen=True)
+class Spans:
+    days_each: int  # but for the last
+    days: list[tuple[date, date]]  # each one's first and last
+    counts: list[Counts]
 
-    def __init__(self, user: User, start: date, end: date, client: str = "") -> None:
+
+@dataclass(frozen=True)
+class Workload:
+    """Time at the review screen, with the second reviews that it brings. None until a review is timed."""
+
+    seconds_each: float | None
+    waiting: int
+    usual_day: int  # values that need a person
+
+    @property
+    def queue_s(self) -> float | None:
+        return self.seconds_each and self.seconds_each * self.waiting
+
+    @property
+    def usual_day_s(self) -> float | None:
+        return self.seconds_each and self.seconds_each * self.usual_day
+
+
+class Figures:
+    """Calls count on the day that they arrived, and reviewers' decisions on the day that they were made.
+
+    Without a `user`, they are the whole installation's.
+    """
+
+    def __init__(self, user: User | None, start: date, end: date, client: str = "") -> None:
         self.start, self.end, self.client = start, end, client
         self.counted_at = tallies.tallies_for_viewing()
-        self._visible = Tally.objects.visible_to(user)
+        items = Item.objects.visible_to(user) if user else Item.objects.all()
+        self._items = items.filter(client=client) if client else items
         # Those for all clients together have no client, so they are hidden from a limited user.
-        self._all_days = self._visible
-        if client or not user.is_limited:
-            self._all_days = self._visible.filter(client=client or None)
+        self._all_days = Tally.objects.visible_to(user) if user else Tally.objects.all()
+        if client or not (user and user.is_limited):
+            self._all_days = self._all_days.filter(client=client or None)
         self._period = self._all_days.filter(day__range=(start, end))
 
     @cached_property
@@ -122,7 +75,11 @@ class Figures:
 
     @cached_property
     def target(self) -> float:
-        return (self.model or Installation.load()).precision
+        return (self.model or self._installation).precision
+
+    @cached_property
+    def _installation(self) -> Installation:
+        return Installation.load()
 
     @cached_property
     def days(self) -> dict[date, Counts]:
@@ -132,25 +89,8 @@ class Figures:
     def total(self) -> Counts:
         return Counts.total(self.days.values())
 
-    @property
-    def verdict(self) -> str:
-        """Where the interval of the audited precision lies against the target."""
-        return self._against_target(self.total)
-
-    @property
-    def null_verdict(self) -> str:
-        return self._against_target(self.total.nulls)
-
-    @property
-    def joint_verdict(self) -> str:
-        return self._against_target(self.total.with_corrections)
-
-    def _against_target(self, counts: Counts) -> str:
-        low, high = counts.interval
-        return "above" if low >= self.target else "below" if high < self.target else "open"
-
-    def spans(self, most: int) -> dict[str, Counts]:
-        """The period as up to `most` runs of days, each named for its first, less an empty beginning."""
+    def spans(self, most: int) -> Spans:
+        """The period as up to `most` runs of days, less an empty beginning."""
         start = max(self.start, min([*self.days, self.end - timedelta(days=6)]))
         length = (self.end - start).days + 1
         size = math.ceil(length / most)
@@ -158,12 +98,17 @@ class Figures:
         for day, counts in self.days.items():
             runs[(day - start).days // size].append(counts)
         firsts = [start + timedelta(days=size * index) for index in range(len(runs))]
-        names = [f"{day.day} {day:%b %Y}" if length > 365 else f"{day.day} {day:%b}" for day in firsts]
-        return {name: Counts.total(run) for name, run in zip(names, runs, strict=True)}
+        days = [(first, min(first + timedelta(days=size - 1), self.end)) for first in firsts]
+        return Spans(size, days, [Counts.total(run) for run in runs])
 
     @cached_property
     def fields(self) -> list[tuple[str, Counts]]:
         return self._most_errors_first(By.FIELD)
+
+    @property
+    def fields_compared(self) -> list[tuple[str, Counts]]:
+        """Those with second reviews, most disagreements first."""
+        return sorted((row for row in self.fields if row[1].compared), key=lambda row: -row[1].disagreed)
 
     @cached_property
     def payers(self) -> list[tuple[str, Counts]]:
@@ -171,7 +116,7 @@ class Figures:
 
     @cached_property
     def reviewers(self) -> list[tuple[str, Counts]]:
-        people = _sum(self._period.filter(by=By.REVIEWER), "key")
+        people = _sum(self._period.filter(by__in=[By.REVIEWER, By.AGREEMENT]), "key")
         return sorted(people.items(), key=lambda row: (-row[1].decisions, row[0]))
 
     @cached_property
@@ -180,6 +125,29 @@ class Figures:
         days = self._all_days.filter(by=By.TOTAL, waiting__gt=0).values_list("day")
         rows = list(days.annotate(Sum("waiting"), Min("oldest_waiting")))
         return Queue({day: size for day, size, _ in rows}, min((row[2] for row in rows), default=None))
+
+    @cached_property
+    def deadlines(self) -> Deadlines:
+        """As they are now, whatever the period."""
+        return deadlines_of(self._items)
+
+    @cached_property
+    def delays(self) -> Delays:
+        rungs = _sum(self._period.filter(by=By.DELAY), "key")
+        return Delays({int(index): counts for index, counts in rungs.items()})
+
+    @cached_property
+    def workload(self) -> Workload:
+        """A usual day is the median of those with calls. Today is not over, so it counts only if alone."""
+        timed = (
+            self.total
+            if self.total.timed
+            else Counts.total(_sum(self._all_days.filter(by=By.REVIEWER), "by").values())
+        )
+        pace_s = timed.seconds_each and timed.seconds_each * (1 + self._installation.second_review_rate)
+        busy = {day: counts.for_people for day, counts in self.days.items() if counts.scored}
+        whole = [count for day, count in busy.items() if day < timezone.localdate()]
+        return Workload(pace_s, self.queue.size, round(statistics.median(whole or busy.values() or [0])))
 
     def _most_errors_first(self, by: By) -> list[tuple[str, Counts]]:
         rows = _sum(self._period.filter(by=by), "key")

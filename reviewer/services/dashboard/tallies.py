@@ -1,47 +1,29 @@
 """Keeps the dashboard's daily counts, recounting only the days on which something has changed."""
 
 from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from functools import reduce
 from operator import or_
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Count, Exists, Max, Min, OuterRef, Q, Sum
+from django.db.models import Count, F, Max, Min, Q, Sum
 from django.db.models.functions import Least, TruncDate
 from django.utils import timezone
 
-from reviewer.models import SETTLED, Call, Decision, Item, Source, Status, Tally, TallyMark
+from reviewer.models import Call, Decision, Item, SecondReview, Tally, TallyMark
 from reviewer.models.bulk import insert_rows
-from reviewer.services.promise.audits import AUDITED, CORRECTS, MISSED, NULL, WRONG
+from reviewer.services.clock import midnight
+from reviewer.services.dashboard import agreement, conditions, delays
 
 By = Tally.By
 Row = dict[str, Any]
+Part = tuple[str, str, Row]  # the kind of tally, its key, and counts to add to it
 
 TALLY_LOCK = (6, 0)
 SLACK = timedelta(minutes=1)  # a row is stamped some time before its transaction commits
 LIVE_UP_TO_VALUES = 6000  # a smaller installation is recounted on every view
 BREAK_S = 300.0  # a longer look at one value is a break, and counts as this much
-
-# Imported history was never the app's work, nor were the keys of rows, so they are in none of the figures.
-WORK = Q(historical=False) & ~Q(status=Status.UNDEFINED) & ~Q(status=Status.APPROVED, source=Source.RULE)
-WAITING = Q(status=Status.NEEDS_REVIEW)
-COUNTS: dict[str, Any] = {
-    "pending": Q(status=Status.PENDING),
-    "scored": ~Q(status=Status.PENDING),
-    "auto_approved": Q(status=Status.AUTO_APPROVED),
-    "waiting": WAITING,
-    "settled": Q(status__in=SETTLED),
-    "wrong": WRONG,
-    "audited": AUDITED & ~NULL & ~CORRECTS,
-    "audit_errors": AUDITED & ~NULL & ~CORRECTS & WRONG,
-    "approved_nulls": Q(status=Status.NOT_GIVEN, source=Source.MODEL),
-    "audited_nulls": AUDITED & NULL,
-    "null_errors": AUDITED & NULL & WRONG,
-    "auto_corrected": Q(status=Status.AUTO_CORRECTED),
-    "audited_corrections": AUDITED & CORRECTS,
-    "correction_errors": AUDITED & CORRECTS & MISSED,
-}
 
 
 def tallies_for_viewing() -> datetime:
@@ -96,53 +78,74 @@ def _changed_days(mark: TallyMark) -> set[date]:
         *arrived.dates("arrived_at", "day"),
         *decided.dates("call__arrived_at", "day"),
         *decided.dates("created_at", "day"),
+        *SecondReview.objects.filter(changed_at__gte=since).dates("call__arrived_at", "day"),
         *Tally.objects.filter(client=None, by=By.TOTAL, pending__gt=0).values_list("day", flat=True),
     }
 
 
 def _on(column: str, days: set[date] | None) -> Q:
     """As ranges, which an index can serve."""
-
-    def start(day: date) -> datetime:
-        return timezone.make_aware(datetime.combine(day, time()))
-
     ranges = (
-        Q(**{f"{column}__gte": start(day), f"{column}__lt": start(day + timedelta(days=1))})
+        Q(**{f"{column}__gte": midnight(day), f"{column}__lt": midnight(day + timedelta(days=1))})
         for day in days or ()
     )
     return reduce(or_, ranges, Q())
 
 
-def _count(days: set[date] | None) -> Iterator[tuple[str, str, Row]]:
-    """Gives the kind of tally, its key, and counts to add to it."""
-    items = Item.objects.filter(WORK, _on("call__arrived_at", days))
-    counts = {name: Count("pk", filter=condition) for name, condition in COUNTS.items()}
-    cells = items.values("client", "field_id", "payer", day=TruncDate("call__arrived_at"))
-    for cell in cells.annotate(**counts, oldest_waiting=Min("arrived_at", filter=WAITING)).iterator():
+def _count(days: set[date] | None) -> Iterator[Part]:
+    for count in (_values, _calls, _decisions, _second_reviews):
+        yield from count(days)
+
+
+def _values(days: set[date] | None) -> Iterator[Part]:
+    items, day = (
+        Item.objects.filter(conditions.WORK, _on("call__arrived_at", days)),
+        TruncDate("call__arrived_at"),
+    )
+    counts = {
+        name: Count("pk", filter=condition) for name, condition in conditions.value_conditions().items()
+    }
+    cells = items.values("client", "field_id", "payer", day=day)
+    for cell in cells.annotate(
+        **counts, oldest_waiting=Min("arrived_at", filter=conditions.WAITING)
+    ).iterator():
         row: Row = dict(cell)
         field, payer = row.pop("field_id"), row.pop("payer")
         yield from [(By.TOTAL, "", row), (By.FIELD, field, row), (By.PAYER, payer, row)]
+    for rung, row in delays.by_rung(items, "client", day=day):
+        yield By.DELAY, rung, row
 
-    work = Item.objects.filter(WORK, call=OuterRef("pk"))
-    needed_someone = Exists(work.filter(~Q(source__in=[Source.MODEL, Source.RULE])))
-    calls = Call.objects.filter(Exists(work.filter(COUNTS["scored"])), _on("arrived_at", days))
-    for name, counted in [("calls", calls), ("untouched_calls", calls.filter(~needed_someone))]:
+
+def _calls(days: set[date] | None) -> Iterator[Part]:
+    for name, condition in conditions.call_conditions().items():
+        counted = Call.objects.filter(condition, _on("arrived_at", days))
         for total in counted.values("client", day=TruncDate("arrived_at")).annotate(**{name: Count("pk")}):
             yield By.TOTAL, "", dict(total)
 
-    decisions = Decision.objects.filter(_on("created_at", days), user__isnull=False, status__in=SETTLED)
+
+def _decisions(days: set[date] | None) -> Iterator[Part]:
+    decisions = conditions.by_people(Decision.objects.filter(_on("created_at", days)))
     timed = Q(duration_s__isnull=False)
     for pace in decisions.values("call__client", "user__username", day=TruncDate("created_at")).annotate(
         decisions=Count("pk"),
         timed=Count("pk", filter=timed),
         time_s=Sum(Least("duration_s", BREAK_S), filter=timed, default=0),
     ):
-        row = dict(pace)
+        row: Row = dict(pace)
         row["client"] = row.pop("call__client")
         yield By.REVIEWER, row.pop("user__username"), row
 
 
-def _merge(parts: Iterable[tuple[str, str, Row]]) -> list[Tally]:
+def _second_reviews(days: set[date] | None) -> Iterator[Part]:
+    reviews = SecondReview.objects.filter(_on("call__arrived_at", days))
+    groups = {"client": F("item__client"), "day": TruncDate("call__arrived_at")}
+    for field, row in agreement.by_field(reviews, **groups):
+        yield from [(By.TOTAL, "", row), (By.FIELD, field, row)]
+    for name, row in agreement.by_reviewer(reviews, **groups):
+        yield By.AGREEMENT, name, row
+
+
+def _merge(parts: Iterable[Part]) -> list[Tally]:
     """Add each part to its client's tally, and to the one for all clients."""
     tallies: dict[tuple[date, str | None, str, str], Row] = {}
     for by, key, row in parts:

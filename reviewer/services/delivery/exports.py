@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -66,7 +66,19 @@ def results_export(
     file_format: str, filters: Filters, user: User | None = None, *, for_excel: bool = False
 ) -> Generator[bytes, None, None]:
     """The file in pieces of whole lines. The database connection is busy until it ends or is closed."""
-    items = export_log(items_matching(filters, user), {"format": file_format, **filters}, user)
+    return items_export(items_matching(filters, user), file_format, filters, user, for_excel=for_excel)
+
+
+def items_export(
+    items: QuerySet[Item],
+    file_format: str,
+    chosen_by: Mapping[str, Any],
+    user: User | None,
+    *,
+    for_excel: bool,
+) -> Generator[bytes, None, None]:
+    """`chosen_by` is what the access log says of them."""
+    items = export_log(items, {"format": file_format, **chosen_by}, user)
     return _pieces(items.order_by("call_id", "pk"), file_format, for_excel)
 
 

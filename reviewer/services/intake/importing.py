@@ -18,7 +18,7 @@ from autoreview.schema.forms import Form, Forms
 from autoreview.schema.packing import PackedTurns
 from reviewer.models import Call, ErasedCall, Fairness, Installation, Item, Scan, Transcript
 from reviewer.models.bulk import insert_rows
-from reviewer.services.intake import recordings, revisions
+from reviewer.services.intake import due_times, recordings, revisions
 from reviewer.services.intake.amending import Conflict, Merger, golds_normalize, item_new
 from reviewer.services.promise import approval, probation
 from reviewer.services.scoring import claims, hearings
@@ -182,6 +182,7 @@ def _store(arrivals: Sequence[_Arrival], forms: Forms) -> None:
         form = forms.named(arrival.row.form_id)
         to_score = any(form.place(name) and not field.reviewed for name, field in arrival.fields.items())
         arrival.row.scan = Scan.NEW if to_score or arrival.row.bare else Scan.DONE
+    due_times.due_times_set([arrival.row for arrival in arrivals])
     insert_rows([arrival.row for arrival in arrivals])
     insert_rows([Transcript(call_id=one.row.pk, content=one.turns.content) for one in arrivals], binary=True)
     items: list[Item] = [

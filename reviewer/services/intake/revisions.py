@@ -14,6 +14,7 @@ from autoreview.schema.profiles import talk_of
 from reviewer.models import Call, EarlierRevision, Item, Scan, Source, Transcript
 from reviewer.services.decisions import is_same, items_change
 from reviewer.services.delivery import webhooks
+from reviewer.services.intake import due_times
 from reviewer.services.intake.amending import STORED_WITH, Conflict, Fields
 from reviewer.services.intake.carrying_over import Succession
 from reviewer.services.scoring import recollections
@@ -149,8 +150,9 @@ def _replace(succession: Succession) -> None:
     details |= {name: getattr(row, name) for name in ("content_hash", "talk", "bare", "fairness")}
     if succession.needs_scoring:  # which also discards the scores being computed right now
         details |= {"scan": Scan.NEW, "attempts": 0, "scoring_until": None, "crashed": False}
-    Call.objects.filter(pk=row.pk).update(**details)
     vars(row).update(details)
+    due_times.due_times_set([row])
+    Call.objects.filter(pk=row.pk).update(**details, default_due_at=row.default_due_at)
     changes = succession.values_carry_over()
     if row.client != former_client:  # no suggestion may rest on another client's call
         recollections.recollections_retrace(row)

@@ -26,12 +26,11 @@ from reviewer.models.items import GOLD_SOURCES, search_key
 from reviewer.services.promise import approval
 
 _ONCE_AUTO_APPROVED = Exists(Decision.objects.filter(item=OuterRef("pk"), source=Source.MODEL))
+_JUDGED = Q(model_approved=True, source__in=GOLD_SOURCES, probation=None)
 # Values that a model approved and a person then judged, and that were bound for a person whatever their
 # scores. A correction made after an auto-approval does not count: only errors would be reported that way.
 # Nor does a value on probation, of which nothing was promised.
-AUDITED = Q(model_approved=True, source__in=GOLD_SOURCES, probation=None) & (
-    Q(call__audit=True) | (Q(call__fairness=Fairness.NO_APPROVALS) & ~_ONCE_AUTO_APPROVED)
-)
+AUDITED = _JUDGED & (Q(call__audit=True) | (Q(call__fairness=Fairness.NO_APPROVALS) & ~_ONCE_AUTO_APPROVED))
 # Both speak of the value that was first scored, whatever a revision has made of it.
 NULL = (Q(revised=False, live_value=None) | Q(revised=True, first_value=None)) & Q(correction=None)
 _FIRST_IS_GOLD = (
@@ -137,6 +136,15 @@ def _in_force(items: QuerySet[Item]) -> QuerySet[Item]:
             held &= Q(call_id__lte=switch.last_call_pk, model__active=False)
         items = items.exclude(held)
     return items
+
+
+def shadowed() -> Q:
+    """Values that a model would have approved, and that a person judged under a narrow switch to shadow."""
+    held = Q(pk__in=[])
+    for switch in Switch.objects.filter(mode=Mode.SHADOW).exclude(scope=SwitchScope.ALL):
+        spell = Q(**{SwitchScope(switch.scope).column: switch.key}, decided_at__gte=switch.set_at)
+        held |= spell & Q(call_id__lte=switch.last_call_pk) if switch.ended_at else spell
+    return _JUDGED & held & ~Q(_ONCE_AUTO_APPROVED)
 
 
 def approved_since(since: datetime, user: User, **columns: str) -> QuerySet[Item]:

@@ -3,16 +3,17 @@
 It is written on the call's waiting values. Escalated ones are leased apart from the others, so that a
 supervisor need not wait for the reviewer who is still on the call. A page also leases its next call
 *ahead*, to have it ready; such a lease gives way to a colleague who would otherwise have nothing to do.
+Second reviews have leases of their own.
 """
 
 from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from reviewer.models import Item, Status, User
+from reviewer.models import Item, SecondReview, Status, User
 from reviewer.models.bulk import update_locked
 
 LEASE = timedelta(minutes=2)  # the review screen renews it while its reviewer is active
@@ -43,17 +44,30 @@ def call_lease(call_pk: int, user: User, *, escalated: bool = False, ahead: bool
     return True
 
 
+def free_for(user: User) -> Q:
+    """Rows on which nobody else's lease is running."""
+    return Q(leased_to=None) | Q(leased_to=user) | Q(leased_until__lte=timezone.now())
+
+
+@transaction.atomic(savepoint=False)
+def second_reviews_lease(pks: Collection[int], user: User) -> None:
+    """Take or renew those that nobody else has."""
+    free = SecondReview.objects.filter(free_for(user), pk__in=pks)
+    _write(free, leased_to=user, leased_until=timezone.now() + LEASE)
+
+
 @transaction.atomic(savepoint=False)
 def leases_release(user: User, call_pks: Collection[int] | None = None) -> None:
     """Hand back these calls, or else all that this person holds."""
-    held = Item.objects.filter(leased_to=user)
-    _write(held if call_pks is None else held.filter(call_id__in=call_pks), leased_to=None, leased_until=None)
+    which = Q(leased_to=user) & (Q() if call_pks is None else Q(call_id__in=call_pks))
+    for held in (Item.objects.filter(which), SecondReview.objects.filter(which)):
+        _write(held, leased_to=None, leased_until=None)
 
 
 def _waiting(escalated: bool) -> QuerySet[Item]:
     return Item.objects.filter(status=Status.NEEDS_REVIEW, escalated_at__isnull=not escalated)
 
 
-def _write(items: QuerySet[Item], **lease: object) -> None:
+def _write(rows: QuerySet, **lease: object) -> None:
     """Passes over locked rows, so it never waits for a decision and cannot deadlock with one."""
-    update_locked(items.order_by().select_for_update(skip_locked=True, no_key=True), **lease)
+    update_locked(rows.order_by().select_for_update(skip_locked=True, no_key=True), **lease)

@@ -1,13 +1,18 @@
 """Who gets which call next."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import F, Func, QuerySet, Value
 
-from reviewer.models import Item, Status, User
+from reviewer.models import Item, SecondReview, Status, User
 from reviewer.models.items import QUEUE_ORDER
-from reviewer.services.review import leases
+from reviewer.services.review import leases, second_sample
+
+Work = QuerySet[Any]  # of values, or of second reviews
+SECOND_REVIEW_ORDER = [re.sub(r"\w+", r"item__\g<0>", name) for name in QUEUE_ORDER]
 
 
 @dataclass(frozen=True)
@@ -23,12 +28,48 @@ class QueueFilter:
     def items(self) -> QuerySet[Item]:
         visible = Item.objects.visible_to(self.user)
         waiting = visible.escalated() if self.escalated else visible.queued()
+        return waiting.filter(**self._columns())
+
+    def second_reviews(self) -> QuerySet[SecondReview]:
+        waiting = SecondReview.objects.none() if self.escalated else second_sample.waiting_for(self.user)
+        return waiting.filter(**self._columns("item__"))
+
+    def work(self) -> list[Work]:
+        return [self.items(), self.second_reviews()]
+
+    def _columns(self, path: str = "") -> dict[str, str]:
         columns = {"field_id": self.field, "payer": self.payer, "client": self.client}
-        return waiting.filter(**{column: value for column, value in columns.items() if value})
+        return {path + column: value for column, value in columns.items() if value}
 
     @property
     def filters(self) -> dict[str, str]:
         return {name: value for name in ("field", "payer", "client") if (value := getattr(self, name))}
+
+
+def work_next(
+    scope: QueueFilter, *, ahead: bool = False, besides: Collection[int] = ()
+) -> Item | SecondReview | None:
+    """As `item_next`, with each second review in the place that its value had in the queue."""
+    user = scope.user
+    offered = scope.second_reviews().filter(leases.free_for(user)).exclude(skipped_by__contains=[user.pk])
+    second = offered.exclude(call_id__in=besides).order_by(*SECOND_REVIEW_ORDER).first()
+    if second and _is_next(second, scope, besides) and second_sample.call_lease_blind(second.call_id, user):
+        return second
+    return item_next(scope, ahead=ahead, besides=besides)
+
+
+def _is_next(second: SecondReview, scope: QueueFilter, besides: Collection[int]) -> bool:
+    """A call that this person has on screen stays there."""
+    user = scope.user
+    offered = scope.items().exclude(skipped_by__contains=[user.pk]).exclude(call_id__in=besides)
+    running = leases.leased(escalated=False).values_list("call_id", "leased_to", "leased_ahead").distinct()
+    on_screen = [pk for pk, holder, is_ahead in running if holder == user.pk and not is_ahead]
+    if offered.filter(call_id__in=on_screen).exists():
+        return False
+    taken = [pk for pk, holder, _ in running if holder != user.pk]
+    first = offered.exclude(call_id__in=taken).order_by(*QUEUE_ORDER).first()
+    rivals = Item.objects.filter(pk__in=[second.item_id, first.pk if first else second.item_id])
+    return rivals.order_by(*QUEUE_ORDER).values_list("pk", flat=True).first() == second.item_id
 
 
 def item_next(scope: QueueFilter, *, ahead: bool = False, besides: Collection[int] = ()) -> Item | None:
@@ -63,15 +104,17 @@ def item_next(scope: QueueFilter, *, ahead: bool = False, besides: Collection[in
 
 def item_skip(item: Item, user: User) -> None:
     """Leave it to others: this person is not offered it again until they ask."""
-    fresh = Item.objects.filter(pk=item.pk, status=Status.NEEDS_REVIEW).exclude(
-        skipped_by__contains=[user.pk]
-    )
-    fresh.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_append"), touched=True)
+    rows_skip(Item.objects.filter(pk=item.pk, status=Status.NEEDS_REVIEW), user, touched=True)
 
 
-def items_skipped(scope: QueueFilter) -> QuerySet[Item]:
-    return scope.items().filter(skipped_by__contains=[scope.user.pk])
+def rows_skip(rows: Work, user: User, **also: object) -> None:
+    fresh = rows.exclude(skipped_by__contains=[user.pk])
+    fresh.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_append"), **also)
 
 
-def items_unskip(items: QuerySet[Item], user: User) -> None:
-    items.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_remove"))
+def rows_skipped(scope: QueueFilter) -> list[Work]:
+    return [rows.filter(skipped_by__contains=[scope.user.pk]) for rows in scope.work()]
+
+
+def rows_unskip(rows: Work, user: User) -> None:
+    rows.update(skipped_by=Func(F("skipped_by"), Value(user.pk), function="array_remove"))

@@ -1,6 +1,6 @@
 """What a person can do to a value. Each action names the version that they saw, so repeats are harmless."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -10,7 +10,7 @@ from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form
 from reviewer.models import OPEN, Action, Call, Decision, Item, Reason, Source, Status, User
 from reviewer.services.decisions import Change, gold_status, items_change
-from reviewer.services.review import leases, objections
+from reviewer.services.review import leases, objections, second_sample
 
 
 @dataclass
@@ -40,27 +40,30 @@ def one_line(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
+def gold_of(item: Item, text: str, siblings: Sequence[Item], form: Form, insist: Collection[str]) -> str:
+    """The value that `text` stands for. Raises `InputError`, or its subclass `OddValue`."""
+    if not (value := one_line(text)):
+        raise InputError("Type a value, take a suggestion, or mark it as not given.")
+    if len(value) > MAX_VALUE_CHARS or "\0" in value:
+        raise InputError(f"A value is plain text of at most {MAX_VALUE_CHARS:,} characters.")
+    normal = objections.value_accept(item, value, siblings, form, insist)
+    return item.live_value if item.live_value and value == one_line(item.live_value) else normal
+
+
 @transaction.atomic
 def item_settle(seen: Sighting, text: str, form: Form, *, insist: Collection[str] = ()) -> Decision:
     """Make `text` the gold value. Raises `InputError` if it cannot be one.
 
     `insist` holds the keys of the objections that this person has seen, and overrules.
     """
-    item, value = seen.item, one_line(text)
-    if not value:
-        raise InputError("Type a value, take a suggestion, or mark it as not given.")
-    if len(value) > MAX_VALUE_CHARS or "\0" in value:
-        raise InputError(f"A value is plain text of at most {MAX_VALUE_CHARS:,} characters.")
+    item = seen.item
     Call.objects.filter(pk=item.call_id).only("pk").lock()  # so that no name changes under the check
     try:
-        normal = objections.value_accept(
-            item, value, list(Item.objects.filter(call=item.call_id)), form, insist
-        )
+        gold = gold_of(item, text, list(Item.objects.filter(call=item.call_id)), form, insist)
     except objections.OddValue:
         if seen.is_current:
             raise
-        normal = value  # it is too late anyway, which matters more
-    gold = item.live_value if value == one_line(item.live_value) else normal
+        gold = one_line(text)  # it is too late anyway, which matters more
     return _decide(seen, Change(item, gold_status(item, gold, form), gold, duration_s=seen.duration_s))
 
 
@@ -107,7 +110,10 @@ def may_decide(item: Item, user: User) -> bool:
 
 @transaction.atomic(savepoint=False)
 def _commit(seen: Sighting, change: Change) -> Decision | None:
+    was_queued = seen.item.status == Status.NEEDS_REVIEW and not seen.item.escalated_at
     made = items_change([change], source=Source.PERSON, user=seen.user)
+    if made and was_queued and made[0].item.is_settled:
+        second_sample.second_review_draw(made[0], seen.user)
     if made[1:]:  # values built from this one stay with the person who knows why
         leases.call_lease(seen.item.call_id, seen.user)
         made[0].reopened = [each.field for each in made[1:]]

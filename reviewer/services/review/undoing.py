@@ -9,8 +9,20 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from reviewer.models import SETTLED, Action, Call, Decision, Installation, Item, Source, Status, User
+from reviewer.models import (
+    SETTLED,
+    Action,
+    Call,
+    Decision,
+    Installation,
+    Item,
+    SecondReview,
+    Source,
+    Status,
+    User,
+)
 from reviewer.models.items import GOLD_SOURCES
+from reviewer.models.logs import ESCALATIONS
 from reviewer.services import derivation
 from reviewer.services.decisions import Change, items_change
 from reviewer.services.review import leases, reviewing
@@ -44,7 +56,7 @@ def standing(item: Item, trails: Trails) -> Decision | None:
     """The step that gave the item its present state. An undo may have reopened it instead of going back."""
     step = next(reversed(trails.get(item.pk, [])), None)
     state = (item.status, item.escalated_at is not None)
-    return step if step and (step.status, step.action == Action.ESCALATE) == state else None
+    return step if step and (step.status, step.action in ESCALATIONS) == state else None
 
 
 def decisions_undoable(user: User, *, before: int | None = None) -> list[Decision]:
@@ -84,13 +96,14 @@ def decision_undo(decision_pk: int, user: User) -> Undone | None:
 
     steps = [step for each in items.values() if (step := standing(each, trails))]
     taken_back = [step for step in steps if step == asked or _dismissed_together(step, asked)]
-    changes = [_way_back(items[step.item_id], trails[step.item_id]) for step in taken_back]
+    changes = [way_back(items[step.item_id], trails[step.item_id]) for step in taken_back]
     changes = [_unless_contradicted(change, items.values()) for change in changes]
-    restorations = [
-        _way_back(items[step.item_id], trails[step.item_id]) for step in _reopenings(asked, steps)
-    ]
+    restorations = [way_back(items[step.item_id], trails[step.item_id]) for step in _reopenings(asked, steps)]
     changes += [change for change in restorations if change.status in SETTLED]
     items_change(changes, source=Source.PERSON, user=user)
+    SecondReview.objects.filter(
+        call=item.call_id, drawn_at__in=[step.created_at for step in taken_back]
+    ).delete()
     leases.call_lease(item.call_id, user, escalated=item.escalated_at is not None)
     return Undone(item)
 
@@ -102,8 +115,7 @@ def _recent(user: User) -> QuerySet[Decision]:
 
 def _names_a_row(item: Item) -> bool:
     """Whoever adds a row settles its key. A key is never reviewed, so it must not be reopened."""
-    is_added = item.added and item.row is not None
-    return is_added and not reviewing.is_reviewed(item, Installation.load().form(item.form_id))
+    return item.is_in_added_row and not reviewing.is_reviewed(item, Installation.load().form(item.form_id))
 
 
 def _dismissed_together(one: Decision, other: Decision) -> bool:
@@ -119,13 +131,13 @@ def _reopenings(decision: Decision, steps: Sequence[Decision]) -> list[Decision]
     return [step for step in steps if step in caused]
 
 
-def _way_back(item: Item, trail: Sequence[Decision]) -> Change:
+def way_back(item: Item, trail: Sequence[Decision]) -> Change:
     """To the state before the trail's last step. What a model had settled is reopened instead."""
     step = trail[-1]
     earlier = next(
         (each for each in reversed(trail[:-1]) if each.action != Action.REVISE), None
     )  # decided it
-    if earlier and earlier.action == Action.ESCALATE:
+    if earlier and earlier.action in ESCALATIONS:
         return Change(item, Status.NEEDS_REVIEW, action=Action.UNDO, escalated_at=earlier.created_at)
     # Imported history arrives settled, with no decision.
     source, user, reason = (

@@ -30,6 +30,7 @@ from reviewer.runtime import disk
 from reviewer.services.promise import approval, probation
 from reviewer.services.retention import expiry, loose_recordings
 from reviewer.services.scoring import retirement
+from reviewer.services.supervision import work_alerts
 
 Kind = Alert.Kind
 Finding = tuple[str, str, str]  # kind, subject and message
@@ -69,7 +70,7 @@ def alerts_update() -> None:
         *_shifts(),
         *_remains(),
     ]
-    findings += [*_disk(), *_webhooks()]
+    findings += [*_disk(), *_webhooks(), *work_alerts.findings()]
     found = [
         Alert.objects.get_or_create(kind=kind, subject=subject, resolved_at=None, defaults={"message": text})[
             0
@@ -86,7 +87,7 @@ def alerts_update() -> None:
 def alerts_email() -> None:
     """Email the open alerts to the admins. If the mail server fails, the next run tries again."""
     due = Alert.objects.filter(resolved_at=None, emailed_at=None).select_for_update(skip_locked=True)
-    for alert in due if _admins_addresses() else ():
+    for alert in due.exclude(work_alerts.emails_resting()) if _admins_addresses() else ():
         with transaction.atomic():
             alert.emailed_at = timezone.now()
             alert.save(update_fields=["emailed_at"])  # first: on a full disk, every run would send it

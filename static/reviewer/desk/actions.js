@@ -52,8 +52,9 @@ function decide(verb, fields, outcome, { others = [], label } = {}) {
     item: value.item,
     call: sheet.call.id,
     label: label ?? value.label,
+    second: sheet.is_second && { item: value.item, version },
     foreseen: new Map(touched.map((each) => [each.item, verb === "skip" ? outcome : change(each)])),
-    mayReopen: value.kind === "name" && verb === "settle" && outcome.value !== value.live,
+    mayReopen: !sheet.is_second && value.kind === "name" && verb === "settle" && outcome.value !== value.live,
     fields: () => ({ item: value.item, version: named(), stamp: sheet.stamp, duration_s, ...fields }),
     answered(answer) {
       sheet.learn(answer);
@@ -101,9 +102,10 @@ function undo() {
   setUndoSteps(earlier);
   status.countChange(step.wasDue ?? 0);
   const verb = UNDONE_BY[step.verb] ?? "undo";
-  const fields = () => (verb === "undo" ? { decision: step.decision ?? step.answer.decision } : { item: step.item });
+  const fields = () => step.second || (verb === "undo" ? { decision: step.decision ?? step.answer.decision } : { item: step.item });
   outbox.add({
     verb,
+    second: step.second,
     sheet: step.sheet,
     foreseen: step.before && new Map([...step.before].map(([item, state]) => [item, { ...state, is_sending: true }])),
     mayReopen: !step.sheet,

@@ -37,7 +37,8 @@ function hold(left = null) {
     fields() {
       shown = current;
       const leave = keys([left].filter((sheet) => !inHand().includes(sheet)));
-      return { call: shown?.call.pk, stamp: shown?.stamp, keep: keys(interrupted), ahead: keys([ahead]), leave };
+      const second = keys(inHand().filter((sheet) => sheet.is_second));
+      return { call: shown?.call.pk, stamp: shown?.stamp, keep: keys(interrupted), ahead: keys([ahead]), leave, second };
     },
     answered({ lost = [], sheet }) {
       if (sheet) shown.load(sheet);

@@ -3,7 +3,7 @@
 import { byId, el, fill, keyHint, reveal } from "./dom.js";
 
 const pane = byId("form");
-const WORDS = { open: "to review", settled: "settled", escalated: "escalated", pending: "being scored" };
+const WORDS = { open: "to review", settled: "settled", escalated: "escalated", pending: "being scored", aside: "as the bot wrote it" };
 
 let built = null; // the sections that the pane was built from
 let cells = new Map();
@@ -36,7 +36,7 @@ function table(sheet, { group, label, key_label, columns, rows }) {
   return el(
     "div.group",
     null,
-    el("div.group-head", null, el("h2.eyebrow", null, label), el("button.quiet", add, "Add a row ", keyHint("Alt A"))),
+    el("div.group-head", null, el("h2.eyebrow", null, label), !sheet.is_second && el("button.quiet", add, "Add a row ", keyHint("Alt A"))),
     el("div.rows", null, el("table", null, el("thead", null, head), el("tbody", null, rows.map(row)))),
   );
 }

@@ -2,7 +2,8 @@
 // again: it names what it saw, so that is harmless.
 //
 // An action has a `verb`; `fields()`, asked when its turn comes, and null if it has become pointless;
-// `answered(answer)`; and `foreseen`, the states that it will give values, by item.
+// `answered(answer)`; and `foreseen`, the states that it will give values, by item. In a second review,
+// `second` names that review.
 
 import { endLogin } from "../idle.js";
 import { unlocked } from "./login.js";
@@ -44,7 +45,7 @@ async function drain() {
     const [action] = actions;
     const fields = action.fields();
     slow = setTimeout(() => outbox.hasUnsaved && status.trouble("Not saved yet: waiting for the server.", "warning"), SLOW_MS);
-    action.answer = await (fields ? deliver(action.verb, fields) : { status: null });
+    action.answer = await (fields ? deliver(action.second ? `second/${action.verb}` : action.verb, fields) : { status: null });
     clearTimeout(slow);
     status.trouble("");
     actions.shift();

@@ -25,6 +25,8 @@ function candidate({ value, runs, is_live, is_best, evidence, in_words }, index)
 function stateRemark(sheet, value) {
   const { status, remark: text } = sheet.state(value);
   if (status === "pending") return remark("", "This is still being scored.");
+  if (status === "aside") return remark("", "This is what the bot wrote. It is no part of your second review.");
+  if (sheet.is_second) return remark("info", "A colleague has decided this value too. Decide it on your own: if you differ, a supervisor settles it.");
   if (status === "settled") return text && remark("", text, " A change is delivered like any other decision.");
   return text && remark("warning", text, !sheet.mayDecide(value) && " Only a supervisor can decide it.");
 }
@@ -50,13 +52,15 @@ export const panel = {
       byId("field-badges"),
       value.row && el("span.badge.info", null, value.row),
       el("span.badge", null, value.kind[0].toUpperCase() + value.kind.slice(1)),
+      sheet.is_second && el("span.badge.info", null, "Second review"),
       value.is_critical && el("span.badge.error", null, "Critical"),
     );
     fill(byId("field-help"), value.help).title = value.help;
     this.showRemarks(sheet, value);
     const nothing = `The bot wrote nothing down.${value.candidates.length ? "" : " There is no suggestion either."}`;
     fill(byId("candidates"), value.live === null && el("p.muted.small", null, nothing), value.candidates.map(candidate));
-    document.querySelector('[data-open="escalate"]').hidden = sheet.state(value).status === "escalated";
+    document.querySelector('[data-open="escalate"]').hidden = sheet.is_second || sheet.state(value).status === "escalated";
+    document.querySelector('[data-open="dismiss"]').hidden = sheet.is_second;
     byId("note").value = draft.note ?? "";
     entry.start(draft.text ?? this.initial(sheet, value), { live: value.live, draft: draft.text !== undefined });
     if (draft.problem) entry.showProblem(`Not saved. ${draft.problem}`, { mayInsist: draft.insist.length > 0 });

@@ -36,7 +36,7 @@ class Sheet {
 
   mayDecide(value) {
     const { status } = this.state(value);
-    return status !== "pending" && (status !== "escalated" || start.is_supervisor);
+    return status !== "pending" && status !== "aside" && (status !== "escalated" || start.is_supervisor);
   }
 
   /** Whether Enter stops at it. */

@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 from autoreview.schema.hearings import Hearings
 from reviewer.jobs import tasks
-from reviewer.models import Call, Delivery, Hearing, Item, RecordingCopy, Webhook
+from reviewer.models import Call, Delivery, Hearing, Installation, Item, RecordingCopy, Webhook
 from reviewer.services.dashboard import tallies
 from reviewer.services.scoring import scorer
 from reviewer.services.supervision import alerts
@@ -28,7 +28,7 @@ MARKED = {
     *("reviewer_call", "reviewer_transcript", "reviewer_item", "reviewer_evidence", "reviewer_decisiontext"),
     *("reviewer_llmreply", "reviewer_feedentry", "reviewer_delivery", "reviewer_recordingcopy"),
     *("reviewer_tally", "reviewer_modelfile", "reviewer_modelversion", "django_session"),
-    "reviewer_earlierrevision",
+    *("reviewer_earlierrevision", "reviewer_secondreview"),
     "reviewer_hearing",
 }
 EMPTIED = {
@@ -40,7 +40,13 @@ EMPTIED = {
 NO_CALL_TEXT = {
     *("reviewer_access", "reviewer_decision", "reviewer_erasedcall", "reviewer_alert", "reviewer_outage"),
     *("reviewer_llmspending", "reviewer_pause", "reviewer_switch", "reviewer_tallymark", "reviewer_field"),
-    *("reviewer_installation", "reviewer_token", "reviewer_vendorkey", "reviewer_webhook"),
+    *(
+        "reviewer_installation",
+        "reviewer_token",
+        "reviewer_vendorkey",
+        "reviewer_webhook",
+        "reviewer_duetime",
+    ),
     *("reviewer_recordinghost", "reviewer_user", "reviewer_user_groups", "reviewer_user_user_permissions"),
     *(
         "reviewer_form",
@@ -73,7 +79,7 @@ def valkey_contents():
 
 
 def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
-    transactional_db, api, admin_client, serve, settings, monkeypatch
+    transactional_db, api, admin_client, serve, settings, monkeypatch, reviewer
 ):
     settings.MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
     id, code = f"call-{MARKER}", f"{MARKER}1".upper()
@@ -97,6 +103,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     group, reference = Item.objects.defined().filter(call_id=pk).order_by("pk")
     for page in (f"/calls/{pk}/", f"/review/?item={group.pk}", "/dashboard/"):
         assert admin_client.get(page).status_code == 200
+    Installation.objects.update(second_review_rate=1)
     admin_client.post("/calls/", {"q": code})
     admin_client.post("/review/escalate/", {"item": reference.pk, "version": 0, "note": MARKER})
     admin_client.post("/review/settle/", {"item": reference.pk, "version": 1, "value": code})

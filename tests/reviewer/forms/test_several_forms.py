@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.errors import InputError
@@ -132,9 +133,9 @@ def test_audited_nulls_have_their_own_figure(claims, monkeypatch, supervisor, cl
     settle("claims.0.paid", "80.10", supervisor)
     settle("claims.0.allowed", "100.00", supervisor)
     total = figures(supervisor).total
-    assert (total.audited, total.precision, total.nulls.audited, total.nulls.precision) == (1, 1, 1, 0)
+    assert (total.audited, total.approvals.rate, total.nulls.total, total.nulls.rate) == (1, 1, 1, 0)
     client.force_login(supervisor)
-    page = client.get("/dashboard/").text
+    page = strip_tags(client.get("/dashboard/").text)
     assert "0.0% to 97.5% in 1 null" in page
     assert "Amount paid (claims)" in page
 

@@ -20,7 +20,7 @@ PACKAGES = ("autoreview", "reviewer")
 PAGE_FOLDERS = ("templates", "static")  # the wheel has them inside `reviewer`
 PAGES = {
     "/review/": "Demo: synthetic calls",
-    "/dashboard/": "of 398 calls",
+    "/dashboard/": ">398</a> calls",
     "/admin/reviewer/field/": "group_number",
     "/api/docs": "swagger-ui",
 }

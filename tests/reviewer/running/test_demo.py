@@ -19,7 +19,7 @@ def test_the_demo_resumes_after_a_crash_and_keeps_to_its_own_folder(operator):
     review = get("/review/")
     assert "Demo: synthetic calls" in review
     assert "<audio" in review
-    assert "of 398 calls" in get("/dashboard/")
+    assert ">398</a> calls" in get("/dashboard/")
     results = list(map(json.loads, operator.run("export_results", "--format", "jsonl").stdout.splitlines()))
     assert {result["form"] for result in results} == {"default", "benefits", "claims"}
     assert {"auto_approved", "needs_review"} <= {result["status"] for result in results}

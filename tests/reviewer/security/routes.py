@@ -7,11 +7,12 @@ from django.urls import get_resolver
 ADMINS = {"admin"}
 SUPERVISORS = {"supervisor", "limited supervisor", *ADMINS}
 PEOPLE = {"reviewer", "limited reviewer", *SUPERVISORS}
-EVERYONE = {"nobody", "ingest", "read", "erase", *PEOPLE}
+EVERYONE = {"nobody", "ingest", "read", "erase", "metrics", *PEOPLE}
 
 DESK_ACTIONS = (
     *("settle", "not-given", "dismiss", "escalate", "skip", "unskip", "undo"),
     *("add-row", "remove-row", "read", "next", "hold"),
+    *(f"second/{action}" for action in ("settle", "not-given", "skip", "unskip", "undo")),
 )
 ACCOUNT_PAGES = (
     *("", "confirm/", "second-factor/", "second-factor/remove/"),
@@ -19,7 +20,7 @@ ACCOUNT_PAGES = (
 )
 ADMIN_LISTS = (
     *("field", "installation", "modelversion", "user", "signongroup", "decision", "access", "alert"),
-    *("form", "fieldgroup", "formrule"),
+    *("form", "fieldgroup", "formrule", "duetime"),
     *("token", "vendorkey", "recordinghost", "recordingcopy", "webhook", "delivery"),
 )
 ADMIN_PAGES = ("", "add/", "<>/", "<>/history/", "<>/delete/", "<>/change/")
@@ -37,7 +38,7 @@ PAGES = {
     **dict.fromkeys(
         ["escalations/", "export/", "dashboard/", "dashboard/report/", "recognition/"], SUPERVISORS
     ),
-    **dict.fromkeys(["approval/", "approval/switch/"], SUPERVISORS),
+    **dict.fromkeys(["dashboard/rows/", "approval/", "approval/switch/"], SUPERVISORS),
     **dict.fromkeys(["approval/send-back/", "approval/send-back/count/"], SUPERVISORS),
     **dict.fromkeys(["import/", "setup/", "alerts/<>/dismiss/", "calls/<>/erase/"], ADMINS),
     **dict.fromkeys(["admin/", "admin/<>/", "admin/<>", "admin/r/<>/<>/"], ADMINS),
@@ -51,6 +52,7 @@ API = {
     "api/calls/<>": {"GET": "read", "DELETE": "erase"},
     "api/calls/<>/gold": {"POST": "ingest"},
     "api/calls/<>/recording": {"PUT": "ingest"},
+    "metrics": {"GET": "metrics"},
     "api/results": {"GET": "read"},
     "api/vapi": {"POST": "ingest"},
     "api/retell": {"POST": "ingest"},

@@ -123,6 +123,11 @@ def foreign(model, make_user):
 def everything_seen(send, item):
     urls = [address(route, item.call_id) for route in PAGES if not route.startswith(("admin/", "api/"))]
     urls += [f"/review/?item={item.pk}", "/review/?escalated=1", "/recognition/?phrases=1"]
+    urls += [
+        f"/dashboard/rows/?figure={name}{how}"
+        for name in ("scored", "decisions")
+        for how in ("", "&format=csv")
+    ]
     seen = [send("GET", url).whole for url in urls]
     asked = {"client": item.client, "since": "2020-01-01T00:00"}
     for url in (

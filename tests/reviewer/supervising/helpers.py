@@ -1,16 +1,20 @@
 """A stand-in for a trained model, so that a test decides what gets approved."""
 
+from datetime import timedelta
 from itertools import count
 
+from django.db.models import F
 from django.utils import timezone
 
 from autoreview.schema.certificates import Certificate, CurvePoint, FieldFigures
 from autoreview.schema.profiles import Coverage, Profile, Promise
 from autoreview.schema.verdicts import Suggestion, Verdict
 from reviewer import engine
-from reviewer.models import Installation, Item, ModelVersion, Source
+from reviewer.models import Call, Installation, Item, ModelVersion, Source
+from reviewer.services.dashboard import tallies
 from reviewer.services.decisions import Change, gold_status, items_change
 from reviewer.services.promise import approval
+from reviewer.services.review import reviewing, second_answers
 from reviewer.services.scoring import scorer, training
 from tests.reviewer.factories import FORM, make_call, store
 
@@ -93,6 +97,25 @@ def review(items, user, gold=None, duration_s=None):
     golds = [(item, gold or item.live_value) for item in items]
     changes = [Change(i, gold_status(i, value, FORM), value, duration_s=duration_s) for i, value in golds]
     items_change(changes, source=Source.PERSON, user=user)
+
+
+def review_twice(items, first, second):
+    """Each of the two is a person and their value, None for not given. Returns the items afterwards."""
+    Installation.objects.update(second_review_rate=1)
+    for item in items:
+        seen = reviewing.Sighting(item, item.version, first[0])
+        reviewing.item_settle(seen, first[1], FORM) if first[1] else reviewing.item_mark_not_given(
+            seen, "not_said"
+        )
+        second_answers.second_review_give(item.second_reviews.get(), second[1], second[0], FORM)
+    return list(Item.objects.filter(pk__in=[item.pk for item in items]).order_by("pk"))
+
+
+def age(days):
+    """Move everything stored so far into the past."""
+    for model in (Call, Item):
+        model.objects.update(arrived_at=F("arrived_at") - timedelta(days=days))
+    tallies.tallies_expire()
 
 
 def statuses(items):

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from reviewer.jobs import chores
 from reviewer.models import FeedEntry, Installation, Item, ModelVersion, Pause
@@ -59,7 +60,7 @@ def test_audits_judge_the_correction_and_are_shown_apart(supervisor, boss):
     total = Figures(supervisor, timezone.localdate(), timezone.localdate()).total
     assert (total.audited, total.audit_errors, total.audited_nulls) == (2, 0, 0)
     assert (total.auto_corrected, total.audited_corrections, total.correction_errors) == (3, 22, 1)
-    assert "in 22 corrections" in boss.get("/dashboard/").text
+    assert "in 22 corrections" in strip_tags(boss.get("/dashboard/").text)
     assert not Pause.objects.exists()
 
 

@@ -1,7 +1,7 @@
+import re
 from datetime import timedelta
 
 import pytest
-from django.db.models import F
 from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +14,7 @@ from reviewer.services.intake import importing
 from reviewer.services.scoring import scorer
 from reviewer.templatetags.supervising import percent
 from tests.reviewer.factories import make_call, store
-from tests.reviewer.supervising.helpers import DOUBTFUL, GOOD, arrive, review
+from tests.reviewer.supervising.helpers import DOUBTFUL, GOOD, age, arrive, review
 
 
 @pytest.fixture
@@ -29,20 +29,13 @@ def work(model, reviewer):
     arrive(2, client="Birch")
 
 
-def age(days):
-    """Move everything stored so far into the past."""
-    for model in (Call, Item):
-        model.objects.update(arrived_at=F("arrived_at") - timedelta(days=days))
-    tallies.tallies_expire()
-
-
 def test_the_figures_add_up(work, boss):
     figures = boss.get("/dashboard/").context["figures"]
     total = figures.total
     assert (total.auto_approved, total.scored) == (7, 13)
     assert (total.untouched_calls, total.calls) == (6, 12)
-    assert (total.audited, total.precision) == (4, 0.75)
-    assert total.interval == pytest.approx((0.194, 0.994), abs=1e-3)
+    assert (total.audited, total.approvals.rate) == (4, 0.75)
+    assert total.approvals.interval == pytest.approx((0.194, 0.994), abs=1e-3)
     assert (figures.queue.size, total.decisions, total.seconds_each) == (1, 5, 5)
     assert [(name, c.wrong, c.settled) for name, c in figures.payers] == [
         ("Harborline", 1, 11),
@@ -57,7 +50,41 @@ def test_a_limited_supervisor_sees_only_their_clients(work, alder_boss):
     assert page.context["figures"].total.calls == 9
     assert "Birch" not in page.text
     assert "Summit" not in page.text
-    assert alder_boss.get("/dashboard/", {"client": "Birch"}).context["figures"].total.calls == 0
+
+
+@pytest.mark.parametrize("url", ["/dashboard/", "/dashboard/report/", "/recognition/"])
+@pytest.mark.parametrize("name", ["Nope", "alder", "Birch"])
+def test_a_client_that_is_unknown_or_not_ones_own_is_refused_alike(work, alder_boss, url, name):
+    page = alder_boss.get(url, {"client": name})
+    assert (page.status_code, f"None of your calls is for a client called “{name}”." in page.text) == (
+        400,
+        True,
+    )
+    assert "Summit" not in page.text
+
+
+def test_a_client_with_only_history_stays_chosen(form, boss):
+    store(make_call("history", {"group_number": {"value": GOOD, "gold": GOOD}}))
+    assert '<option value="Alder" selected>' in boss.get("/dashboard/", {"client": "Alder"}).text
+
+
+@pytest.mark.parametrize(
+    ("start", "title", "slots"),
+    [
+        ("2026-01-02", "Audited precision by day", ["2 Jan", "3 Jan"]),
+        (
+            "2025-12-22",
+            "Audited precision, pooled over 3 days at a time",
+            ["22–24 Dec", "25–27 Dec", "28–30 Dec", "31 Dec–2 Jan", "3 Jan"],
+        ),
+    ],
+)
+def test_a_plot_says_how_many_days_it_pools(db, boss, monkeypatch, start, title, slots):
+    tallies.tallies_refresh()
+    monkeypatch.setattr(tallies, "LIVE_UP_TO_VALUES", -1)
+    Tally.objects.create(day=start, by="total", audited=5)
+    plot = boss.get("/dashboard/", {"start": start, "end": "2026-01-03"}).context["plots"][1]
+    assert (plot.title, plot.slots) == (title, slots)
 
 
 def test_the_period_picks_calls_by_arrival_but_the_queue_is_always_whole(work, boss):
@@ -100,7 +127,7 @@ def test_the_report_covers_one_client_in_one_file_without_names_or_values(work, 
     assert 'attachment; filename="quality-report-birch-' in report["Content-Disposition"]
     assert "2 of 3 values" in report.text
     for absent in ("rita", "Alder", GOOD, DOUBTFUL, "<link", "<script"):
-        assert absent not in report.text
+        assert absent not in re.sub(r"base64,[^\"')]+", "", report.text)  # its font holds any word
     assert Access.objects.filter(kind="export", user=supervisor).exists()
 
 
@@ -132,7 +159,7 @@ def test_an_empty_installation_has_a_dashboard(db, boss):
     assert "No values were scored" in boss.get("/dashboard/").text
 
 
-@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 17), ("/approval/", 21)])
+@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 20), ("/approval/", 22)])
 def test_a_large_installation_reads_only_the_tallies(
     work, boss, monkeypatch, django_assert_num_queries, url, queries
 ):
@@ -141,8 +168,9 @@ def test_a_large_installation_reads_only_the_tallies(
     with django_assert_num_queries(queries) as made:
         boss.get(url)
     tables = [f'"{model._meta.db_table}"' for model in (Item, Call, Decision)]
-    (only,) = [query["sql"] for query in made if any(table in query["sql"] for table in tables)]
-    assert '"escalated_at" IS NOT NULL' in only  # the top bar's count, which has an index of its own
+    live = [query["sql"] for query in made if any(table in query["sql"] for table in tables)]
+    # The top bar's count and the values that are due each have an index of their own.
+    assert not [sql for sql in live if '"escalated_at" IS NOT NULL' not in sql and '"due_at" <' not in sql]
 
 
 @pytest.mark.parametrize(
