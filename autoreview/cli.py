@@ -98,7 +98,7 @@ def train(
         for line in model.cascade.summary() if model.cascade else ():
             print(line)
         if source.ears:
-            print(listening_outcome(model.listener))
+            print(listening_outcome(model.listener, model.certificate))
         print(f"Learned from {model.label_count:,} gold values and saved {out}")
 
 

@@ -39,9 +39,12 @@ def typical(act: Callable[[], object]) -> float:
 
 
 def pages(served: _app.Served) -> Timings:
-    from reviewer.models import Call, ModelVersion
+    from reviewer.models import Call, Measurement, ModelVersion
 
     person, call = Person.log_in("admin", served.port), Call.objects.latest("pk")
+    person.request("/recognition/")  # which has its calls read, so that the whole report is timed below
+    while Measurement.objects.filter(state=Measurement.State.WAITING).exists():
+        time.sleep(1)
     with_ids = {
         "/calls/{}/": call.pk,
         "/calls/{}/erase/": call.pk,

@@ -29,23 +29,23 @@ class Rehearing:
     """One attempt, by ear."""
 
     values: list[str]  # audible ones, likeliest first, and no two that sound the same
-    gaps: dict[str, float]  # by `_sound`: its log chance beside the likeliest's
+    gaps: dict[str, float]  # by `sound_key`: its log chance beside the likeliest's
     transcribed: str  # the identity that the transcript gives
     weight: float
 
     def bears_on(self, key: str, kind: Kind) -> bool:
         """Another attempt may be at another value altogether."""
-        if key == self.transcribed or _sound(key) in self.gaps:
+        if key == self.transcribed or sound_key(key) in self.gaps:
             return True
         is_near = Indel.normalized_similarity(key, self.transcribed) >= _NEAR
         return is_near if kind.register else kind.resembles(key, self.transcribed)
 
     def gap(self, key: str) -> float:
-        return self.weight * max(self.gaps.get(_sound(key), UNHEARD), UNHEARD)
+        return self.weight * max(self.gaps.get(sound_key(key), UNHEARD), UNHEARD)
 
     def lead(self, key: str) -> float:
         """Over the best of its rivals."""
-        rival = next((value for value in self.values if _sound(value) != _sound(key)), "")
+        rival = next((value for value in self.values if sound_key(value) != sound_key(key)), "")
         return self.gap(key) - self.gap(rival)
 
 
@@ -66,7 +66,7 @@ def rehear(
     audible: dict[str, str] = {}
     for one in sorted(heard, key=lambda one: -one.weight):
         for value, share in sorted(one.reading.values.items(), key=lambda item: -item[1]):
-            audible.setdefault(key := _sound(value), value)
+            audible.setdefault(key := sound_key(value), value)
             shares[key] = shares.get(key, 0.0) + share * one.weight
     ranked = sorted(filter(shares.get, shares), key=lambda key: -shares[key])
     if sum(shares.values()) < _SOME_VALUE:  # silence, noise or other talk
@@ -80,7 +80,7 @@ def rehear(
     )
 
 
-def _sound(audible: str) -> str:
+def sound_key(audible: str) -> str:
     """The letter O is said as a zero often is."""
     return identity(audible).replace("O", "0")
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from autoreview.schema.calls import Call
+from autoreview.schema.certificates import Certificate
 
 Texts = list[tuple[str, float]]  # likeliest first, each with its log chance beside the first's
 
@@ -28,8 +29,13 @@ def hearings_of(call: Call) -> Hearings:
     return call.hearings if isinstance(call, HeardCall) else Hearings()
 
 
-def listening_outcome(listener: str) -> str:
+def listening_outcome(listener: str, certificate: Certificate | None) -> str:
     """For the person who asked that a model listen. `listener` is the one that training settled on."""
-    if listener:
-        return f"It listens with {listener}, and is certified for calls with and without a recording."
-    return "It does not listen: too few of the fair values have a recording and times."
+    if not listener:
+        return "It does not listen: too few of the fair values have a recording and times."
+    if not (certificate and certificate.certified):
+        return f"It listens with {listener}, which for now only improves its suggestions."
+    approving = [figures for figures in certificate.fields.values() if figures.threshold is not None]
+    if all(figures.unheard_threshold > 1 for figures in approving):
+        return f"It listens with {listener}. Calls without a recording are not certified, and go to review."
+    return f"It listens with {listener}, and is certified for calls with and without a recording."

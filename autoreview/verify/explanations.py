@@ -6,6 +6,7 @@ from autoreview.correct.history import FieldHistory
 from autoreview.correct.shapes import shape_of
 from autoreview.kinds.audible import from_audible, identity
 from autoreview.link.evidence import FieldEvidence
+from autoreview.link.rehearing import sound_key
 from autoreview.spoken.census import is_name
 
 _CLOSE = -1.5
@@ -28,9 +29,16 @@ def what_was_heard(evidence: FieldEvidence) -> tuple[str, ...]:
     """In the recording, at the last attempt that gives a whole value."""
     for one in reversed(evidence.rehearings_of(identity(evidence.live_audible)) or evidence.reheard):
         close = [value for value in one.values[:2] if one.gap(value) > _CLOSE]
+        close = [_as_transcribed(value, evidence) for value in close]
         if whole := [evidence.written_form(value) for value in close if evidence.kind.is_complete(value)]:
             return (f"The recording sounds like {' or '.join(whole)}",)
     return ()
+
+
+def _as_transcribed(audible: str, evidence: FieldEvidence) -> str:
+    """Sound cannot tell O from zero, so the recording must not seem to contradict the transcript there."""
+    alike = (read for read in evidence.audible.values() if sound_key(read) == sound_key(audible))
+    return next(alike, audible)
 
 
 def _where_heard(audible: str, evidence: FieldEvidence) -> str:
@@ -38,7 +46,8 @@ def _where_heard(audible: str, evidence: FieldEvidence) -> str:
     shares = evidence.support.get(key)
     if shares is None and any(key in claim.values for claim in evidence.claims):
         return f"{shown} is said, but perhaps not for this field"
-    if shares is None and evidence.reheard and evidence.gap_by_ear(key) > _CLOSE:
+    is_by_ear = evidence.reheard and evidence.gap_by_ear(key) > _CLOSE
+    if shares is None and is_by_ear and _as_transcribed(audible, evidence) == audible:
         return f"No alternative reads {shown}, but the recording sounds like it"
     if shares is None:
         nearest = min(

@@ -11,9 +11,10 @@ from django.template.defaultfilters import pluralize
 from reviewer.admin.forms import warn_of_suspensions
 from reviewer.admin.site import BaseAdmin
 from reviewer.forms.inputs import PercentField, precision_field
-from reviewer.models import Installation
+from reviewer.models import Installation, ModelVersion
 from reviewer.models.installation import LONGEST_RETENTION_DAYS, SHORTEST_RETENTION_DAYS
 from reviewer.services.intake import fields
+from reviewer.services.promise import approval
 from reviewer.services.retention import expiry
 
 
@@ -61,8 +62,8 @@ class InstallationAdmin(BaseAdmin):
         if "locale" in form.changed_data:
             fields.fields_changed()
             warn_of_suspensions(request)
-        if obj.auto_correct and "auto_correct" in form.changed_data:
-            messages.info(request, "Auto-correction begins once a retrain has certified it.")
+        if "auto_correct" in form.changed_data:  # an empty message is not shown
+            messages.info(request, approval.correction_notice(ModelVersion.current()))
         if not obj.audit_rate:
             messages.warning(request, "Without audits, nothing checks the promise or certifies later models.")
 

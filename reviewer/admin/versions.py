@@ -14,6 +14,7 @@ from django.utils.html import format_html_join
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from autoreview.schema.certificates import Certificate, FieldFigures
 from autoreview.schema.errors import InputError
 from reviewer import engine
 from reviewer.admin.site import ReadOnlyAdmin
@@ -35,6 +36,15 @@ class RetrainForm(forms.Form):
     extras = forms.MultipleChoiceField(
         choices=[(extra.value, extra.value) for extra in engine.Extra], required=False
     )
+
+
+def _tables(certificate: Certificate) -> list[tuple[str, bool, list[tuple[str, FieldFigures]]]]:
+    """Each one's heading, whether it is of corrections, and its rows."""
+    return [
+        ("By field", False, [*certificate.fields.items()]),
+        ("Nulls by field", False, [row for row in certificate.nulls.items() if row[1].labels]),
+        ("Corrections by field", True, [*(certificate.corrections or {}).items()]),
+    ]
 
 
 @admin.register(ModelVersion)
@@ -93,13 +103,8 @@ class ModelVersionAdmin(ReadOnlyAdmin):
             **language.recent_use(),
             "version": version,
             "certificate": certificate,
-            "tables": [
-                ("By field", certificate.fields.items()),
-                ("Nulls by field", certificate.nulls.items()),
-                ("Corrections by field", (certificate.corrections or {}).items()),
-            ]
-            if certificate
-            else (),
+            "tables": _tables(certificate) if certificate else (),
+            "correction_notice": approval.correction_notice(version) if version.active else "",
             "is_rollback": active and version.pk < active.pk and version.state == State.READY,
             "advice": fair_reviews().advice if version.active and not version.certified else (),
             "is_paused": version.active and approval.current_pause(),

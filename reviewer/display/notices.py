@@ -26,7 +26,7 @@ def outcome(decision: Decision) -> str:
         return decision.get_action_display().lower()
     if decision.status == Status.NOT_GIVEN:
         return f"not given ({decision.get_reason_display().lower()})" if decision.reason else "not given"
-    link = "to" if decision.status == Status.CORRECTED else "as"
+    link = "to" if decision.status in (Status.CORRECTED, Status.AUTO_CORRECTED) else "as"
     return f"{decision.get_status_display().lower()} {link} {decision.text.value}"
 
 

@@ -89,6 +89,7 @@ class Alert(models.Model):
         REVIEWER = "reviewer", "A reviewer approves what others correct"
         RETRAIN = "retrain", "A retrain failed"
         OUTAGE = "outage", "A language model could not judge some fields"
+        UNHEARD = "unheard", "Recordings are not being heard"
         RETIRE = "retire", "A retrain is due"
         OUTDATED = "outdated", "The model is outdated"
         RETENTION = "retention", "Calls are past the retention period"

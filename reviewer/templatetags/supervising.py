@@ -97,9 +97,10 @@ def alert_banners(context: template.RequestContext) -> dict[str, Any]:
 
 @register.inclusion_tag("admin/reviewer/modelversion/retrain.html", takes_context=True)
 def retrain_panel(context: template.RequestContext) -> dict[str, Any]:
-    State = ModelVersion.State
+    State, active = ModelVersion.State, ModelVersion.current()
     return {
-        "active": ModelVersion.current(),
+        "active": active,
+        "correction_notice": approval.correction_notice(active),
         "is_paused": approval.current_pause(),
         "running": ModelVersion.objects.filter(state__in=[State.QUEUED, State.TRAINING]).last(),
         "unavailable": language.extras_unavailable(),

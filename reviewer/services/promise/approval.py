@@ -82,7 +82,15 @@ def describe_state() -> State:
         return State("Not certified", "warning", certificate.summary())
     if overall == Mode.SHADOW:
         return State("Shadow", "info", f"{version} records its decisions, but every value goes to review.")
-    return State("On", "success", f"{version}: {certificate.summary()}")
+    return State("On", "success", f"{version}: {certificate.summary()} {correction_notice(version)}".strip())
+
+
+def correction_notice(version: ModelVersion | None) -> str:
+    """Empty unless the setting of auto-correction and this model's certificate say different things."""
+    corrections = certificate.corrections if version and (certificate := version.certificate) else None
+    if Installation.load().auto_correct:
+        return "Auto-correction begins once a retrain has certified it." if corrections is None else ""
+    return "Auto-correction is switched off in the settings, so nothing is corrected." if corrections else ""
 
 
 def outdated_notice(version: ModelVersion) -> str:

@@ -22,12 +22,19 @@ from reviewer.services.scoring import claims, hearings, inputs
 LEASE_S = 900
 DELAYS_S = (30, 300, 3600)  # while the storage or the speech model cannot be reached
 TRAINING_PATIENCE = timedelta(hours=1)  # a retrain goes on with what is heard by then; the next hears more
+NO_SPEECH_MODEL = "the speech model cannot be opened"
 
 logger = logging.getLogger(__name__)
 
 
 def hearings_due() -> QuerySet[Hearing]:
     return retrying.due(Hearing.objects.exclude(turns_hash=""))
+
+
+def lacks_speech_model() -> bool:
+    """Whether the active model listens, and the latest call that was tried found nothing to listen with."""
+    outcomes = Hearing.objects.exclude(outcome="").order_by("-pk").values_list("outcome", flat=True)
+    return hearings.is_listening() and outcomes.first() == NO_SPEECH_MODEL
 
 
 def hear_next() -> bool:
@@ -38,7 +45,7 @@ def hear_next() -> bool:
             listener.prepare()
         except InputError as error:
             logger.error("Calls are scored without their recordings. %s", error)
-            _conclude(row, "the speech model cannot be opened", None, DELAYS_S)
+            _conclude(row, NO_SPEECH_MODEL, None, DELAYS_S)
         else:
             _attempt(row, listener, Installation.load().forms())
         return True
@@ -53,7 +60,7 @@ def hear_for_training(pks: Sequence[int], forms: Forms, progress: Callable[[str,
     for done, pk in enumerate(recorded_pks):
         if time.monotonic() > until:
             return
-        progress(f"Listening to {len(recorded_pks):,} recordings", 0.2 * done / len(recorded_pks))
+        progress("Listening to the recordings", done / len(recorded_pks))
         if (row := _begin(pk, listener)) is not None:
             listener.prepare()
             _attempt(row, listener, forms)

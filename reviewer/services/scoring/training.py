@@ -23,6 +23,7 @@ from reviewer.services.scoring.scorer import calls_rescan
 State = ModelVersion.State
 TRAINING_LOCK = (2, 0)
 READ_BATCH = 500
+HEARING_SHARE = 0.5  # of the progress bar, in a retrain that listens
 
 logger = logging.getLogger(__name__)
 
@@ -149,14 +150,15 @@ def _train(version: ModelVersion, report: Callable[[str, float], None] | None) -
     version.after_pause = pause.pk if pause else 0
     fair_ids = set(calls.filter(fair_reviews.may_certify(pause)).values_list("external_id", flat=True))
     pks = list(calls.values_list("pk", flat=True))
-    if listens := engine.Extra.AUDIO in version.extras:
-        listening.hear_for_training(pks, forms, progress)
+    hearing_share = HEARING_SHARE if (listens := engine.Extra.AUDIO in version.extras) else 0
+    if listens:
+        listening.hear_for_training(pks, forms, lambda stage, done: progress(stage, hearing_share * done))
     model = engine.train(
         calls_with_gold(pks, forms, heard=listens),
         forms,
         precision=version.precision,
         fair=fair_ids,
-        progress=progress,
+        progress=lambda stage, done: progress(stage, hearing_share + (1 - hearing_share) * done),
         extras=language.extras_named(version.extras),
         auto_correct=installation.auto_correct,
     )
@@ -215,7 +217,7 @@ def _save(version: ModelVersion, model: "engine.Model", call_pks: list[int]) -> 
     version.certificate_json = certificate.model_dump(mode="json") if certificate else None
     version.findings = model.cascade.summary() if model.cascade else []
     if engine.Extra.AUDIO in version.extras:
-        version.findings.append(listening_outcome(model.listener))
+        version.findings.append(listening_outcome(model.listener, certificate))
     version.form_json = [form.model_dump(mode="json") for form in model.forms]
     version.save()
     _activate(version)

@@ -29,7 +29,7 @@ from reviewer.models import (
 from reviewer.runtime import disk
 from reviewer.services.promise import approval, probation
 from reviewer.services.retention import expiry, loose_recordings
-from reviewer.services.scoring import retirement
+from reviewer.services.scoring import listening, retirement
 from reviewer.services.supervision import work_alerts
 
 Kind = Alert.Kind
@@ -67,6 +67,7 @@ def alerts_update() -> None:
         *_outdated(),
         *_failed_retrain(),
         *_outages(),
+        *_unheard(),
         *_shifts(),
         *_remains(),
     ]
@@ -153,6 +154,12 @@ def _outages() -> Iterator[Finding]:
     recent = Outage.objects.filter(last_at__gt=timezone.now() - LINGER)
     for reason in recent.values_list("reason", flat=True).distinct():
         yield Kind.OUTAGE, reason, f"{reason.rstrip('.')}. The fields that needed it went to review."
+
+
+def _unheard() -> Iterator[Finding]:
+    if listening.lacks_speech_model():
+        message = "The speech model cannot be opened, so calls are judged without their recordings."
+        yield Kind.UNHEARD, "", f"{message} The server's log says why."
 
 
 def _remains() -> Iterator[Finding]:

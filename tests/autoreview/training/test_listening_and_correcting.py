@@ -12,8 +12,9 @@ from autoreview.extras.listening.listener import Listener
 from autoreview.model import Model
 from autoreview.schema.calls import FieldValue
 from autoreview.schema.forms import FieldDefinition, Form
-from autoreview.schema.hearings import HeardCall, Hearings
+from autoreview.schema.hearings import HeardCall, Hearings, listening_outcome
 from autoreview.training import train
+from autoreview.verify.certify import NEVER
 from autoreview.verify.corrections import as_corrected
 from tests.autoreview.speech import call_of
 from tests.sounds import recording, tone
@@ -63,6 +64,25 @@ def test_the_recording_confirms_a_value_or_overturns_it(model):
     (verdict,) = model.check([call_with("F31415", "F31415", said="S31415")])
     assert (verdict.decision != "approve", verdict.proposal) == (True, "S31415")
     assert "The recording sounds like S31415" in verdict.reasons
+
+
+def test_an_o_for_a_zero_is_not_told_as_a_difference(model):
+    call = HeardCall.of(
+        call_with("F30415", "F30415"), Hearings("ears", {1: [("f three o four one five", 0.0)]})
+    )
+    (verdict,) = model.check([call])
+    assert "The recording sounds like F30415" in verdict.reasons
+    assert not any("sounds like it" in line for each in verdict.suggestions for line in each.evidence)
+
+
+def test_training_claims_only_what_it_certified_of_listening(model):
+    def told(**changes):
+        figures = model.certificate.fields["group"].model_copy(update=changes)
+        return listening_outcome("ears", model.certificate.model_copy(update={"fields": {"group": figures}}))
+
+    assert "with and without a recording" in told(unheard_threshold=0.9)
+    assert "without a recording are not certified" in told(unheard_threshold=NEVER)
+    assert "only improves its suggestions" in told(threshold=None)
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,19 @@ def test_an_expected_value_that_comes_later_reopens_it():
     store(make_call(item.call.external_id, {"group_number": {"value": DOUBTFUL, "expected": DOUBTFUL}}))
     scorer.score_all()
     assert statuses(Item.objects.all()) == ["needs_review"]
+
+
+def test_the_pages_say_when_the_setting_and_the_certificate_differ(model, admin_client):
+    def says(text):
+        pages = ("/admin/", "/approval/", f"/admin/reviewer/modelversion/{ModelVersion.current().pk}/change/")
+        return {text in admin_client.get(page).text for page in pages}
+
+    (item,) = arrive(value=DOUBTFUL)
+    assert f"auto-corrected to {GOOD}" in admin_client.get(f"/calls/{item.call_id}/").text
+    assert says("Auto-correction") == {False}
+    Installation.objects.update(auto_correct=False)
+    assert says("so nothing is corrected") == {True}
+    activate_model()
+    assert says("Auto-correction") == {False}
+    Installation.objects.update(auto_correct=True)
+    assert says("begins once a retrain has certified it") == {True}

@@ -170,12 +170,43 @@ def test_a_call_that_is_erased_while_it_is_heard_leaves_no_words(monkeypatch, he
     assert (listening.hear_next(), Call.objects.count(), Hearing.objects.count()) == (True, 0, 0)
 
 
+def test_the_calls_page_says_why_it_waits_or_was_not_heard(boss):
+    send()
+    attach(BytesIO(recording(tone(500, 2)).read(12) + b"junk" * 500))
+    status()
+    path = f"/calls/{Call.objects.get().pk}/"
+    assert "waiting to hear the recording" in boss.get(path).text
+    tasks.listen()
+    assert "could not hear this call: the recording is damaged" in boss.get(path).text
+
+
+def test_admins_are_told_for_as_long_as_the_speech_model_cannot_be_opened(boss, monkeypatch):
+    def is_told():
+        status()
+        tasks.listen()
+        chores.monitor()
+        return "Recordings are not being heard" in boss.get("/approval/").text
+
+    def refuse(self):
+        raise InputError("It is damaged.")
+
+    send()
+    attach()
+    with monkeypatch.context() as patch:
+        patch.setattr(Listener, "prepare", refuse)
+        assert is_told()
+    Hearing.objects.update(due_at=timezone.now())
+    assert not is_told()
+
+
 def test_the_retrain_form_has_each_reviewed_recording_heard_once(admin_client):
     send({"value": GOOD, "gold": GOOD})
     attach()
     for _ in range(2):
         page = admin_client.post(reverse("admin:reviewer_modelversion_retrain"), {"extras": "audio"}).url
-        training.retrain_run(ModelVersion.objects.get(state="queued").pk)
+        shares = {}
+        training.retrain_run(ModelVersion.objects.get(state="queued").pk, shares.__setitem__)
+        assert shares["Listening to the recordings"] < shares["Reading the calls"]
     hearing = Hearing.objects.get()
     assert (hearing.attempts, hearing.found.turns) == (1, {1: [(SPOKEN, 0.0)]})
     assert "It does not listen: too few" in admin_client.get(page).text
