@@ -4,15 +4,34 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('reviewer', '0018_sign_in'),
+        ("reviewer", "0018_sign_in"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='alert',
-            name='kind',
-            field=models.CharField(choices=[('pause', 'Approval is paused'), ('probation', 'Calls are on probation'), ('trigger', 'A trigger has stopped matching'), ('flag_rate', 'The flag rate has jumped'), ('overdue', 'Values are overdue'), ('reviewer', 'A reviewer approves what others correct'), ('retrain', 'A retrain failed'), ('outage', 'A language model could not judge some fields'), ('unheard', 'Recordings are not being heard'), ('retire', 'A retrain is due'), ('outdated', 'The model is outdated'), ('retention', 'Calls are past the retention period'), ('undeleted', 'Recordings await deletion'), ('webhook_off', 'A webhook was turned off'), ('undelivered', 'Webhook deliveries have failed'), ('disk', 'The disk is full, or nearly')], max_length=20),
+            model_name="alert",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("pause", "Approval is paused"),
+                    ("probation", "Calls are on probation"),
+                    ("trigger", "A trigger has stopped matching"),
+                    ("flag_rate", "The flag rate has jumped"),
+                    ("overdue", "Values are overdue"),
+                    ("reviewer", "A reviewer approves what others correct"),
+                    ("retrain", "A retrain failed"),
+                    ("outage", "A language model could not judge some fields"),
+                    ("unheard", "Recordings are not being heard"),
+                    ("retire", "A retrain is due"),
+                    ("outdated", "The model is outdated"),
+                    ("retention", "Calls are past the retention period"),
+                    ("undeleted", "Recordings await deletion"),
+                    ("webhook_off", "A webhook was turned off"),
+                    ("undelivered", "Webhook deliveries have failed"),
+                    ("disk", "The disk is full, or nearly"),
+                ],
+                max_length=20,
+            ),
         ),
     ]
