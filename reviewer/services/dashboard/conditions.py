@@ -47,9 +47,9 @@ def value_conditions() -> dict[str, Q]:
     }
 
 
-def call_conditions(call: str = "pk") -> dict[str, Q]:
-    """The same for calls. `call` is the column that holds the call's key."""
-    work = Item.objects.filter(WORK, call=OuterRef(call))
+def call_conditions() -> dict[str, Q]:
+    """The same for calls."""
+    work = Item.objects.filter(WORK, call=OuterRef("pk"))
     scored = Q(Exists(work.filter(SCORED)))
     needed_someone = Q(Exists(work.filter(~Q(source__in=[Source.MODEL, Source.RULE]))))
     return {"calls": scored, "untouched_calls": scored & ~needed_someone}

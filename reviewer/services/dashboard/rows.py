@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from reviewer.models import Decision, Item, SecondReview, Status, User
+from reviewer.models import Call, Decision, Item, SecondReview, Status, User
 from reviewer.services.clock import midnight
 from reviewer.services.dashboard import agreement, conditions, deadlines
 
@@ -107,12 +107,12 @@ class Rows:
         if self.kind != "value":
             rows = self._decisions() if self.figure in DECISIONS else self._second_reviews()
             return Item.objects.filter(pk__in=rows.values_list("item_id", flat=True))
-        known = (
-            conditions.value_conditions() | conditions.call_conditions("call") | deadlines.due_conditions()
-        )
+        items = Item.objects.visible_to(self.user).filter(conditions.WORK, self._line())
+        if of_calls := conditions.call_conditions().get(self.figure):
+            return items.filter(call__in=Call.objects.filter(of_calls, self._during("arrived_at")))
+        known = conditions.value_conditions() | deadlines.due_conditions()
         wanted = reduce(or_, (known[name] for name in _SUMS.get(self.figure, [self.figure])))
-        period = Q() if self.is_now else self._during("call__arrived_at")
-        return Item.objects.visible_to(self.user).filter(conditions.WORK, wanted, period, self._line())
+        return items.filter(wanted, Q() if self.is_now else self._during("call__arrived_at"))
 
     def approvals(self) -> QuerySet[Item]:
         """For a reviewer's decisions: the values that stand as the bot wrote them on that person's word."""
