@@ -106,6 +106,9 @@ def machine() -> str:
 
 
 def report(name: str, times_ms: Sequence[float], target_ms: int | None = None) -> None:
+    if not times_ms:
+        print(f"{name:<52}{0:>6}  too few values wait for this", flush=True)
+        return
     median, p95 = np.percentile(times_ms, [50, 95])
     verdict = f"{'within' if p95 <= target_ms else 'OVER'} {target_ms}" if target_ms else ""
     print(f"{name:<52}{len(times_ms):>6}{median:>9.0f}{p95:>7.0f}  {verdict}", flush=True)
