@@ -37,6 +37,7 @@ def installation(keep: Path | None = None) -> Iterator[None]:
         os.environ.update(AUTOREVIEW_HOME=str(home), DATABASE_URL="", REDIS_URL="")
         os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
         django.setup()
+        sys.excepthook = sys.__excepthook__  # the app's own withholds messages, which may quote a call
         stack.enter_context(servers.running(settings.HOME))
         run("migrate")
         yield

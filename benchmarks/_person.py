@@ -64,7 +64,7 @@ class Person:
         ):
             self.request(response.headers["Location"])  # a list of one row leads straight to it
         elif response.status not in (200, 422):
-            raise RuntimeError(f"{path} answered {response.status}")
+            raise RuntimeError(f"{path} answered {response.status}: {self.page[:300]}")
         return 1000 * (time.perf_counter() - started)
 
     def open_queue(self, **filters: str) -> "Person":

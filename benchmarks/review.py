@@ -52,7 +52,8 @@ def time_decisions(port: int, count: int) -> None:
 def time_team(port: int, count: int, paces: Sequence[tuple[str, int, int | None]]) -> None:
     team = [Person.log_in(f"reviewer{n}", port) for n in range(20)]
     with ThreadPoolExecutor(len(team)) as pool:
-        list(pool.map(lambda person: person.open_queue().review(2), team))  # warms the web processes
+        list(pool.map(Person.open_queue, team))  # first: opening may take a call that lies ready for another
+        list(pool.map(lambda person: person.review(2), team))  # warms the web processes
     for name, pause_s, target_ms in paces:
         started = time.perf_counter()
         with ThreadPoolExecutor(len(team)) as pool:

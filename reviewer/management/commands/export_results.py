@@ -12,6 +12,7 @@ from reviewer.services.delivery import exports
 
 class Command(BaseCommand):
     help = "Write the current result of every field to standard output."
+    requires_system_checks = []  # they would load every page's code
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--format", choices=list(exports.FORMATS), default="csv")

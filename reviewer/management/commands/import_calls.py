@@ -29,6 +29,7 @@ class Command(BaseCommand):
         "Store calls, vendors' transcripts and spreadsheets, and have them scored. "
         "Importing the same calls again changes nothing."
     )
+    requires_system_checks = []  # they would load every page's code
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="or a folder, or a zip")
