@@ -90,14 +90,17 @@ class Person:
             raise RuntimeError("There is nothing to correct")
         data = {**self.filters, "item": shown["item"], "version": shown["state"]["version"], "value": value}
         data |= {"stamp": self.sheet["stamp"], "insist": ["misfit"]}
-        time_ms = self.request("/review/settle/", data)
+        path = "/review/second/settle/" if self.sheet["is_second"] else "/review/settle/"
+        time_ms = self.request(path, data)
         if "problem" in (answer := json.loads(self.page)):
-            time_ms += self.request("/review/settle/", data | {"insist": answer["insist"]})
+            time_ms += self.request(path, data | {"insist": answer["insist"]})
             answer = json.loads(self.page)
-        if f"corrected to {value}." not in answer["notice"]["text"]:
+        if not any(
+            f"{saved} {value}." in answer["notice"]["text"] for saved in ("corrected to", "saved, as")
+        ):
             raise RuntimeError("A decision was not saved")
         shown["state"] = answer.get("state")
-        self.sheet = answer.get("sheet") or self.sheet | {"stamp": answer["stamp"]}
+        self.sheet = answer.get("sheet") or self.sheet | {"stamp": answer.get("stamp", self.sheet["stamp"])}
         return time_ms
 
     @property
@@ -114,5 +117,7 @@ class Person:
         time_ms = self.request("/review/next/", {**self.filters, "ahead": 1, "besides": done})
         self.sheet = json.loads(self.page)["sheet"]
         taken = {"call": self.sheet["call"]["pk"], "stamp": self.sheet["stamp"]} if self.sheet else {}
+        if self.sheet and self.sheet["is_second"]:
+            taken["second"] = taken["call"]
         self.request("/review/hold/", {"leave": done, **taken})
         return time_ms
