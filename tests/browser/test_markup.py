@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from reviewer.models import (
     Call,
+    DueTime,
     Field,
     Item,
     ModelVersion,
@@ -47,6 +48,7 @@ def plant(user):
     Webhook.objects.create(name=MARKUP, url=f"https://hooks.test/{MARKUP}", clients=[MARKUP], active=False)
     VendorKey.objects.create(vendor="vapi", name=MARKUP, key=MARKUP)
     RecordingHost.objects.create(host="files.test", header=MARKUP)
+    DueTime.objects.create(client=MARKUP, hours=1)
     tokens.token_create(MARKUP)
     SignOnGroup.objects.create(name=MARKUP, clients=[MARKUP])
     sign_on.account_admit(sign_on.Identity("https://id.test", MARKUP, MARKUP, "", [MARKUP]))

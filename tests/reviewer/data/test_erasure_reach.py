@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 from autoreview.schema.hearings import Hearings
 from reviewer.jobs import tasks
-from reviewer.models import Call, Delivery, Hearing, Installation, Item, RecordingCopy, Webhook
+from reviewer.models import Call, Delivery, Hearing, Installation, Item, Measurement, RecordingCopy, Webhook
 from reviewer.services.dashboard import tallies
 from reviewer.services.scoring import scorer
 from reviewer.services.supervision import alerts
@@ -29,7 +29,7 @@ MARKED = {
     *("reviewer_llmreply", "reviewer_feedentry", "reviewer_delivery", "reviewer_recordingcopy"),
     *("reviewer_tally", "reviewer_modelfile", "reviewer_modelversion", "django_session"),
     *("reviewer_earlierrevision", "reviewer_secondreview"),
-    "reviewer_hearing",
+    *("reviewer_hearing", "reviewer_measurement"),
 }
 EMPTIED = {
     "reviewer_deliveryattempt",
@@ -46,6 +46,7 @@ NO_CALL_TEXT = {
         "reviewer_vendorkey",
         "reviewer_webhook",
         "reviewer_duetime",
+        "reviewer_signongroup",
     ),
     *("reviewer_recordinghost", "reviewer_user", "reviewer_user_groups", "reviewer_user_user_permissions"),
     *(
@@ -57,7 +58,7 @@ NO_CALL_TEXT = {
     ),
     *("django_admin_log", "django_content_type", "django_migrations"),
 }
-ABOUT_PEOPLE = ("auth_", "axes_")
+ABOUT_PEOPLE = ("auth_", "axes_", "account_", "socialaccount_", "mfa_")
 
 
 def places_with_marker():
@@ -100,6 +101,7 @@ def test_nothing_of_an_erased_call_is_left_after_the_next_retrain(
     scorer.score_all()
     pk = Call.objects.get(external_id=id).pk
     Hearing.objects.create(call_id=pk, content=Hearing.encode(Hearings("ears", {1: [(MARKER, 0.0)]})))
+    Measurement.objects.create(call_id=pk, content=MARKER, state=Measurement.State.DONE)
     group, reference = Item.objects.defined().filter(call_id=pk).order_by("pk")
     for page in (f"/calls/{pk}/", f"/review/?item={group.pk}", "/dashboard/"):
         assert admin_client.get(page).status_code == 200

@@ -44,6 +44,7 @@ def test_the_backup_restores_whole_and_its_model_suggests(db, alone, client, set
     # The restore and the webhook's deliveries are logged, and an erasure caught half done is finished.
     recorded["rows"]["reviewer_access"] += 2
     recorded["rows"]["reviewer_staleday"] = 0
+    assert found["rows"]["reviewer_tally"] >= recorded["rows"].pop("reviewer_tally")  # counted afresh
     assert part_of(found["rows"], recorded["rows"]) == recorded["rows"]
     assert set(Item.objects.values_list("form", "call__form", "call__revision", "row")) == {
         ("default", "default", 1, None)

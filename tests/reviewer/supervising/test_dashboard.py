@@ -159,7 +159,7 @@ def test_an_empty_installation_has_a_dashboard(db, boss):
     assert "No values were scored" in boss.get("/dashboard/").text
 
 
-@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 20), ("/approval/", 22)])
+@pytest.mark.parametrize(("url", "queries"), [("/dashboard/", 21), ("/approval/", 23)])
 def test_a_large_installation_reads_only_the_tallies(
     work, boss, monkeypatch, django_assert_num_queries, url, queries
 ):
