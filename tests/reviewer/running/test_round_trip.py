@@ -17,6 +17,7 @@ from tests.fixtures.make import FOLDER
 from tests.reviewer.running.visitor import Visitor
 
 SERVE = ("serve", "--web-processes", "1")
+FLOOR = "SELECT version_floor FROM reviewer_installation"
 # Those that the clock keeps up, the log that records the restore, and logins, which are left out.
 MOVING = (
     r"reviewer_(tally|tallymark|alert|looserecording|recordingplace|access)"
@@ -42,6 +43,8 @@ def everything(operator):
         "autoreview",
     ]
     dump = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    # Postgres moves the casts in an index's condition when it reads one back.
+    dump = re.sub(r"(?m)^CREATE .*ARRAY\[.*", lambda line: re.sub(r"::text(\[\])?|[()]", "", line[0]), dump)
     moving = re.compile(rf"COPY public\.({MOVING}) |setval\('public\.({MOVING})(_id_seq)?'|\\(un)?restrict")
     parts = [sorted(part.splitlines()) for part in dump.split("\n\n") if not moving.search(part)]
     recordings = {path.name: path.read_bytes() for path in operator.home.glob("recordings/*/*/*")}
@@ -66,12 +69,15 @@ def test_everything_comes_back_and_works(make_operator):
     assert "on every host" in second.run("restore", backup, "--replace").stderr
     del second.environment["DATABASE_URL"]
     with database(first) as connection:
-        original = everything(first)
+        original, floor = everything(first), connection.execute(FLOOR).fetchone()
         log = connection.execute("SELECT * FROM reviewer_access ORDER BY id").fetchall()
     first.process.send_signal(signal.SIGINT)
 
     succeed(second, "restore", backup)
     with database(second) as connection:
+        # A restore raises the floor of results' versions, and changes nothing else.
+        assert connection.execute(FLOOR).fetchone() > floor
+        connection.execute("UPDATE reviewer_installation SET version_floor = %s", floor)
         assert everything(second) == original
         assert connection.execute("SELECT * FROM reviewer_access ORDER BY id").fetchall()[:-1] == log
         for statement in ("DELETE FROM reviewer_decision", "UPDATE reviewer_access SET via = ''"):
