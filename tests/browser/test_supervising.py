@@ -15,6 +15,10 @@ from tests.reviewer.supervising.helpers import (
     statuses,
 )
 
+MISPLACED = """controls => controls
+    .filter(each => each.offsetWidth > each.parentElement.offsetWidth || each.offsetWidth < 70)
+    .map(each => each.id)"""
+
 
 @pytest.fixture
 def model(transactional_db, form, monkeypatch):
@@ -101,6 +105,20 @@ def test_a_pause_on_a_phone_leads_to_its_recovery(model, open_page, admin_user, 
     assert_accessible(page)
     page.get_by_role("link", name="the guide").click()
     shows(page, "Only calls that arrived after the pause count.")
+
+
+@pytest.mark.parametrize("width", [320, 1366])
+def test_long_names_keep_each_control_in_its_place(model, open_page, supervisor, width):
+    arrive(
+        client="Llano Estacado Medical Center Outpatient Services",
+        payer="Harbor Riggers Local 418 Welfare Fund",
+    )
+    Field.objects.update(label="In-network individual out-of-pocket maximum remaining")
+    page = open_page(supervisor, "/calls/", viewport={"width": width, "height": 700})
+    for path in ("/calls/", "/dashboard/", "/recognition/", "/approval/", "/export/"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        assert page.locator(".field > :is(input, select):visible").evaluate_all(MISPLACED) == [], path
 
 
 def test_following_a_retrain_and_rolling_back(model, open_page, admin_user, assert_accessible):
