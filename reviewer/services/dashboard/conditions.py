@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from reviewer.models import SETTLED, Decision, Item, Source, Status
+from reviewer.models import SETTLED, Action, Decision, Item, Source, Status
 from reviewer.services.promise import audits
 from reviewer.services.promise.audits import CORRECTS, MISSED, NULL, WRONG
 
@@ -56,5 +56,9 @@ def call_conditions() -> dict[str, Q]:
 
 
 def by_people(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
-    """Those that settled a value, of calls that have not been erased."""
-    return decisions.filter(user__isnull=False, status__in=SETTLED, call__client__isnull=False)
+    """Those that settled a value, of calls that have not been erased.
+
+    An undo may settle one too, but with an earlier outcome, which has been counted and may be a colleague's.
+    """
+    settling = decisions.filter(user__isnull=False, status__in=SETTLED, call__client__isnull=False)
+    return settling.exclude(action=Action.UNDO)

@@ -29,6 +29,14 @@ def named():
     return list(Alert.objects.filter(kind="reviewer", resolved_at=None).values_list("subject", flat=True))
 
 
+def test_an_undo_that_restores_a_colleagues_decision_is_not_a_decision(reviewer, kim, boss):
+    review_twice(arrive(1, DOUBTFUL), (reviewer, DOUBTFUL), (kim, GOOD))
+    second_answers.second_review_undo(SecondReview.objects.get(), kim)
+    assert [(name, counts.decisions) for name, counts in figures().reviewers] == [("rita", 1)]
+    listed = boss.get("/dashboard/rows/", {"figure": "decisions"}).context["page"]
+    assert [decision.user for decision in listed] == [reviewer]
+
+
 def test_agreement_is_counted_for_both_reviewers_and_for_the_field(reviewer, kim, boss):
     review_twice(arrive(6, DOUBTFUL), (reviewer, GOOD), (kim, GOOD))
     review_twice(arrive(2, DOUBTFUL), (reviewer, DOUBTFUL), (kim, GOOD))
