@@ -53,7 +53,6 @@ def downloaded(response):
 def test_each_count_is_that_of_the_rows_behind_it(work, who, request):
     client = request.getfixturevalue(who)
     counts = {url: int(text) for url, text in links(client.get("/dashboard/")) if text.isdigit()}
-    del counts[next(url for url in counts if "for_people" in url)]  # a usual day's, of all the days' rows
     assert len({re.search(r"figure=(\w+)", url)[1] for url in counts}) >= (18 if who == "boss" else 15)
     for url, count in counts.items():
         page = client.get(url)

@@ -123,7 +123,7 @@ def test_time_from_arrival_to_settled(model, reviewer, boss):
 
 def test_reviewer_hours_for_the_queue_and_a_usual_day(model, reviewer, boss):
     arrive(40, DOUBTFUL)
-    assert "Estimated once somebody has reviewed" in boss.get("/dashboard/").text
+    assert "Estimated once somebody has used the review screen" in boss.get("/dashboard/").text
     for count in (10, 4):
         age(1)
         review(arrive(count, DOUBTFUL), reviewer, duration_s=100), arrive(7)
@@ -131,6 +131,7 @@ def test_reviewer_hours_for_the_queue_and_a_usual_day(model, reviewer, boss):
     arrive(2, DOUBTFUL)
     Installation.objects.update(second_review_rate=0.2)
     assert "1.4 h For the queue. A usual day needs 20 min, for 10 values" in text_of(boss.get("/dashboard/"))
+    assert "for 10 values of the period's 56" in text_of(boss.get("/dashboard/"))
     day = Call.objects.earliest("arrived_at").arrived_at.date()  # on which nobody reviewed
     assert "1.4 h For the queue. A usual day needs 1.3 h" in text_of(
         boss.get("/dashboard/", {"start": day, "end": day})
