@@ -149,7 +149,9 @@ def test_a_disagreement_is_withdrawn_and_teaches_nothing_until_a_supervisor_rule
     for _ in range(2):  # as when the first answer is lost
         assert again(kim, "settle", decided, value=LIVE).status_code == 200
     assert (delivered()[1:], gold(decided)) == ([("needs_review", None, None)], "unreviewed")
-    assert f"rita chose {FIRST}, and kim chose {LIVE}." in sam.get("/escalations/").text
+    listed = sam.get("/escalations/").text
+    assert "1 value that reviewers" in listed
+    assert f"rita chose {FIRST}, and kim chose {LIVE}." in listed
     assert act(rita, "undo", decision=decided.decision).status_code == 409
     assert act(rita, "settle", stored(decided), value=FIRST).status_code == 409
     assert started(kim)["undo"] == []
