@@ -1,4 +1,5 @@
 from datetime import timedelta
+from pathlib import Path
 
 from django.db.models import F
 
@@ -76,3 +77,8 @@ def test_retraining_runs_by_itself_after_enough_new_labels(model, reviewer):
 
     ModelVersion.objects.filter(state="queued").update(state="failed")
     assert queued() == 0  # a failure waits for more labels
+
+
+def test_the_manual_lists_every_kind_of_alert():
+    manual = (Path(__file__).parents[3] / "docs/supervising.md").read_text(encoding="utf-8")
+    assert [label for label in Alert.Kind.labels if f"| {label} |" not in manual] == []
