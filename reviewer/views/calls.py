@@ -51,7 +51,13 @@ def search(request: Request) -> HttpResponse:
     found.sort(key=lambda call: call.external_id.casefold() != query.casefold())
     shown = [call.pk for call in found[:PAGE_SIZE]]
     access_log(Access.Kind.SEARCH, user=request.user, call_pks=shown, count=len(shown))
-    context = {"query": query, "calls": found[:PAGE_SIZE], "more": len(found) > PAGE_SIZE, "hidden": hidden}
+    context = {
+        "query": query,
+        "calls": found[:PAGE_SIZE],
+        "more": len(found) > PAGE_SIZE,
+        "hidden": hidden,
+        "awaiting": second_sample.calls_awaiting(request.user, shown),
+    }
     return render(request, "reviewer/calls.html#results" if request.htmx else "reviewer/calls.html", context)
 
 

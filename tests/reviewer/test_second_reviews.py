@@ -170,6 +170,14 @@ def test_a_disagreement_is_withdrawn_and_teaches_nothing_until_a_supervisor_rule
     assert len(shown(started(sam, "?escalated=1"), decided)["candidates"]) == 2
 
 
+def test_the_list_of_calls_does_not_give_the_first_decision_away(decided, rita, kim):
+    assert FIRST in rita.get("/calls/").text
+    for page in (kim.get("/calls/"), kim.post("/calls/", {"q": decided.call.external_id})):
+        assert (FIRST in page.text, "Awaits a second review" in page.text) == (False, True)
+    kim.get(f"/calls/{decided.call_id}/")  # and so is no longer asked
+    assert FIRST in kim.get("/calls/").text
+
+
 def test_a_slip_is_undone_and_the_first_decision_comes_back(decided, rita, kim):
     again(kim, "not-given", decided, reason="refused")
     for _ in range(2):

@@ -5,6 +5,7 @@ decisions since can no longer give it; the access log knows who they are.
 """
 
 import random
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -84,6 +85,11 @@ def calls_hidden_from(user: User) -> set[int]:
     """Those of which this person is giving a second review right now. Pages leave out their decisions."""
     held = blind_for(user).filter(agreed=None, leased_to=user, leased_until__gt=timezone.now())
     return set(held.values_list("call_id", flat=True))
+
+
+def calls_awaiting(user: User, call_pks: Collection[int]) -> set[int]:
+    """Those of which this person may yet be asked for one. To list a call is not to open it."""
+    return set(blind_for(user).filter(agreed=None, call__in=call_pks).values_list("call_id", flat=True))
 
 
 def blind_view_log(call_pk: int, user: User) -> None:
