@@ -10,7 +10,7 @@ from autoreview.spoken.readings import Role
 from autoreview.spoken.tokens import tokenize
 
 FOLDER = Path(__file__).with_name("corpus")
-FRAMES, HELD_OUT = FOLDER / "frames", FOLDER / "held-out"
+FRAMES, REPLIES, HELD_OUT = FOLDER / "frames", FOLDER / "replies", FOLDER / "held-out"
 
 _SPEAKERS = {"B": "bot", "H": "human", "O": "other"}
 _FIELD = re.compile(r"field (\w+@?) (\w+)(?:\((.*?)\))?: (.+)")
@@ -73,19 +73,16 @@ class Topic:
 
 def read_topics() -> list[Topic]:
     """Those that the reader learns from."""
-    return [
-        read_topic(path) for path in sorted(FOLDER.glob("*/*.txt")) if path.parent not in (FRAMES, HELD_OUT)
-    ]
+    apart = (FRAMES, REPLIES, HELD_OUT)
+    return [read_topic(path) for path in sorted(FOLDER.glob("*/*.txt")) if path.parent not in apart]
 
 
 def read_topic(path: Path) -> Topic:
     topic = Topic(f"{path.parent.name}/{path.stem}")
     for number, text in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         try:
-            if found := _FIELD.fullmatch(text):
-                topic.fields[found[1]] = Field(
-                    found[1], found[2], _split(found[4], "|"), _split(found[3], ",")
-                )
+            if own := read_field(text):
+                topic.fields[own.name] = own
             elif found := _CALL.fullmatch(text.strip()):
                 topic.scripts.append(Script(date.fromisoformat(found[1]), _split(found[2], "|")))
             elif text.strip() and not text.startswith(("form:", "key ")):
@@ -93,6 +90,11 @@ def read_topic(path: Path) -> Topic:
         except (LookupError, ValueError) as error:
             raise ValueError(f"{path}, line {number}: {error!r}") from None
     return topic
+
+
+def read_field(text: str) -> Field | None:
+    found = _FIELD.fullmatch(text)
+    return found and Field(found[1], found[2], _split(found[4], "|"), _split(found[3], ","))
 
 
 def read_line(text: str, fields: dict[str, Field]) -> Line:
