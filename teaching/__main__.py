@@ -12,9 +12,8 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "1500")
 import torch
 
 from autoreview.link.pieces import WEIGHTS
-from teaching.corpus import HELD_OUT, read_topic, read_topics
+from teaching.corpus import HELD_OUT, read_topic
 from teaching.export import export
-from teaching.frames import read_frames
 from teaching.lessons import as_written, batches
 from teaching.networks import Networks
 from teaching.training import fit_reader, fit_skimmer, pointed_right
@@ -26,7 +25,7 @@ def teach(steps: int) -> Networks:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     networks, rng = Networks.pretrained(LAYERS), Random(0)
-    lessons = batches(read_topics(), read_frames(), rng)
+    lessons = batches(rng)
     fit_reader(networks, lessons, steps, rng)
     fit_skimmer(networks, lessons, max(steps // 4, 1))
     return networks

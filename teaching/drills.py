@@ -51,12 +51,12 @@ _ASK_OWN_NAME = (
     " is) your name?|Your name?)"
 )
 _OWN_NAME = re.compile(r"(?i)\b(?:rep|representative|agent|spoke|spoken|speaking|answered)\b")
-_SLOT = re.compile(r"<([12XY])>")
+_SLOT = re.compile(r"<(\w)>")
 
 
 def introduction(rng: Random) -> Line:
     """The bot's own name is nobody's answer."""
-    return _line("bot", _INTRODUCTION, {"X": name_part(True, rng), "Y": name_part(False, rng)}, rng)
+    return line_of("bot", _INTRODUCTION, {"X": name_part(True, rng), "Y": name_part(False, rng)}, rng)
 
 
 def drill(topic: Topic, composer: Composer, rng: Random) -> Topic:
@@ -85,25 +85,25 @@ def _is_stated(own: Field) -> bool:
 
 
 def _one(own: Field, composer: Composer, rng: Random) -> list[Line]:
-    slots: dict[str, str | Stretch] = {"X": noun_of(own, rng), "1": _value(own, composer, rng)}
-    question, answer = _line("bot", "<X>", {"X": question_for(own, rng)}, rng), _ONE
+    slots: dict[str, str | Stretch] = {"X": noun_of(own, rng), "1": value_of(own, composer, rng)}
+    question, answer = line_of("bot", "<X>", {"X": question_for(own, rng)}, rng), _ONE
     if rng.random() < 0.07:
         slots["1"], answer = _marked(expand(_UNKNOWN, rng), own, Role.ABSENT), "<1>."
     elif own.kind == "boolean":
         role = rng.choice([Role.YES, Role.NO])
         slots["1"], answer = _marked(expand(_YES if role is Role.YES else _NO, rng), own, role), "<1>."
     elif own.kind == "name" and _OWN_NAME.search(" ".join(own.descriptions)):
-        question = _line("bot", _ASK_OWN_NAME, slots, rng)
+        question = line_of("bot", _ASK_OWN_NAME, slots, rng)
         answer = "(|||Sure, |It's |This is |My name is |Of course, it's |You're speaking with )<1>(.|)"
     elif own.kind in ("name", "text") and rng.random() < 0.25:
-        question = _line("bot", _ASK_SPELLING, slots, rng)
+        question = line_of("bot", _ASK_SPELLING, slots, rng)
         slots["1"] = _marked(garbled(spell(name_part(False, rng), "apart", rng), rng), own)
     elif own.kind == "code" and "ref" in " ".join(own.descriptions).lower() and rng.random() < 0.25:
         slots["1"], answer = (
             _marked(expand(_NAME_AND_DATE, rng), own),
             "(Just use |It's |That is |You can put |)<1>.",
         )
-    reply = _line("human", answer, slots, rng)
+    reply = line_of("human", answer, slots, rng)
     return [question, _misheard(reply, rng) if own.kind != "boolean" and rng.random() < 0.4 else reply]
 
 
@@ -126,21 +126,21 @@ def _common_words() -> list[str]:
 
 def _two(own: Field, other: Field, composer: Composer, rng: Random) -> list[Line]:
     slots: dict[str, str | Stretch] = {"X": noun_of(own, rng), "Y": noun_of(other, rng)}
-    slots |= {"1": _value(own, composer, rng), "2": _value(other, composer, rng)}
-    asked = _line("bot", "<X>", {"X": question_for(own, rng)}, rng)
+    slots |= {"1": value_of(own, composer, rng), "2": value_of(other, composer, rng)}
+    asked = line_of("bot", "<X>", {"X": question_for(own, rng)}, rng)
     question, answer = rng.choices(
         [(asked, _BESIDE), (asked, _ONLY_OTHER), (None, _IN_ORDER), (None, _BESIDE)], [5, 1, 2, 2]
     )[0]
     is_named = answer is _BESIDE and question is None and rng.random() < 0.3
     if is_named:
         return [
-            _line("bot", _ASK_OPEN, slots, rng),
-            _line("human", "<X>(,| is|) <1>, <Y>(,| is|) <2>.", slots, rng),
+            line_of("bot", _ASK_OPEN, slots, rng),
+            line_of("human", "<X>(,| is|) <1>, <Y>(,| is|) <2>.", slots, rng),
         ]
-    return [question or _line("bot", _ASK_BOTH, slots, rng), _line("human", answer, slots, rng)]
+    return [question or line_of("bot", _ASK_BOTH, slots, rng), line_of("human", answer, slots, rng)]
 
 
-def _value(own: Field, composer: Composer, rng: Random) -> Stretch:
+def value_of(own: Field, composer: Composer, rng: Random) -> Stretch:
     if own.choices:
         choice = rng.choice(own.choices)
         return Stretch(choice, (Label(own.name, 0, Role.VALUE, choice),))
@@ -155,7 +155,7 @@ def _marked(words: str, own: Field, role: Role = Role.VALUE) -> Stretch:
     return Stretch(words, (Label(own.name, 0, role),))
 
 
-def _line(speaker: str, pattern: str, slots: dict[str, str | Stretch], rng: Random) -> Line:
+def line_of(speaker: str, pattern: str, slots: dict[str, str | Stretch], rng: Random) -> Line:
     parts = _SLOT.split(expand(pattern, rng))
     filled = [slots[part] if index % 2 else part for index, part in enumerate(parts)]
     return Line(

@@ -8,6 +8,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from autoreview.link.rows import KEY_MARKS
 from teaching.networks import WIDTH, Networks
 
 # Each input's shape. A name stands for a size that varies.
@@ -19,12 +20,14 @@ _SHAPES: dict[str, tuple[str | int, ...]] = {
     "field_states": ("fields", "description", WIDTH),
     "field_real": ("fields", "description"),
     "traits": ("fields", 2),
-    "keys": ("fields", "pieces", 2),
+    "keys": ("rows", "pieces", KEY_MARKS),
+    "places": ("rows",),
+    "rows": ("fields",),
     "choice_vectors": ("choices", "wording", WIDTH),
     "choice_states": ("choices", "wording", WIDTH),
     "choice_real": ("choices", "wording"),
 }
-_SIZES = {"pieces": 37, "fields": 5, "description": 7, "choices": 4, "wording": 6}
+_SIZES = {"pieces": 37, "fields": 5, "rows": 3, "description": 7, "choices": 4, "wording": 6}
 
 
 def export(networks: Networks, folder: Path) -> None:
@@ -62,4 +65,5 @@ def _trace(network: nn.Module, path: Path) -> None:
 
 def _example(name: str) -> Tensor:
     shape = [_SIZES[size] if isinstance(size, str) else size for size in _SHAPES[name]]
-    return torch.ones(shape, dtype=torch.int64 if name in ("marks", "traits") else torch.float32)
+    is_index = name in ("marks", "traits", "places", "rows")
+    return torch.ones(shape, dtype=torch.int64 if is_index else torch.float32)

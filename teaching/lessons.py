@@ -2,16 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 from random import Random
 
 import numpy as np
 
 from autoreview.link.pieces import Ints, Pieces
 from autoreview.link.queries import Query
+from autoreview.link.reader import Floats
+from autoreview.link.rows import in_spoken_order
 from autoreview.spoken.readings import Role
-from teaching.corpus import Field, Line, Script, Topic
+from teaching.corpus import Field, Line, Script, Topic, read_topics
 from teaching.drills import drill, introduction
-from teaching.frames import Composer, Frame
+from teaching.frames import Composer, read_frames
+from teaching.replies import interview, read_questions
+from teaching.row_drills import row_drill
 from teaching.variation import (
     OtherTalk,
     exchanges_of,
@@ -20,7 +25,8 @@ from teaching.variation import (
     with_second_tries,
 )
 
-_DRILL_PIECES, _FRAME_PIECES, _WRITTEN_PIECES = 110, 200, 300  # the least of each in a batch
+# The pieces of each sort of lesson in a batch, on average.
+_DRILL_PIECES, _ROW_DRILL_PIECES, _FRAME_PIECES, _REPLY_PIECES, _WRITTEN_PIECES = 90, 70, 130, 230, 460
 _MOST_QUERIES = 24
 
 
@@ -30,6 +36,7 @@ class Lesson:
     queries: list[Query]
     roles: Ints  # by query and piece
     choices: Ints  # likewise: the index of the choice that a piece gives, or -1
+    in_row: Floats  # likewise: 1 where a piece gives any field of its row, 0 where only of another, or -1
 
 
 def lesson_of(
@@ -40,13 +47,16 @@ def lesson_of(
     place = {(own.name, row): index for index, (own, row, _) in enumerate(asked)}
     roles = np.zeros((len(asked), len(call)), np.int64)
     choices = np.full_like(roles, -1)
+    by_row = np.zeros((len(keys) or 1, len(call)), bool)
     for turn, line in enumerate(lines):
         start = 0
         for stretch in line.stretches:
             end = start + len(stretch.words)
             for label in stretch.labels:
+                covered = (call.turn == turn) & (call.edges[:, 0] < end) & (call.edges[:, 1] > start)
+                if label.field.endswith("@") and label.role is not Role.WITHDRAWN:
+                    by_row[label.row] |= covered
                 if (index := place.get((label.field, label.row))) is not None:
-                    covered = (call.turn == turn) & (call.edges[:, 0] < end) & (call.edges[:, 1] > start)
                     roles[index, covered] = label.role
                     if label.value in asked[index][0].choices and label.role is Role.VALUE:
                         choices[index, covered] = asked[index][0].choices.index(label.value)
@@ -55,7 +65,8 @@ def lesson_of(
         Query(description, own.kind, own.choices, keys if own.name.endswith("@") else (), row)
         for own, row, description in asked
     ]
-    return Lesson(call, queries, roles, choices)
+    in_row = [np.where(by_row.any(0) & (len(q.keys) > 1), by_row[q.row], -1) for q in queries]
+    return Lesson(call, in_spoken_order(queries, call), roles, choices, np.array(in_row, np.float32))
 
 
 def rows_of(topic: Topic, script: Script) -> list[tuple[Field, int]]:
@@ -75,30 +86,44 @@ def as_written(topic: Topic) -> list[Lesson]:
     ]
 
 
-def batches(topics: list[Topic], frames: list[Frame], rng: Random) -> Iterator[list[Lesson]]:
-    """Without end. The calls of a batch share a form where they can, since descriptions are encoded too."""
+def batches(rng: Random) -> Iterator[list[Lesson]]:
+    """Without end. Written calls come in pairs that share a form, since descriptions are encoded too."""
+    topics, questions = read_topics(), read_questions()
     other_talk = OtherTalk(topics)
-    composer = Composer(frames, topics, other_talk)
+    composer = Composer(read_frames(), topics, other_talk)
     sizes = [len(topic.fields) for topic in topics]
-    waiting: list[tuple[Topic, list[Script]]] = []
+    with_rows = [topic for topic in topics if any(len(script.keys) > 1 for script in topic.scripts)]
+
+    def lessons(topic: Topic, scripts: list[Script] | None = None) -> list[Lesson]:
+        described = _described(topic, rng)
+        return [_varied(topic, script, described, other_talk, rng) for script in scripts or topic.scripts]
+
+    written = (lessons(*pair) for _ in count() for pair in _shuffled_pairs(topics, rng))
+    sorts = [
+        _rationed(
+            (lessons(drill(rng.choices(topics, sizes)[0], composer, rng)) for _ in count()), _DRILL_PIECES
+        ),
+        _rationed(
+            (lessons(row_drill(rng.choice(with_rows), composer, rng)) for _ in count()), _ROW_DRILL_PIECES
+        ),
+        _rationed((lessons(composer.topic(rng)) for _ in count()), _FRAME_PIECES),
+        _rationed((lessons(interview(questions, other_talk, rng)) for _ in count()), _REPLY_PIECES),
+        _rationed(written, _WRITTEN_PIECES),
+    ]
+    return filter(None, (list(chain(*parts)) for parts in zip(*sorts, strict=True)))
+
+
+def _rationed(source: Iterator[list[Lesson]], pieces: int) -> Iterator[list[Lesson]]:
+    """What one batch takes too many of, the next takes less of."""
+    owed = 0
     while True:
-        drilled, framed, written = list[Lesson](), list[Lesson](), list[Lesson]()
-        while _size(drilled) < _DRILL_PIECES:
-            made = drill(rng.choices(topics, sizes)[0], composer, rng)
-            drilled.append(_varied(made, made.scripts[0], _described(made, rng), other_talk, rng))
-        while _size(framed) < _FRAME_PIECES:
-            made = composer.topic(rng)
-            framed.append(_varied(made, made.scripts[0], _described(made, rng), other_talk, rng))
-        while _size(written) < _WRITTEN_PIECES:
-            waiting = waiting or _shuffled_pairs(topics, rng)
-            topic, scripts = waiting.pop()
-            described = _described(topic, rng)
-            written += [_varied(topic, script, described, other_talk, rng) for script in scripts]
-        yield drilled + framed + written
-
-
-def _size(batch: list[Lesson]) -> int:
-    return sum(len(lesson.call) for lesson in batch)
+        taken: list[Lesson] = []
+        owed += pieces
+        while owed > 0:
+            lessons = next(source)
+            owed -= sum(len(lesson.call) for lesson in lessons)
+            taken += lessons
+        yield taken
 
 
 def _shuffled_pairs(topics: list[Topic], rng: Random) -> list[tuple[Topic, list[Script]]]:

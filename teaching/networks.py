@@ -11,6 +11,7 @@ from torch.nn import functional
 from autoreview.link.pieces import ECHOES, SHAPES, SPEAKERS, WINDOW
 from autoreview.link.queries import KINDS, PLACES
 from autoreview.link.reader import SKIM_STRIDE
+from autoreview.link.rows import KEY_MARKS
 from autoreview.spoken.readings import Role
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
@@ -113,6 +114,24 @@ def _matches(likeness: Tensor, weights: Tensor) -> list[Tensor]:
     return [likeness.amax(1), *(3 * part for part in covered)]
 
 
+class RowFinder(nn.Module):
+    """Says of each piece whether the talk there is about a given row, whatever field it may give."""
+
+    def __init__(self, shared: int, own: int = 48) -> None:
+        super().__init__()
+        self.of_call, self.of_keys = nn.Linear(shared, 2 * own), nn.Linear(KEY_MARKS, 2 * own)
+        self.places = nn.Embedding(PLACES, 2 * own)
+        self.track = nn.LSTM(own, own, bidirectional=True)
+        self.about = nn.Sequential(nn.Linear(3 * own, own), nn.ReLU(), nn.Linear(own, 1))
+
+    def forward(self, call: Tensor, keys: Tensor, places: Tensor) -> Tensor:
+        call_gate, call_sum = self.of_call(call)[:, None].chunk(2, -1)
+        row_gate, row_sum = (self.of_keys(4 * keys.transpose(0, 1)) + self.places(places) / 2).chunk(2, -1)
+        joined = (call_gate * row_gate + call_sum + row_sum).relu()
+        logits = 3 * self.about(torch.cat([joined, self.track(joined)[0]], -1))[..., 0].T
+        return logits + 20 * (places < 2)[:, None]  # with one row or none, all talk is its own
+
+
 class Pointer(nn.Module):
     """Goes through the encoded call once for each field, and says which words give its value."""
 
@@ -136,6 +155,7 @@ class Pointer(nn.Module):
         self.overall = nn.Linear(2 * memory + own, memory + 1)
         self.roles = nn.Linear(memory, len(Role) + 1)
         self.says, self.choice = nn.Linear(shared + WIDTH, 64), nn.Linear(WIDTH, 64)
+        self.row_finder, self.in_row = RowFinder(shared), nn.Parameter(torch.zeros(own))
         self.literal = nn.Parameter(torch.tensor(1.0))
         self.drop = nn.Dropout1d(0.1)
         with torch.no_grad():
@@ -155,11 +175,16 @@ class Pointer(nn.Module):
         field_real: Tensor,
         traits: Tensor,
         keys: Tensor,
+        places: Tensor,
+        rows: Tensor,
         choice_vectors: Tensor,
         choice_states: Tensor,
         choice_real: Tensor,
     ) -> tuple[Tensor, ...]:
-        """Logits of each field's roles, of its pointer, of "not given" and of each choice; and its states."""
+        """Logits of each field's roles, of its pointer, of "not given" and of each choice.
+
+        Then come its states, and the logits that a piece is about the field's row.
+        """
         call = self.narrow(self.drop(states.T).T)
         call = self.norm(call + self.follow(call[:, None])[0][:, 0])
         weights = _weights(self.weigh(field_states), field_real)
@@ -180,10 +205,13 @@ class Pointer(nn.Module):
         fits = (holds * weights).sum(2).permute(1, 2, 0)
         plain = self.plain_roles(context)
         direct = 1.5 * fits.sum(-1) + plain[:, len(Role) :].T[traits[:, 0]]
+        in_row = self.row_finder(call, keys, places)[rows]
+        direct = direct - functional.softplus(-in_row)
         call_gate, call_sum = self.of_call(call)[:, None].chunk(2, -1)
         field_gate, field_sum = self.of_field(field).chunk(2, -1)
-        clues = torch.cat([torch.stack(matches, -1), 2 * keys, fits / 2], -1).transpose(0, 1)
-        joined = (self.join(torch.cat([call_gate * field_gate, 2 * clues], -1)) + call_sum + field_sum).relu()
+        clues = torch.cat([torch.stack(matches, -1), 2 * keys[..., :2][rows], fits / 2], -1).transpose(0, 1)
+        joined = self.join(torch.cat([call_gate * field_gate, 2 * clues], -1)) + call_sum + field_sum
+        joined = (joined + 4 * torch.sigmoid(-in_row.T)[..., None] * self.in_row).relu()
         tracked = self.track(joined)[0]
         overall = self.overall(torch.cat([tracked.amax(0), field_sum], -1))
         own = (self.state(torch.cat([joined, tracked], -1)) + overall[:, 1:]).relu().transpose(0, 1)
@@ -194,7 +222,7 @@ class Pointer(nn.Module):
         literal = functional.max_pool1d(said, 7, 1, 3).sum(1) / (sizes - 1).clamp(min=1) + said.amax(1)
         choices = self.choice((choice_states * choice_real[..., None]).sum(1) / sizes)
         chosen = choices @ self.says(context).T / 4 + 4 * self.literal * literal
-        return tags, roles[..., -1] + direct, 4 * overall[:, 0] + 3, chosen, own, call
+        return tags, roles[..., -1] + direct, 4 * overall[:, 0] + 3, chosen, own, call, in_row
 
 
 class Skimmer(nn.Module):

@@ -13,8 +13,9 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from autoreview.link.pieces import WINDOW, Pieces
-from autoreview.link.queries import key_marks, padded, phrase_pieces
+from autoreview.link.queries import padded, phrase_pieces
 from autoreview.link.reader import SKIM_STRIDE
+from autoreview.link.rows import row_inputs
 from autoreview.spoken.readings import GIVING, Role
 from teaching.lessons import Lesson
 from teaching.networks import Networks
@@ -30,6 +31,7 @@ class Reply:
     pointer: Tensor
     not_given: Tensor
     choices: Tensor
+    in_row: Tensor
     first_choices: list[int]  # where each query's rows of `choices` start
 
     @property
@@ -54,16 +56,16 @@ def replies(networks: Networks, lessons: Sequence[Lesson], rng: Random | None = 
         return networks.vectors[ids], pad_sequence([encoded[id(p)] for p in group], batch_first=True), real
 
     for lesson, states, own_fields, own_choices in zip(lessons, calls, fields, choices, strict=True):
-        roles, pointer, not_given, chosen, *_ = networks.pointer(
+        roles, pointer, not_given, chosen, *_, in_row = networks.pointer(
             networks.vectors[lesson.call.ids],
             states,
             *described(own_fields),
             torch.tensor([query.traits for query in lesson.queries]),
-            torch.from_numpy(key_marks(lesson.queries, lesson.call)),
+            *map(torch.from_numpy, row_inputs(lesson.queries, lesson.call).values()),
             *described(own_choices),
         )
         firsts = [0, *accumulate(len(query.choices) for query in lesson.queries)]
-        yield Reply(roles, pointer, not_given, chosen, firsts)
+        yield Reply(roles, pointer, not_given, chosen, in_row, firsts)
 
 
 def _encoded(networks: Networks, texts: list[Pieces], size: int, lost: float) -> Sequence[Tensor]:
@@ -85,6 +87,9 @@ def _loss(lesson: Lesson, reply: Reply) -> Tensor:
     marked = (roles != Role.TALK).sum(1, keepdim=True).clamp(min=2)
     by_piece = functional.cross_entropy(reply.roles.flatten(0, 1), roles.flatten(), reduction="none")
     loss += (by_piece.view_as(roles) / marked**0.5).sum() * 0.5
+    in_row = torch.from_numpy(lesson.in_row)
+    by_piece = functional.binary_cross_entropy_with_logits(reply.in_row, in_row.relu(), reduction="none")
+    loss += ((by_piece * (in_row >= 0)).sum(1) / (in_row >= 0).sum(1).clamp(min=1)).sum()
     for index, chosen in enumerate(torch.from_numpy(lesson.choices)):
         if lesson.queries[index].choices and giving[index].any():
             own = reply.choices[reply.first_choices[index] : reply.first_choices[index + 1]]

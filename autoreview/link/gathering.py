@@ -11,9 +11,10 @@ from autoreview.link.attempts import listen
 from autoreview.link.evidence import FieldEvidence
 from autoreview.link.passages import passages_of, weigh_hints, with_continuations
 from autoreview.link.pieces import Pieces
-from autoreview.link.queries import Query, description_of, in_spoken_order
+from autoreview.link.queries import Query, description_of
 from autoreview.link.reader import Pointing, point
 from autoreview.link.reservations import note_reservations
+from autoreview.link.rows import in_spoken_order
 from autoreview.link.triggers import first_questions, triggers_of
 from autoreview.schema.calls import Call, Turn
 from autoreview.schema.forms import Form

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autoreview.link.pieces import HUMAN, WEIGHTS, Pieces
-from autoreview.link.queries import Query, key_marks, padded, phrase_pieces
+from autoreview.link.queries import Query, padded, phrase_pieces
+from autoreview.link.rows import row_inputs
 from autoreview.spoken.words import SECOND_THOUGHTS
 
 Floats = NDArray[np.float32]
@@ -102,11 +103,11 @@ def _pointed(
     read: Pieces, vectors: Floats, states: Floats, queries: tuple[Query, ...], whole: list[bool]
 ) -> Iterator[Pointing]:
     choices = tuple(choice for query in queries for choice in query.choices)
-    roles, pointer, not_given, chosen, own, shared = _run(
+    roles, pointer, not_given, chosen, own, shared, _ = _run(
         "pointer",
         vectors=vectors,
         states=states,
-        keys=key_marks(list(queries), read),
+        **row_inputs(queries, read),
         **_fields(queries),
         **_described("choice", choices or ("none",)),
     )

@@ -10,7 +10,6 @@ from autoreview.link import reader
 from autoreview.link.pieces import WEIGHTS
 from autoreview.spoken.readings import Role
 from teaching.corpus import HELD_OUT, Field, read_line, read_topic, read_topics
-from teaching.frames import read_frames
 from teaching.lessons import as_written, batches
 
 FIELDS = {"share": Field("share", "percent", ("Coinsurance",)), "copay": Field("copay", "money", ("Copay",))}
@@ -44,8 +43,8 @@ def test_the_held_out_calls_never_teach(topics):
     assert held_out.isdisjoint(topic.name for topic in topics)
 
 
-def test_varied_lessons_keep_their_labels_on_words(topics):
-    lessons = [x for batch in islice(batches(topics, read_frames(), Random(0)), 40) for x in batch]
+def test_varied_lessons_keep_their_labels_on_words():
+    lessons = [x for batch in islice(batches(Random(0)), 40) for x in batch]
     assert all(lesson.roles.shape == (len(lesson.queries), len(lesson.call)) for lesson in lessons)
     assert not any(lesson.roles[:, lesson.call.edges[:, 1] == 0].any() for lesson in lessons)
     given = [row.any() for lesson in lessons for row in lesson.roles == Role.VALUE]
@@ -57,7 +56,7 @@ def test_the_exported_networks_read_as_they_did_in_training(topics, tmp_path, mo
     from teaching import export, networks, training
 
     taught, rng = networks.Networks.pretrained(layers=1), Random(0)
-    lessons = batches(topics, read_frames(), rng)
+    lessons = batches(rng)
     training.fit_reader(taught, lessons, 3, rng)
     training.fit_skimmer(taught, lessons, 1)
     shutil.copy(WEIGHTS / "vocabulary.txt", tmp_path)
