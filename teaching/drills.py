@@ -30,7 +30,14 @@ _BESIDE = (
 _IN_ORDER = "(<1>(,| and|, and|.) <2>(.|))"
 _ASK_BOTH = "((What are|Can I get|I need|Could you give me) the <X>(,| and| and the) <Y>?|<X> and <Y>?)"
 _ASK_OPEN = "(What else can you tell me?|Go ahead.|What do you show?|Please read me what you have.|Okay.)"
-_ONLY_OTHER = "((I only see|All I have is|It just lists) the <Y>(,| at|, which is) <2>.|The <Y> is <2>.)"
+_ONLY_OTHER = (
+    "((I only see|All I have is|It just lists|I show) the <Y>(,| at|, which is) <2>.|(The |So the |)<Y> is <2>.|"
+    "(For|On) (the |)<Y>(,| it's|, that's| I have) <2>.|(It's |That's |)<2> for (the |)<Y>.)"
+)
+_ONLY_OWN = _ONLY_OTHER.replace("<Y>", "<X>").replace("<2>", "<1>")
+# S is the subject of a yes or no field, V its verb and P the rest.
+_HOLDS = "(|||Yes, |So |Well, |It looks like )<1>."
+_STATEMENTS = {Role.YES: "(<S> <V> <P>)", Role.NO: "(<S> <V> not <P>|<S> <V>n't <P>|no <S> <V> <P>)"}
 _ASK_SPELLING = "((Could|Can|Would) you spell|Please spell|How do you spell) (the|your) <X>?"
 _UNKNOWN = "(I don't have that|That isn't listed|I can't see that one|That doesn't apply|It's blank here)"
 _YES = "(Yes|Yes|Yeah|Yep|It is|It does|Yes, it is|That's right|Correct|They do|Sure is|Yes ma'am)"
@@ -75,6 +82,10 @@ def drill(topic: Topic, composer: Composer, rng: Random) -> Topic:
         if other and _is_stated(own) and rng.random() < (0.5 if other.kind == own.kind else 0.2):
             waiting.remove(other)
             lines += _two(own, other, composer, rng)
+        elif own.kind == "boolean" and rng.random() < 0.5:
+            about = next((one for one in waiting if one.kind == "boolean" and rng.random() < 0.6), own)
+            lines += _stated(own, about, rng) or _one(own, composer, rng)
+            waiting = [one for one in waiting if one is not about]
         else:
             lines += _one(own, composer, rng)
     return Topic("drill", {own.name: own for own in fields}, [Script(date.today(), (), lines)])
@@ -107,6 +118,18 @@ def _one(own: Field, composer: Composer, rng: Random) -> list[Line]:
     return [question, _misheard(reply, rng) if own.kind != "boolean" and rng.random() < 0.4 else reply]
 
 
+def _stated(own: Field, about: Field, rng: Random) -> list[Line]:
+    """The reply is a whole sentence, perhaps about another field than was asked for."""
+    parts = re.fullmatch(r"(?:an? |the )?(.+?) (is|are|was|has) (.+)", noun_of(about, rng))
+    if not parts or parts[1] == "there":
+        return []
+    role = rng.choice(list(_STATEMENTS))
+    words = line_of("human", _STATEMENTS[role], dict(zip("SVP", parts.groups(), strict=True)), rng).text
+    reply = _HOLDS if role is Role.YES else _HOLDS.replace("Yes", "No")
+    question = line_of("bot", "<X>", {"X": question_for(own, rng)}, rng)
+    return [question, line_of("human", reply, {"1": _marked(words, about, role)}, rng)]
+
+
 def _misheard(reply: Line, rng: Random) -> Line:
     """Nonsense around a value is the recogniser's doing, and leaves it the answer."""
 
@@ -129,7 +152,8 @@ def _two(own: Field, other: Field, composer: Composer, rng: Random) -> list[Line
     slots |= {"1": value_of(own, composer, rng), "2": value_of(other, composer, rng)}
     asked = line_of("bot", "<X>", {"X": question_for(own, rng)}, rng)
     question, answer = rng.choices(
-        [(asked, _BESIDE), (asked, _ONLY_OTHER), (None, _IN_ORDER), (None, _BESIDE)], [5, 1, 2, 2]
+        [(asked, _BESIDE), (asked, _ONLY_OTHER), (asked, _ONLY_OWN), (None, _IN_ORDER), (None, _BESIDE)],
+        [5, 3, 2, 2, 2],
     )[0]
     is_named = answer is _BESIDE and question is None and rng.random() < 0.3
     if is_named:

@@ -14,6 +14,8 @@ from teaching.networks import WIDTH, Networks
 # Each input's shape. A name stands for a size that varies.
 _SHAPES: dict[str, tuple[str | int, ...]] = {
     "vectors": ("pieces", WIDTH),
+    "distinct": ("distinct", WIDTH),
+    "order": ("pieces",),
     "marks": ("pieces", 3),
     "states": ("pieces", WIDTH),
     "field_vectors": ("fields", "description", WIDTH),
@@ -27,7 +29,7 @@ _SHAPES: dict[str, tuple[str | int, ...]] = {
     "choice_states": ("choices", "wording", WIDTH),
     "choice_real": ("choices", "wording"),
 }
-_SIZES = {"pieces": 37, "fields": 5, "rows": 3, "description": 7, "choices": 4, "wording": 6}
+_SIZES = {"pieces": 37, "distinct": 29, "fields": 5, "rows": 3, "description": 7, "choices": 4, "wording": 6}
 
 
 def export(networks: Networks, folder: Path) -> None:
@@ -65,5 +67,5 @@ def _trace(network: nn.Module, path: Path) -> None:
 
 def _example(name: str) -> Tensor:
     shape = [_SIZES[size] if isinstance(size, str) else size for size in _SHAPES[name]]
-    is_index = name in ("marks", "traits", "places", "rows")
+    is_index = name in ("marks", "order", "traits", "places", "rows")
     return torch.ones(shape, dtype=torch.int64 if is_index else torch.float32)

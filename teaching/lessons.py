@@ -21,6 +21,7 @@ from teaching.variation import (
     OtherTalk,
     exchanges_of,
     transcribed_otherwise,
+    with_cuts,
     with_other_values,
     with_second_tries,
 )
@@ -164,7 +165,7 @@ def _varied(
     if lines[0].speaker == "human" and rng.random() < 0.15:
         lines.insert(1, introduction(rng))
     lines = with_second_tries(lines, topic.fields, rng.choice([0, 0, 0.1, 0.6 if len(asked) < 9 else 0]), rng)
-    lines = transcribed_otherwise(lines, rng)
+    lines = transcribed_otherwise(with_cuts(lines, topic.fields, rng), rng)
     return lesson_of(lines, script.keys, [(own, row, described[own.name]) for own, row in asked])
 
 

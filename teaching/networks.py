@@ -237,18 +237,27 @@ class Skimmer(nn.Module):
         self.matters = nn.Linear(64, 1)
 
     def forward(
-        self, vectors: Tensor, marks: Tensor, field_vectors: Tensor, field_real: Tensor, traits: Tensor
+        self,
+        distinct: Tensor,
+        order: Tensor,
+        marks: Tensor,
+        field_vectors: Tensor,
+        field_real: Tensor,
+        traits: Tensor,
     ) -> Tensor:
-        """A logit for each field and each `SKIM_STRIDE` pieces."""
+        """A logit for each field and each `SKIM_STRIDE` pieces, whose vectors are `distinct[order]`."""
 
         def pooled(rows: Tensor) -> Tensor:
             return functional.max_pool1d(functional.pad(rows, (0, SKIM_STRIDE - 1)), SKIM_STRIDE)
 
-        words = self.words(20 * vectors) + sum(table(marks[:, n]) for n, table in enumerate(self.marks)) / 2
+        words = self.words(20 * distinct)[order]
+        words = words + sum(table(marks[:, n]) for n, table in enumerate(self.marks)) / 2
         call = pooled(words.relu().T[None])[0].T[:, None]
         weights = _weights(self.weigh(20 * field_vectors), field_real)
         field = self.field(20 * (field_vectors * weights).sum(1)) + self.kinds(traits[:, 0]) / 2
-        likeness = pooled(_likeness(field_vectors, field_real, vectors)[:, 1:])
+        likeness = pooled(
+            _likeness(field_vectors, field_real, distinct)[:, 1:].permute(2, 0, 1)[order].permute(1, 2, 0)
+        )
         near = functional.max_pool1d(likeness, 3, 1, 1)
         clues = [likeness.amax(1), *(2 * (part * weights[:, 1:]).sum(1) for part in (likeness, near))]
         steps = [

@@ -101,8 +101,9 @@ def _skimming_loss(networks: Networks, lesson: Lesson) -> Tensor:
     call = lesson.call
     ids, real = map(torch.from_numpy, padded([phrase_pieces(query.wording) for query in lesson.queries]))
     traits = torch.tensor([query.traits for query in lesson.queries])
+    distinct, order = torch.from_numpy(call.ids).unique(return_inverse=True)
     logits = networks.skimmer(
-        networks.vectors[call.ids], torch.from_numpy(call.marks), networks.vectors[ids], real, traits
+        networks.vectors[distinct], order, torch.from_numpy(call.marks), networks.vectors[ids], real, traits
     )
     starts = call.exchanges()
     matters = np.maximum.reduceat(lesson.roles > 0, starts, 1)

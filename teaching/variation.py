@@ -163,6 +163,24 @@ def with_second_tries(lines: list[Line], fields: dict[str, Field], rate: float, 
     return varied
 
 
+def with_cuts(lines: list[Line], fields: dict[str, Field], rng: Random) -> list[Line]:
+    """At a pause in a long code, a recogniser may start a new turn."""
+    varied: list[Line] = []
+    for line in lines:
+        for index, stretch in enumerate(line.stretches):
+            is_code = any(fields[label.field].kind in ("code", "phone") for label in stretch.labels)
+            gaps = [gap.start() for gap in re.finditer(r" |(?<=\d{3})(?=\d{3})", stretch.words)]
+            if is_code and gaps and line.speaker == "human" and rng.random() < 0.07:
+                cut = rng.choice(gaps)
+                first, rest = (replace(stretch, words=w) for w in (stretch.words[:cut], stretch.words[cut:]))
+                varied.append(Line("human", (*line.stretches[:index], first, Stretch(rng.choice(".  ")))))
+                varied.append(Line("human", (rest, *line.stretches[index + 1 :])))
+                break
+        else:
+            varied.append(line)
+    return varied
+
+
 def noun_of(own: Field, rng: Random) -> str:
     """One of the field's labels, as it would stand in a sentence."""
     labels = [re.split(r"[.?] |, in ", text)[0] for text in own.descriptions]

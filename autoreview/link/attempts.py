@@ -61,6 +61,7 @@ def listen(
         is_offered = passage.giving > _GIVING or passage.belief > _BELIEVED
         corrects = passage.giving > _PART and _follows_second_thoughts(passage, turns)
         is_part = corrects or passage.giving > (min(_PART, least) if evidence.kind.is_name else least)
+        is_part = is_part or (passage.giving > _PART and _is_beside(passage, lead, evidence.kind, turns))
         may_count = not is_withdrawn and (is_offered or is_part or passage is lead)
         attempt = _heard(evidence, passage, turns, MAX_ALTERNATIVES if may_count else 1, budget)
         if is_withdrawn:
@@ -109,6 +110,13 @@ def _heard(
     if evidence.kind.verbatim:
         evidence.written |= dict.fromkeys(list(claims[0].values)[:1], excerpts[0].words)
     return _Attempt(claims[:1], excerpts, by_sense[0], asking)
+
+
+def _is_beside(passage: Passage, lead: Passage | None, kind: Kind, turns: list[Turn]) -> bool:
+    """Whether it may be another part of a code that the line cut in two."""
+    if not lead or kind.register != "code" or abs(passage.turn - lead.turn) != 1:
+        return False
+    return turns[passage.turn].speaker == turns[lead.turn].speaker
 
 
 def _follows_second_thoughts(passage: Passage, turns: list[Turn]) -> bool:
@@ -186,9 +194,12 @@ def _link(
         and (after.giving > _GIVING or "initial" in new.asking.question)
     ):
         return ", last initial "
-    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < least:
+    # A speaker who goes straight on is more likely to finish a value than to say it again.
+    goes_on = after.turn == before.turn + 1 and turns[before.turn].speaker == turns[after.turn].speaker
+    goes_on = goes_on and not evidence.kind.is_name
+    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < (_PART if goes_on else least):
         return None
-    if Indel.normalized_similarity(identity(last.best), identity(new.best)) > 0.45:
+    if Indel.normalized_similarity(identity(last.best), identity(new.best)) > (0.7 if goes_on else 0.45):
         return None
     if evidence.kind.is_name:
         asks_for_more = "last name" in new.asking.question or "surname" in new.asking.question

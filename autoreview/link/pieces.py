@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import chain, compress
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +24,7 @@ Ints = NDArray[np.int64]
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|[0-9]+(?:[.,][0-9]+)*(?:(?:st|nd|rd|th)\b)?|[,.?!;$£%@/]")
 _PIECES_OF_WORD = 4
+_USUAL_CHARS = 300
 _LOWER, _TITLE, _UPPER, _GOES_ON, _ORDINAL, _DECIMAL, _DIGITS = range(7)
 _NEW_TURN = "[SEP]"
 
@@ -43,24 +45,16 @@ class Pieces:
     @classmethod
     def of(cls, turns: Sequence[tuple[str, str]]) -> Self:
         """`turns` are speakers and their words."""
-        rows: list[tuple[int, ...]] = []
-        words: list[str] = []
-        for index, (speaker, text) in enumerate(turns):
-            who = SPEAKERS.index(speaker)
-            rows.append((_new_turn(), who, _LOWER, 0, index, 0, 0))
-            words.append("")
-            for match in _WORD.finditer(text):
-                word, pieces = _pieces(match[0])
-                start, end = match.span()
-                for piece, shape in pieces:
-                    rows.append((piece, who, shape, 0, index, start, end))
-                    words.append(word)
-        table = np.array(rows, np.int64).reshape(-1, 7)
-        _mark_echoes(table[:, 2], words, table[:, 3])
-        return cls(table[:, 0], table[:, 1:4], words, table[:, 4], table[:, 5:])
+        split = [_usual_turn(text) if len(text) <= _USUAL_CHARS else _turn(text) for _, text in turns]
+        table = np.concatenate([rows for rows, _ in split], dtype=np.int64)
+        words = list(chain.from_iterable(own for _, own in split))
+        turn = np.arange(len(turns)).repeat([len(own) for _, own in split])
+        speakers = np.array([SPEAKERS.index(speaker) for speaker, _ in turns])[turn]
+        marks = np.column_stack([speakers, table[:, 1], _echoes(table[:, 1], words)])
+        return cls(table[:, 0], marks, words, turn, table[:, 2:])
 
     def only(self, kept: NDArray[np.bool_]) -> "Pieces":
-        words = [word for word, keep in zip(self.words, kept.tolist(), strict=True) if keep]
+        words = list(compress(self.words, kept.tolist()))
         return Pieces(self.ids[kept], self.marks[kept], words, self.turn[kept], self.edges[kept])
 
     def exchanges(self) -> Ints:
@@ -88,6 +82,20 @@ def _new_turn() -> int:
     return int(_tokenizer().token_to_id(_NEW_TURN))
 
 
+def _turn(text: str) -> tuple[NDArray[np.int32], list[str]]:
+    """A row for each piece, with its id, its shape and the edges of its word; and those words."""
+    rows, words = [_new_turn(), _LOWER, 0, 0], [""]
+    for match in _WORD.finditer(text):
+        word, pieces = _pieces(match[0])
+        for piece in pieces:
+            rows += piece + match.span()
+            words.append(word)
+    return np.array(rows, np.int32).reshape(-1, 4), words
+
+
+_usual_turn = lru_cache(maxsize=2_000)(_turn)  # a bot says the same in every call
+
+
 @lru_cache(maxsize=50_000)
 def _pieces(word: str) -> tuple[str, tuple[tuple[int, int], ...]]:
     if word[0] in "0123456789":
@@ -105,10 +113,12 @@ def _figure(word: str) -> tuple[int, int]:
     return next(piece for piece in known if piece is not None), shape
 
 
-def _mark_echoes(shapes: Ints, words: list[str], echoes: Ints) -> None:
+def _echoes(shapes: Ints, words: list[str]) -> Ints:
+    echoes = np.zeros_like(shapes)
     places = np.flatnonzero((shapes != _LOWER) & (shapes != _GOES_ON)).tolist()
     total, seen = Counter([words[place] for place in places]), Counter[str]()
     for place in places:
         word = words[place]
         seen[word] += 1
         echoes[place] = (seen[word] > 1) + 2 * (seen[word] < total[word])
+    return echoes

@@ -40,32 +40,35 @@ class Pointing:
 
 
 def point(call: Pieces, queries: Sequence[Query], asked: Sequence[int] = ()) -> Iterator[Pointing | None]:
-    """A reply to each query; None for those past the call's budget. Each depends on this call alone.
+    """A reply to each query, which depends on this call alone. `asked` are turns that are known to matter.
 
-    `asked` are turns that are known to matter.
+    The reply is None past the call's budget, and for an unexpected field that nothing read bears on.
     """
     if not queries:
         return
-    kept, whole = _worth_reading(call, queries[: MAX_SKIMMED // len(call)], asked)
+    kept, whole, touched = _worth_reading(call, queries[: MAX_SKIMMED // len(call)], asked)
     read = call.only(kept)
     vectors = _vectors(read.ids)
     states = np.concatenate([_encoded(vectors[a:b], read.marks[a:b]) for a, b in read.windows()])
     count, step = min(len(whole), MAX_POINTED // len(read)), max(1, _AT_ONCE // len(read))
     for start in range(0, count, step):
         end = min(start + step, count)
-        yield from _pointed(read, vectors, states, tuple(queries[start:end]), whole[start:end])
+        own = [n for n in range(start, end) if touched[n] or queries[n].expected]
+        replies = _pointed(read, vectors, states, tuple(queries[n] for n in own), [whole[n] for n in own])
+        yield from (next(replies) if touched[n] or queries[n].expected else None for n in range(start, end))
     yield from [None] * (len(queries) - count)
 
 
 def _worth_reading(
     call: Pieces, queries: Sequence[Query], asked: Sequence[int]
-) -> tuple[NDArray[np.bool_], list[bool]]:
-    """The pieces to read, and for each query whether they hold all that matters to it."""
+) -> tuple[NDArray[np.bool_], list[bool], list[bool]]:
+    """The pieces to read, and for each query whether they hold all that matters to it, and whether any."""
     if len(call) <= min(_READ_WHOLE * (sum(query.expected for query in queries) + 3), MAX_PIECES):
-        return np.ones(len(call), bool), [True] * len(queries)
+        return np.ones(len(call), bool), [True] * len(queries), [True] * len(queries)
     starts = call.exchanges()
     sizes = np.diff(starts, append=len(call))
     matters = np.concatenate(list(_skimmed(call, queries, starts, sizes)))
+    bears = matters > _MATTERS
     matters -= _UNEXPECTED * np.array([[not query.expected] for query in queries], np.float32)
     most = matters.max(0)
     # Words that take a value back need not name its field.
@@ -81,7 +84,7 @@ def _worth_reading(
     kept = np.repeat(fits & (most > _MATTERS), sizes)
     if not kept.any():
         kept[starts[order[0]] :][: min(sizes[order[0]], MAX_PIECES)] = True
-    return kept, [bool(row.all()) for row in (matters <= _MATTERS) | fits]
+    return kept, ((matters <= _MATTERS) | fits).all(1).tolist(), (bears & kept[starts]).any(1).tolist()
 
 
 def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) -> Iterator[Floats]:
@@ -90,13 +93,13 @@ def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) ->
     stretches = [slice(at, at + _AT_ONCE) for at in range(0, len(call), _AT_ONCE)]
     for start in range(0, len(queries), step):
         fields = _fields(tuple(queries[start : start + step]))
-        logits = np.hstack(
-            [
-                _run("skimmer", vectors=_vectors(call.ids[at]), marks=call.marks[at], **fields)[0]
-                for at in stretches
-            ]
-        )
+        logits = np.hstack([_skimmed_stretch(call.ids[at], call.marks[at], fields) for at in stretches])
         yield np.add.reduceat(logits.repeat(SKIM_STRIDE, 1)[:, : len(call)], starts, 1) / sizes
+
+
+def _skimmed_stretch(ids: Any, marks: Any, fields: dict[str, Any]) -> Floats:
+    distinct, order = np.unique(ids, return_inverse=True)
+    return _run("skimmer", distinct=_vectors(distinct), order=order, marks=marks, **fields)[0]
 
 
 def _pointed(

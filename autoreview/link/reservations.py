@@ -7,8 +7,9 @@ from autoreview.kinds.audible import identity, read
 from autoreview.link.evidence import Claim, FieldEvidence, ReadBack
 from autoreview.schema.calls import Turn
 from autoreview.schema.reasons import Reason
+from autoreview.spoken.characters import is_character
 from autoreview.spoken.readings import Asking, Role
-from autoreview.spoken.tokens import plain_words
+from autoreview.spoken.tokens import plain_words, tokenize
 from autoreview.spoken.words import AGREEMENTS, HEDGE, NEGATIONS, NO, OWNING_UP, PARTLY, RESERVATIONS, YES
 
 _HEDGE, _PARTLY = re.compile(rf"\b(?:{HEDGE})(?: it's| it is| is)?$"), re.compile(rf"\b(?:{PARTLY})\b")
@@ -65,8 +66,20 @@ def _reservation(evidence: FieldEvidence, turns: list[Turn]) -> Reason | None:
     after = [
         turn.best[:400] for turn in turns[passage.turn + 1 : passage.turn + 3] if turn.speaker == "human"
     ]
-    rest = " ".join([turns[passage.turn].best[passage.end : passage.end + 60], *after])
-    return Reason.FRAGMENT if evidence.kind.register == "code" and _PARTLY.search(plain_words(rest)) else None
+    rest = [turns[passage.turn].best[passage.end : passage.end + 60], *after]
+    return Reason.FRAGMENT if evidence.kind.register == "code" and any(map(_adds_characters, rest)) else None
+
+
+def _adds_characters(text: str) -> bool:
+    """As "with a Z in front" does, where "I'll transfer you at the end" does not."""
+    words = plain_words(text)
+    return any(
+        is_character(token) or token in ("zeros", "zeroes", "letter", "letters", "digit", "digits")
+        for found in _PARTLY.finditer(words)
+        for token in tokenize(
+            " ".join([*words[: found.start()].split()[-3:], *words[found.end() :].split()[:4]])
+        )
+    )
 
 
 def _may_be_reversed(claim: Claim, before: str, evidence: FieldEvidence, turns: list[Turn]) -> bool:

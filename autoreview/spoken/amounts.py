@@ -11,6 +11,7 @@ from autoreview.spoken.tokens import PAUSE, Tokens
 from autoreview.spoken.words import AMOUNT_UNITS, COUNT_WORDS, FRAME, SCALES, UNITS
 
 _FIGURE = re.compile(r"(\d{1,3}(,\d{3}){1,3}|\d{1,12})(\.\d{1,4})?")
+_PADDED = re.compile(r"0\d\d(\.\d\d)?")
 _DAYS_IN = {"week": 7, "month": 30, "year": 365}
 
 
@@ -103,6 +104,9 @@ def _figure(tokens: Tokens, index: int) -> _Figure | None:
     if number is None or is_pronoun(tokens, index):
         return None
     value, end = Decimal(number[0]), number[1]
+    tail = below_hundred(tokens, end + 1) if tokens[end - 1] == "thousand" else None
+    if tail and tail[0] >= 10 and (hundreds := UNITS.get(tokens[end])):  # "two thousand four fifty"
+        value, end = value + 100 * hundreds + tail[0], tail[1]
     if tokens[end : end + 3] == ("and", "a", "half"):
         value, end = value + Decimal("0.5"), end + 3
     elif tokens[end : end + 1] == ("point",):
@@ -136,7 +140,7 @@ def _join(figures: list[_Figure], tokens: Tokens, unit: str) -> list[_Figure]:
         last = joined[-1] if joined else None
         between = tokens[last.end : figure.start] if last else None
         whole = last is not None and not (last.value % 1 or figure.value % 1) and figure.value < 100
-        if last and whole and figure.unit == "cents" and between in ((), ("and",)):
+        if last and whole and figure.unit == "cents" and between in ((), ("and",), (PAUSE,), (PAUSE, "and")):
             joined[-1] = _Figure(last.start, figure.end, {last.value + figure.value / 100: 1.0}, "money")
         elif figure.unit == "cents":
             joined.append(replace(figure, options={figure.value / 100: 1.0}, unit="money"))
@@ -144,9 +148,16 @@ def _join(figures: list[_Figure], tokens: Tokens, unit: str) -> list[_Figure]:
             joined[-1] = _Figure(last.start, figure.end, {last.value + figure.value: 1.0}, "money")
         elif last and whole and between == () and last.spoken and figure.spoken and last.value < 10**6:
             joined[-1] = _run_on(last, figure, unit)
+        elif last and between == (PAUSE,) and _is_split_at_comma(last, figure, tokens):
+            joined[-1] = _Figure(last.start, figure.end, {last.value * 1000 + figure.value: 1.0}, last.unit)
         else:
             joined.append(figure)
     return joined
+
+
+def _is_split_at_comma(thousands: _Figure, rest: _Figure, tokens: Tokens) -> bool:
+    """No amount begins with a zero, so "28, 080" is one."""
+    return thousands.value < 1000 and not thousands.value % 1 and bool(_PADDED.fullmatch(tokens[rest.start]))
 
 
 def _is_split_by_sign(tens: _Figure, units: _Figure, tokens: Tokens) -> bool:

@@ -1,6 +1,7 @@
 """Codes and phone numbers: runs of spoken characters."""
 
 import re
+from dataclasses import replace
 from string import digits
 
 from autoreview.schema.reasons import Reason
@@ -25,7 +26,18 @@ _LOOP = re.compile(r"(.{1,4}?)\1{9}")
 
 
 def read_code(tokens: Tokens, asking: Asking) -> Reading:
-    return weigh(_mentions(tokens, ALPHABET))
+    mentions = _mentions(tokens, ALPHABET)
+    names = {word.upper() for word in asking.label.split() if word.isalpha() and len(word) > 2}
+    return weigh([*mentions, *filter(None, (_without_its_name(one, names, tokens) for one in mentions))])
+
+
+def _without_its_name(mention: Mention, names: set[str], tokens: Tokens) -> Mention | None:
+    """In "EFT 4417", for a field labelled "EFT number", the letters are more likely its name."""
+    for end in range(mention.start + 1, min(mention.start + 6, mention.end)):
+        if "".join(tokens[mention.start : end]).upper() in names:
+            rest = _mentions((PAUSE,) * end + tokens[end : mention.end], ALPHABET)
+            return replace(rest[0], weight=3 * rest[0].weight) if rest else None
+    return None
 
 
 def read_phone(tokens: Tokens, asking: Asking) -> Reading:
