@@ -31,8 +31,9 @@ _IN_ORDER = "(<1>(,| and|, and|.) <2>(.|))"
 _ASK_BOTH = "((What are|Can I get|I need|Could you give me) the <X>(,| and| and the) <Y>?|<X> and <Y>?)"
 _ASK_OPEN = "(What else can you tell me?|Go ahead.|What do you show?|Please read me what you have.|Okay.)"
 _ONLY_OTHER = (
-    "((I only see|All I have is|It just lists|I show) the <Y>(,| at|, which is) <2>.|(The |So the |)<Y> is <2>.|"
-    "(For|On) (the |)<Y>(,| it's|, that's| I have) <2>.|(It's |That's |)<2> for (the |)<Y>.)"
+    "((I only see|All I have is|It just lists|I show) the <Y>(,| at|, which is) <2>.|"
+    "(The |So the |)<Y> is <2>.|(For|On) (the |)<Y>(,| it's|, that's| I have) <2>.|"
+    "(It's |That's |)<2> for (the |)<Y>.)"
 )
 _ONLY_OWN = _ONLY_OTHER.replace("<Y>", "<X>").replace("<2>", "<1>")
 # S is the subject of a yes or no field, V its verb and P the rest.

@@ -78,7 +78,7 @@ def listen(
     attempts = [one for one in attempts if _values(one.heard)]
     # A bot that reads back what it heard is no second witness. Its words count where they are all there is.
     spoken = [one for one in attempts if turns[one.turns[0]].speaker != "bot" or one.belief > 0.5]
-    attempts = _at_one_value(spoken or attempts, evidence.kind)
+    attempts = _at_one_value(spoken or attempts, evidence.kind, len(evidence.keys) > 1)
     if evidence.kind.is_name:
         _complete_names(attempts, withdrawn)
     _conclude(evidence, attempts, withdrawn, turns)
@@ -141,8 +141,11 @@ def _give_way(old: _Attempt, new: _Attempt) -> str:
     return old.best
 
 
-def _at_one_value(attempts: list[_Attempt], kind: Kind) -> list[_Attempt]:
-    """The most believed, and the other tries at it. Those at other values are only rivals."""
+def _at_one_value(attempts: list[_Attempt], kind: Kind, in_row: bool) -> list[_Attempt]:
+    """The most believed, and the other tries at it. Those at other values are only rivals.
+
+    The values of a group's rows are alike without being misheard: claim numbers, or days of one month.
+    """
     if len(attempts) < 2:
         return attempts
     lead = max(attempts, key=lambda attempt: attempt.belief)
@@ -150,12 +153,14 @@ def _at_one_value(attempts: list[_Attempt], kind: Kind) -> list[_Attempt]:
 
     def is_another_try(attempt: _Attempt) -> bool:
         heard = list(_values(attempt.heard))[:3]
-        if any(one == other or kind.resembles(one, other) for one in wanted for other in heard):
+        if not set(wanted).isdisjoint(heard):
             return True
-        # A line can garble a spelling past knowing, so a reply to being asked again counts whatever it holds.
         passage = attempt.claims[0].passage
-        is_near = 0 < abs(passage.turn - lead.turns[0]) <= _AGAIN_REACH
-        return kind.is_garbled_easily and is_near and passage.giving > 0.5
+        is_near, is_sure = 0 < abs(passage.turn - lead.turns[0]) <= _AGAIN_REACH, passage.giving > 0.5
+        if any(kind.resembles(one, other) for one in wanted for other in heard):
+            return kind.is_name or (is_near and not in_row) or (is_sure and (is_near or not in_row))
+        # A line can garble a spelling past knowing, so a reply to being asked again counts whatever it holds.
+        return kind.is_garbled_easily and is_near and is_sure
 
     return list(filter(is_another_try, attempts))
 

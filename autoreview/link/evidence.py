@@ -64,6 +64,7 @@ class FieldEvidence:
     claims: list[Claim] = member(default_factory=list)
     not_given: float = 0.0  # the reader's belief that the call gives no value
     said_absent: float = 0.0  # and that the speaker says there is none
+    kin_given: float = 0.0  # the most belief that another field of its kind and row is given
     questions: tuple[int, ...] = ()
     turns: list[tuple[int, ...]] = member(default_factory=list)  # of each attempt in `attempts`
     shown: tuple[tuple[int, ...], ...] = ()  # of every attempt, with those that gave nothing or were replaced
@@ -108,8 +109,14 @@ class FieldEvidence:
         return self.written.get(identity(audible)) or from_audible(audible, self.definition, self.locale)
 
     def claims_for(self, key: str) -> list[Claim]:
-        """Those that read as this identity, and the attempts that may be a mishearing of it."""
+        """Those that read as this identity, and the attempts that may be a mishearing of it.
+
+        They are no mishearing of a value that was plainly said elsewhere, and taken for something else.
+        """
         resembles = self.kind.resembles
+        exact = [claim for claim in self.claims if key in claim.values]
+        if exact and not self.kind.is_name and not any(claim.is_attempt for claim in exact):
+            return exact
         return [
             claim
             for claim in self.claims

@@ -154,7 +154,9 @@ def _compare(fields: list[FieldEvidence]) -> None:
                 for start, _ in passage.fringe:
                     beliefs[passage.turn, start][evidence.name] = passage.belief
         for evidence in alike:
-            others = (other for other in alike[:100] if other is not evidence)
+            others = [other for other in alike[:100] if other is not evidence]
+            kin = (other for other in others if other.row == evidence.row)
+            evidence.kin_given = max((1 - other.not_given for other in kin), default=0)
             evidence.siblings = {identity(other.live_audible) for other in others} - {""}
             for claim in evidence.claims:
                 rivals = beliefs[claim.passage.turn, claim.passage.start].items()

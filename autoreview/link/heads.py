@@ -64,7 +64,7 @@ class Heads:
 
 
 _STATE = 256
-WIDTH = _STATE + len(Role) + 2
+WIDTH = _STATE + len(Role) + 3
 
 
 def _shipped(evidence: FieldEvidence) -> list[float]:
@@ -75,8 +75,8 @@ def _rows(evidence: FieldEvidence) -> Floats:
     rows = np.zeros((len(evidence.claims) + 1, WIDTH), np.float32)
     for row, claim in zip(rows, evidence.claims, strict=False):
         row[:_STATE], row[_STATE + claim.role] = claim.passage.state, 4
-        row[-2:] = 8 * claim.contested, 4 * claim.passage.is_asked
-    rows[-1, _STATE + Role.ABSENT] = 4
+        row[-3:-1] = 8 * claim.contested, 4 * claim.passage.is_asked
+    rows[-1, _STATE + Role.ABSENT], rows[-1, -1] = 4, 6 * evidence.kin_given
     rows /= 3
     return rows
 

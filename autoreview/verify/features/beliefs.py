@@ -25,6 +25,11 @@ def said_absent(field: Shortlist) -> float:
 
 
 @source.of_field
+def kin_given(field: Shortlist) -> float:
+    return field.evidence.kin_given
+
+
+@source.of_field
 def live_is_null(field: Shortlist) -> float:
     return field.evidence.live is None
 
