@@ -14,6 +14,7 @@ from autoreview.schema.forms import FieldDefinition, Locale
 from autoreview.spoken.readings import Role
 from autoreview.spoken.words import FRAME, HOMOPHONES, MONTH_NAMES
 from teaching.corpus import Field, Line, Script, Stretch, Topic
+from teaching.slurring import slurred
 
 _FIGURE = re.compile(r"(\$?)(\d+(?:,\d{3})*)(?:\.(\d\d))?(%|st\b|nd\b|rd\b|th\b)?")
 _MONTH = re.compile(
@@ -31,6 +32,7 @@ _SPELL = (
     "character by character|slowly).)"
 )
 _LEAD_IN = "(|||||Sure, |It's |That's |Yes, |Okay, so it's |Of course. |Um, )"
+_SHORT_ANSWER = 9  # words beside the value
 _REPEATED_KINDS = ("code", "name", "date", "phone", "money", "email")
 _STRAY_WORDS = (*HOMOPHONES, "no", "yes", "hello", "all", "so", "it", "at", "is", "of", "my", "go", "night")
 
@@ -91,7 +93,9 @@ def transcribed_otherwise(lines: list[Line], rng: Random) -> list[Line]:
         ]
     if rng.random() < 0.25:
         rate = rng.uniform(0.01, 0.05)
-        rough = reworded(lines, lambda words: mishear(hesitate(words, rate, rng), rate, rng))
+        rough = reworded(
+            lines, lambda words: slurred(mishear(hesitate(words, rate, rng), rate, rng), rate, rng)
+        )
         lines = [a if a.speaker == "bot" else b for a, b in zip(lines, rough, strict=True)]
     return lines
 
@@ -123,7 +127,7 @@ def spoken_value(kind: str, rng: Random) -> str:
 def garbled(words: str, rng: Random) -> str:
     """Letters and figures as a poor line gives them: in chunks, as other words, cut short or said twice."""
     rate, heard = rng.choice([0, 0.1, 0.2, 0.4]), []
-    for word in mishear(words, rate, rng).split():
+    for word in slurred(mishear(words, rate, rng), rate, rng).split():
         if rng.random() < rate / 3:
             word = rng.choice([rng.choice(_STRAY_WORDS), name_part(False, rng).lower(), f"${word}.00"[:6]])
         heard.append(word + rng.choice(["", ",", "."]) * (rng.random() < rate))
@@ -147,7 +151,11 @@ def with_second_tries(lines: list[Line], fields: dict[str, Field], rate: float, 
             varied.append(line)
             continue
         words = max((stretch.words for stretch in line.stretches if stretch.labels), key=len)
-        heard = [replace(s, words=garbled(s.words, rng)) if s.labels else s for s in line.stretches]
+        slurring = rng.choice([0, 0.15, 0.3]) * (line.text.count(" ") - words.count(" ") < _SHORT_ANSWER)
+        heard = [
+            replace(s, words=garbled(s.words, rng) if s.labels else slurred(s.words, slurring, rng))
+            for s in line.stretches
+        ]
         varied.append(Line("human", tuple(heard)))
         for _ in range(rng.choice([0, 1, 1, 2])):
             spells = own.kind in ("name", "code") and rng.random() < 0.5
