@@ -34,7 +34,8 @@ class Name(Kind):
         return read_past_fillers(read_name, tokens, asking)
 
     def to_audible(self, value: str, definition: FieldDefinition, locale: Locale) -> str:
-        return " ".join(re.sub(r"[^A-Z ]", "", re.sub(r"[-.,]", " ", fold(value).upper())).split())
+        parts = re.sub(r"[^A-Z ]", "", re.sub(r"[-.,]", " ", fold(value).upper())).split()
+        return " ".join(parts[1:] if len(parts) > 1 and parts[0] == "DR" else parts)  # no title is read
 
     def from_audible(self, audible: str, definition: FieldDefinition, locale: Locale) -> str:
         return re.sub(r"\bMc([a-z])", lambda match: f"Mc{match[1].upper()}", audible.title())

@@ -160,7 +160,7 @@ def _at_one_value(attempts: list[_Attempt], kind: Kind, in_row: bool) -> list[_A
         if any(kind.resembles(one, other) for one in wanted for other in heard):
             return kind.is_name or (is_near and not in_row) or (is_sure and (is_near or not in_row))
         # A line can garble a spelling past knowing, so a reply to being asked again counts whatever it holds.
-        return kind.is_garbled_easily and is_near and is_sure
+        return kind.is_garbled_easily and is_near and is_sure and not in_row
 
     return list(filter(is_another_try, attempts))
 

@@ -31,6 +31,7 @@ class Claim:
     values: dict[str, str]  # identity to audible value, likeliest first
     is_attempt: bool = False  # it is among those that the corrector weighs together
     contested: float = 0.0  # another field's belief in the same words
+    offered: float = 0.0  # that they give this field, in whichever row
 
 
 @dataclass(frozen=True, slots=True)

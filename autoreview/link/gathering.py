@@ -149,10 +149,12 @@ def _compare(fields: list[FieldEvidence]) -> None:
         by_kind[evidence.definition.kind].append(evidence)
     for alike in by_kind.values():
         beliefs: dict[tuple[int, int], dict[str, float]] = defaultdict(dict)
+        offers: dict[tuple[str, int, int], float] = defaultdict(float)
         for evidence in alike:
-            for passage in (claim.passage for claim in evidence.claims):
+            for passage in {id(claim.passage): claim.passage for claim in evidence.claims}.values():
                 for start, _ in passage.fringe:
                     beliefs[passage.turn, start][evidence.name] = passage.belief
+                    offers[evidence.field, passage.turn, start] += passage.giving
         for evidence in alike:
             others = [other for other in alike[:100] if other is not evidence]
             kin = (other for other in others if other.row == evidence.row)
@@ -161,6 +163,9 @@ def _compare(fields: list[FieldEvidence]) -> None:
             for claim in evidence.claims:
                 rivals = beliefs[claim.passage.turn, claim.passage.start].items()
                 claim.contested = max((belief for name, belief in rivals if name != evidence.name), default=0)
+                claim.offered = max(
+                    claim.passage.giving, offers[evidence.field, claim.passage.turn, claim.passage.start]
+                )
 
 
 def _name_and_date(evidence: FieldEvidence, turns: list[Turn]) -> str | None:

@@ -13,9 +13,10 @@ from autoreview.kinds.base import Kind
 from autoreview.link.passages import Passage, Sense
 from autoreview.schema.calls import Alternative, Turn
 from autoreview.spoken.characters import is_character
+from autoreview.spoken.name_hints import mark_initial, take_hint
 from autoreview.spoken.readings import Asking, Reading, Role
 from autoreview.spoken.tokens import PAUSE, Tokens, offsets, tokenize
-from autoreview.spoken.words import CUE_WORDS, HOMOPHONES, NAME_TALK
+from autoreview.spoken.words import CUE_WORDS, HOMOPHONES, NAME_TALK, WEEKDAYS
 
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
 
@@ -59,10 +60,9 @@ def excerpts_in(
     marked = {
         n for start, end in passage.fringe for n in range(bisect_right(ends, start), bisect_left(starts, end))
     }
-    start, end = _widened(
-        tokens, bisect_right(ends, passage.start), bisect_left(starts, passage.end), marked, kind
-    )
-    others = _other_talk(tokens, start, end, marked) if kind.is_name else set()
+    core = range(bisect_right(ends, passage.start), bisect_left(starts, passage.end))
+    start, end = _widened(tokens, core.start, core.stop, marked, kind)
+    others = _other_talk(tokens, start, end, marked, core) if kind.is_name else set()
     excerpts = []
     for text, weight, rank in texts:
         own = tokens if text is best else tokenize(text)
@@ -85,8 +85,10 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
                 edge = at
             elif tokens[at] != PAUSE:
                 break
+        marked_edge = edge
         for at in islice(range(edge + step, len(tokens) if step > 0 else -1, step), kind.margin):
-            if is_character(tokens[at]) and not (kind.is_name and len(tokens[at]) == 1):
+            is_value = is_character(tokens[at]) or (tokens[at] in WEEKDAYS and abs(at - marked_edge) > 2)
+            if is_value and not (kind.is_name and len(tokens[at]) == 1):
                 break
             edge = at
         return edge
@@ -96,11 +98,19 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
     return (reach(start, -1), reach(end - 1, 1) + 1) if start < end else (start, end)
 
 
-def _other_talk(tokens: Tokens, start: int, end: int, marked: set[int]) -> set[str]:
-    """Any word could be a name, so those that the reader does not mark are left out."""
+def _other_talk(tokens: Tokens, start: int, end: int, marked: set[int], core: range) -> set[str]:
+    """Any word could be a name, so those that the reader does not mark are left out.
+
+    A faint mark is enough where the name is spelled, since letters are often written as words.
+    """
+    around = tokens[start:end]
+    near = {tokens[n] for n in (*marked, *range(core.start, min(core.stop + 2, end)))} - {PAUSE, "a", "i"}
+    is_explained = take_hint(around)[1] or any(word.startswith("initial") for word in mark_initial(around))
+    if not is_explained and not any(map(is_character, near)):
+        return set(around) - {tokens[n] for n in core if n in marked} - (NAME_TALK - HOMOPHONES.keys())
     own = {tokens[index] for index in marked}
     hints = {tokens[n] for n in range(start, end) if "with" in tokens[max(n - 2, 0) : n + 2]}
-    unmarked = set(tokens[start:end]) - own - hints - NAME_TALK - CUE_WORDS - HOMOPHONES.keys()
+    unmarked = set(around) - own - hints - NAME_TALK - CUE_WORDS - HOMOPHONES.keys()
     return {token for token in unmarked if len(token) > 1 or token in "ai"}
 
 

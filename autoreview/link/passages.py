@@ -125,8 +125,6 @@ def _around(strength: Floats, peak: int, read: Pieces, kind: Kind, share: float)
         while 0 <= (at := at + step) < len(read) and read.turn[at] == turn and abs(at - edge) <= kind.gap + 1:
             if read.words[at] in SECOND_THOUGHTS or (not kind.gap and read.words[at] in (",", ".")):
                 break
-            if not kind.is_name and read.words[at] in (",", ".", "and"):
-                continue  # what follows may be the next in a list
             is_letter = read.words[at] in _LETTER_WORDS and (
                 kind.register == "code" or (kind.is_name and read.words[at - 1] == "initial")
             )

@@ -165,6 +165,8 @@ def _certify_group(trials: Trials, names: list[str], target: float) -> tuple[dic
     shares = {start: 1.0}
     if early < start and counts[early] >= 3 * perfect_run(target):
         shares = {early: _EARLY_SHARE, start: 1 - _EARLY_SHARE}
+    starts = {_first_alike(counts[: at + 1], spread, target, _RISK * part): part for at, part in shares.items()}
+    shares = starts if len(starts) == len(shares) else shares
     # The fallback procedure (Wiens, 2003): a test that passes hands its risk on to the next.
     risk, last = 0.0, None
     for step in range(min(shares), len(levels)):
@@ -207,6 +209,15 @@ def _most_promising(
         return len(counts) - 1
     best = room[enough].max()
     return int(np.flatnonzero(enough & (room >= best - 0.05 * abs(best)))[-1])
+
+
+def _first_alike(counts: NDArray[np.float64], spread: float, target: float, risk: float) -> int:
+    """The first step that allows as many errors as the last. It passes whenever the last would."""
+    errors = np.arange(counts[-1] * (1 - target) + 1)
+    allowed = errors[_p_value(counts[-1] / spread, errors / spread, target) <= risk]
+    if not len(allowed):
+        return len(counts) - 1
+    return int(np.argmax(_p_value(counts / spread, allowed[-1] / spread, target) <= risk))
 
 
 def _design_effect(trials: Trials, among: Mask) -> float:

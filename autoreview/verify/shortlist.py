@@ -72,7 +72,7 @@ class Shortlist:
         for key, claims, belief, fitted in zip(
             self.keys, self.claims, self.beliefs, self.fitted, strict=True
         ):
-            offered = max([claim.passage.giving for claim in claims], default=0) if key else 1
+            offered = max([claim.offered for claim in claims], default=0) if key else 1
             if belief >= BELIEVED or (min(fitted, offered) >= BELIEVED and belief >= _CONCEIVABLE):
                 believed.add(key)
         return believed

@@ -106,6 +106,7 @@ def _against_code(evidence: FieldEvidence, live: str) -> Reason | None:
     if (
         len(leads) > 1
         and _is_clean(leads[-1])
+        and not leads[-1].reading.doubt
         and abs(len(last) - len(live)) < 2
         and Levenshtein.normalized_distance(last, live) > 0.5
     ):
@@ -282,7 +283,10 @@ def _is_variant(piece: str, part: str) -> bool:
     ]
     if edits and sound_of(piece.replace("CH", "K").replace("KH", "K")) == sound_of(part.replace("CH", "K")):
         return any(op.tag != "delete" for op in edits) or _DOUBLE.sub(r"\1", part) == piece
-    return sum(op.tag != "delete" for op in edits) >= (1 if sound_of(piece) == sound_of(part) else 2)
+    changes = sum(op.tag != "delete" for op in edits)
+    if sound_of(piece) == sound_of(part):
+        return changes >= 1
+    return changes >= 2 and abs(len(piece) - len(part)) < 2  # more letters are other words, misheard
 
 
 def _is_cut_short(part: str, heard: Heard) -> bool:
