@@ -97,7 +97,8 @@ def batches(rng: Random) -> Iterator[list[Lesson]]:
 
     def lessons(topic: Topic, scripts: list[Script] | None = None) -> list[Lesson]:
         described = _described(topic, rng)
-        return [_varied(topic, script, described, other_talk, rng) for script in scripts or topic.scripts]
+        asking = (script for script in scripts or topic.scripts if rows_of(topic, script))
+        return [_varied(topic, script, described, other_talk, rng) for script in asking]
 
     written = (lessons(*pair) for _ in count() for pair in _shuffled_pairs(topics, rng))
     sorts = [
