@@ -21,7 +21,9 @@ _AMOUNT = re.compile(r"(\d{1,3}(,\d{3}){1,4}|\d{1,15})(\.\d{1,6})?|\.\d{1,6}")
 class Number(Kind):
     family = 4
     unit = "number"
-    runs_on = re.compile(r"(?:dollars? )?(?:and a half(?: thousand| million)?|and \w+(?: \w+)? cents)\b")
+    runs_on = re.compile(
+        r"(?:dollars? )?(?:and a half(?: thousand| million)?|(?:, and|,|and) \w+(?: \w+)? cents|, 0\d\d)\b"
+    )
     roles: tuple[Role, ...] = (Role.VALUE, Role.ZERO, Role.UNLIMITED)
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:

@@ -1,5 +1,6 @@
 """Turns a field's passages into claims, and the believed ones into attempts at saying the value."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Indel
@@ -61,7 +62,9 @@ def listen(
         is_offered = passage.giving > _GIVING or passage.belief > _BELIEVED
         corrects = passage.giving > _PART and _follows_second_thoughts(passage, turns)
         is_part = corrects or passage.giving > (min(_PART, least) if evidence.kind.is_name else least)
-        is_part = is_part or (passage.giving > _PART and _is_beside(passage, lead, evidence.kind, turns))
+        is_part = is_part or (
+            passage.giving > min(_PART, least) and _is_beside(passage, lead, evidence.kind, turns)
+        )
         may_count = not is_withdrawn and (is_offered or is_part or passage is lead)
         attempt = _heard(evidence, passage, turns, MAX_ALTERNATIVES if may_count else 1, budget)
         if is_withdrawn:
@@ -113,10 +116,19 @@ def _heard(
 
 
 def _is_beside(passage: Passage, lead: Passage | None, kind: Kind, turns: list[Turn]) -> bool:
-    """Whether it may be another part of a code that the line cut in two."""
-    if not lead or kind.register != "code" or abs(passage.turn - lead.turn) != 1:
+    """Whether it may be another part of a code, which the line or a "then" cut in two."""
+    if not lead or kind.register != "code" or abs(passage.turn - lead.turn) > 1:
         return False
+    if passage.turn == lead.turn:
+        return _runs_into(*sorted((passage, lead), key=lambda one: one.start), turns, {"then", "followed"})
     return turns[passage.turn].speaker == turns[lead.turn].speaker
+
+
+def _runs_into(before: Passage, after: Passage, turns: list[Turn], signs: Collection[str] = ()) -> bool:
+    """Whether only words that join a code's parts lie between them, with one of `signs` if any are given."""
+    between = plain_words(turns[after.turn].best[before.end : after.start]).split()
+    has_sign = not signs or any(word in signs for word in between)
+    return CODE_LINKS.issuperset(between) and between != ["and"] and has_sign
 
 
 def _follows_second_thoughts(passage: Passage, turns: list[Turn]) -> bool:
@@ -201,8 +213,10 @@ def _link(
         return ", last initial "
     # A speaker who goes straight on is more likely to finish a value than to say it again.
     goes_on = after.turn == before.turn + 1 and turns[before.turn].speaker == turns[after.turn].speaker
+    goes_on = goes_on or _is_beside(before, after, evidence.kind, turns)
     goes_on = goes_on and not evidence.kind.is_name
-    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < (_PART if goes_on else least):
+    least = min(_PART, least) if goes_on else least
+    if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < least:
         return None
     if Indel.normalized_similarity(identity(last.best), identity(new.best)) > (0.7 if goes_on else 0.45):
         return None
@@ -210,8 +224,7 @@ def _link(
         asks_for_more = "last name" in new.asking.question or "surname" in new.asking.question
         return ", last name " if asks_for_more and after.turn > before.turn and " " not in last.best else None
     if after.turn == before.turn:
-        between = plain_words(turns[after.turn].best[before.end : after.start]).split()
-        return ", " if CODE_LINKS.issuperset(between) and between != ["and"] else None
+        return ", " if _runs_into(before, after, turns) else None
     between = [turn.best for turn in turns[before.turn + 1 : after.turn]]
     is_prompted = any("?" in text or len(text.split()) > 3 for text in between)
     return None if is_prompted else ", "

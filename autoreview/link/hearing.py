@@ -16,7 +16,7 @@ from autoreview.spoken.characters import is_character
 from autoreview.spoken.name_hints import mark_initial, take_hint
 from autoreview.spoken.readings import Asking, Reading, Role
 from autoreview.spoken.tokens import PAUSE, Tokens, offsets, tokenize
-from autoreview.spoken.words import CUE_WORDS, HOMOPHONES, NAME_TALK, WEEKDAYS
+from autoreview.spoken.words import CUE_WORDS, HOMOPHONES, LETTER_WORDS, NAME_TALK, WEEKDAYS
 
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
 
@@ -78,7 +78,7 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
     def reach(edge: int, step: int) -> int:
         at = edge
         while 0 <= (at := at + step) < len(tokens):
-            is_adjacent = at == edge + step and kind.register == "code"
+            is_adjacent = kind.register == "code" and (at == edge + step or tokens[at] in LETTER_WORDS)
             if (at in marked and kind.register) or (
                 is_character(tokens[at]) and (is_adjacent or at in marked)
             ):
@@ -104,8 +104,10 @@ def _other_talk(tokens: Tokens, start: int, end: int, marked: set[int], core: ra
     A faint mark is enough where the name is spelled, since letters are often written as words.
     """
     around = tokens[start:end]
-    near = {tokens[n] for n in (*marked, *range(core.start, min(core.stop + 2, end)))} - {PAUSE, "a", "i"}
-    is_explained = take_hint(around)[1] or any(word.startswith("initial") for word in mark_initial(around))
+    near = set(tokens[max(core.start - 2, start) : min(core.stop + 3, end)]) - {PAUSE, "a", "i"}
+    is_explained = take_hint(around)[1] or any(
+        word.startswith(("initial", "spel")) for word in mark_initial(around)
+    )
     if not is_explained and not any(map(is_character, near)):
         return set(around) - {tokens[n] for n in core if n in marked} - (NAME_TALK - HOMOPHONES.keys())
     own = {tokens[index] for index in marked}

@@ -13,15 +13,11 @@ from autoreview.schema.calls import Turn
 from autoreview.spoken.characters import is_character
 from autoreview.spoken.readings import Role
 from autoreview.spoken.tokens import PAUSE, tokenize
-from autoreview.spoken.words import NATO, SECOND_THOUGHTS, word_set
+from autoreview.spoken.words import LETTER_WORDS, SECOND_THOUGHTS
 
 MAX_PASSAGES = 7
 _FAINTEST = 0.008
 _SURE, _CORE = 0.5, 0.2  # of the passage's strongest word; only sure words reach across a gap
-
-_LETTER_WORDS = NATO - word_set(
-    "charlie juliet juliett juliette mike oscar romeo sierra victor"
-)  # not people
 _HINT = 4.0
 _QUESTION_REACH = 6
 _LEAST_SENSE = 0.02
@@ -125,7 +121,7 @@ def _around(strength: Floats, peak: int, read: Pieces, kind: Kind, share: float)
         while 0 <= (at := at + step) < len(read) and read.turn[at] == turn and abs(at - edge) <= kind.gap + 1:
             if read.words[at] in SECOND_THOUGHTS or (not kind.gap and read.words[at] in (",", ".")):
                 break
-            is_letter = read.words[at] in _LETTER_WORDS and (
+            is_letter = read.words[at] in LETTER_WORDS and (
                 kind.register == "code" or (kind.is_name and read.words[at - 1] == "initial")
             )
             least = 0 if is_letter else top * (share if at == edge + step or kind.is_name else _SURE)

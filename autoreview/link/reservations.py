@@ -5,12 +5,23 @@ from itertools import takewhile
 
 from autoreview.kinds.audible import identity, read
 from autoreview.link.evidence import Claim, FieldEvidence, ReadBack
+from autoreview.link.passages import Passage
 from autoreview.schema.calls import Turn
 from autoreview.schema.reasons import Reason
 from autoreview.spoken.characters import is_character
 from autoreview.spoken.readings import Asking, Role
 from autoreview.spoken.tokens import plain_words, tokenize
-from autoreview.spoken.words import AGREEMENTS, HEDGE, NEGATIONS, NO, OWNING_UP, PARTLY, RESERVATIONS, YES
+from autoreview.spoken.words import (
+    AGREEMENTS,
+    APOLOGY,
+    HEDGE,
+    NEGATIONS,
+    NO,
+    OWNING_UP,
+    PARTLY,
+    RESERVATIONS,
+    YES,
+)
 
 _HEDGE, _PARTLY = re.compile(rf"\b(?:{HEDGE})(?: it's| it is| is)?$"), re.compile(rf"\b(?:{PARTLY})\b")
 _PLANS_SHARE = re.compile(r"\b(?:cover(?:s|ed|age)?|(?:we|plan) pays?|paid at)(?: it| that)?(?: at)?$")
@@ -18,6 +29,7 @@ _OPPOSITE = {
     role: re.compile(rf"\b{word}(?: (?:for|wait|sorry|actually)\b|$)")
     for role, word in ((Role.YES, "no"), (Role.NO, "yes"))
 }
+_APOLOGY = re.compile(rf"\W*(?:[\w'’]+\W+){{0,2}}(?:{APOLOGY})\W+(\d+|[a-z]{{3,}})", re.IGNORECASE)
 _REACH = 6  # turns
 _MOST_WORDS = 6  # of a read-back, beside those of the value; a longer turn goes on to something else
 
@@ -44,7 +56,12 @@ def note_reservations(fields: list[FieldEvidence], turns: list[Turn]) -> None:
     for evidence in answered:
         evidence.doubt = evidence.doubt or _reservation(evidence, turns)
     passages = [claim.passage for evidence in fields for claim in evidence.claims]
-    explained = {passage.turn for passage in passages if max(passage.giving, passage.withdrawn) > 0.5}
+    sure = [passage for passage in passages if max(passage.giving, passage.withdrawn) > 0.5]
+    explained = {passage.turn for passage in sure}
+    for evidence in answered:
+        last = [claim.passage for claim in evidence.claims if claim.is_attempt][-1]
+        if not evidence.kind.closed and _is_amended(last, turns[last.turn].best, sure):
+            evidence.doubt = evidence.doubt or Reason.SECOND_THOUGHTS
     ends = {evidence.turns[-1][-1] for evidence in answered if evidence.not_given < 0.5}
     for end in ends:
         following = takewhile(
@@ -53,6 +70,14 @@ def note_reservations(fields: list[FieldEvidence], turns: list[Turn]) -> None:
         if any(index not in explained and _corrects(index, end, turns) for index in following):
             for evidence in (evidence for evidence in answered if evidence.turns[-1][-1] == end):
                 evidence.doubt = evidence.doubt or Reason.SECOND_THOUGHTS
+
+
+def _is_amended(passage: Passage, text: str, sure: list[Passage]) -> bool:
+    """In "555 0171, sorry, 0177", the last figures are a correction unless they are another value."""
+    found = _APOLOGY.match(text, passage.end)
+    if not found or not any(map(is_character, tokenize(found[1]))):
+        return False
+    return not any(other.turn == passage.turn and other.start <= found.start(1) < other.end for other in sure)
 
 
 def _reservation(evidence: FieldEvidence, turns: list[Turn]) -> Reason | None:

@@ -56,10 +56,9 @@ def _choice_at(tokens: Tokens, start: int, choices: dict[str, str]) -> Mention |
 
 def read_text(tokens: Tokens, asking: Asking) -> Reading:
     words = text_key(tokens)
-    bare = words.removeprefix("the ")  # the article may or may not belong to a name
-    values = {words: 1.0} if bare == words else {words: 0.7, bare: 0.3}
-    return Reading(values, span=(0, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()
+    return Reading({words: 1.0}, span=(0, len(tokens))) if 0 < len(words) <= MAX_VALUE_CHARS else Reading()
 
 
 def text_key(tokens: Tokens) -> str:
-    return " ".join(token for token in tokens if token != PAUSE and token not in HESITATIONS).lower()
+    words = " ".join(token for token in tokens if token != PAUSE and token not in HESITATIONS).lower()
+    return words.removeprefix("the ")  # which is said before a name whether or not it belongs to it

@@ -131,6 +131,7 @@ EMAIL_LEAD_IN = (FRAME - {"help", "hello"}) | word_set(
     "email mail address write send reach contact try us them"
 )
 OWNING_UP = word_set("wrong incorrect mistake mistaken misread misspoke correction scratch disregard")
+APOLOGY = "sorry|correction|i mean|make that|or rather|no,? wait"
 SECOND_THOUGHTS = OWNING_UP | word_set(
     "sorry apologies apologize actually earlier wait strike ignore instead oops meant"
 )
@@ -174,6 +175,7 @@ CODE_BREAKS = word_set(
     "sorry wait weight actually no not mean meant correction rather oops scratch instead extension ext fax "
     "group member reference confirmation id number again repeat wrong"
 )
+LETTER_WORDS = NATO - word_set("charlie juliet juliett juliette mike oscar romeo sierra victor")  # no people
 CODE_LINKS = word_set("then followed by and letter number the digit capital slash space dot point")
 CODE_OPENERS = word_set("is it's its that's be was number code use as")
 

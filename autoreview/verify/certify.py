@@ -165,7 +165,9 @@ def _certify_group(trials: Trials, names: list[str], target: float) -> tuple[dic
     shares = {start: 1.0}
     if early < start and counts[early] >= 3 * perfect_run(target):
         shares = {early: _EARLY_SHARE, start: 1 - _EARLY_SHARE}
-    starts = {_first_alike(counts[: at + 1], spread, target, _RISK * part): part for at, part in shares.items()}
+    starts = {
+        _first_alike(counts[: at + 1], spread, target, _RISK * part): part for at, part in shares.items()
+    }
     shares = starts if len(starts) == len(shares) else shares
     # The fallback procedure (Wiens, 2003): a test that passes hands its risk on to the next.
     risk, last = 0.0, None

@@ -11,6 +11,7 @@ from autoreview.link.pieces import WEIGHTS
 from autoreview.spoken.readings import Role
 from teaching.corpus import HELD_OUT, Field, read_line, read_topic, read_topics
 from teaching.lessons import as_written, batches
+from teaching.slurring import slurred
 
 FIELDS = {"share": Field("share", "percent", ("Coinsurance",)), "copay": Field("copay", "money", ("Copay",))}
 
@@ -45,10 +46,18 @@ def test_the_held_out_calls_never_teach(topics):
 
 def test_varied_lessons_keep_their_labels_on_words():
     lessons = [x for batch in islice(batches(Random(0)), 40) for x in batch]
+    assert all(lesson.queries for lesson in lessons)
     assert all(lesson.roles.shape == (len(lesson.queries), len(lesson.call)) for lesson in lessons)
     assert not any(lesson.roles[:, lesson.call.edges[:, 1] == 0].any() for lesson in lessons)
     given = [row.any() for lesson in lessons for row in lesson.roles == Role.VALUE]
     assert 0.2 < sum(given) / len(given) < 0.8
+
+
+def test_slurring_neither_loses_nor_makes_a_word_that_a_label_turns_on():
+    for seed in range(20):
+        words = slurred("note that it is not forty until March", 1, Random(seed)).split()
+        assert [words[4], words[5], words[7]] == ["not", "forty", "March"]
+        assert words.count("not") == 1
 
 
 @pytest.mark.downloads

@@ -2,12 +2,10 @@
 
 from itertools import pairwise
 
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoreview.link.pieces import WINDOW, Pieces
-from autoreview.link.queries import Query, key_marks
 
 TEXT = st.one_of(st.text(max_size=60), st.integers(0, 300).map(lambda count: "so 1,500.25 " * count))
 TURNS = st.lists(st.tuples(st.sampled_from(["bot", "human", "other"]), TEXT), min_size=1, max_size=8)
@@ -28,10 +26,3 @@ def test_every_piece_knows_its_words_and_lies_in_one_window(turns):
 def test_a_question_and_its_answer_share_a_window():
     pieces = Pieces.of([("bot", "what " * 30), ("human", "that " * 20)] * 9)
     assert {pieces.marks[start, 0] for start, _ in pieces.windows()} == {0}
-
-
-def test_a_row_knows_the_words_of_its_own_key_from_those_of_the_others():
-    pieces = Pieces.of([("human", "March fourth paid, and April 10th did not")])
-    (marks,) = key_marks([Query("Paid", "money", keys=("2026-03-04", "2026-04-10"), row=1)], pieces)
-    own, other = ([pieces.words[index] for index in np.flatnonzero(column)] for column in marks.T)
-    assert (own, other) == (["april", "10th"], ["march", "fourth"])

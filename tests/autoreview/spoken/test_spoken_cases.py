@@ -62,6 +62,9 @@ READS = [
     ("money", "the copay is $14 / Bot: fourteen? / no, forty, four zero", "40.00"),
     ("money", "you get three $200 visits, so that's the price of each", "200.00"),
     ("money", "fifteen hundred dollars", "1500.00"),
+    ("money", "two thousand four fifty", "2450.00"),
+    ("money", "it's $28, 080", "28080.00"),
+    ("money", "twelve dollars, and fifty cents", "12.50"),
     ("money", "one thousand two hundred and fifty", "1250.00"),
     ("money", "a hundred bucks", "100.00"),
     ("money", "two and a half thousand", "2500.00"),
@@ -175,6 +178,8 @@ READS = [
 ]
 
 REFUSED = [
+    ("phone", "six five one five five five zero one seven one i am sorry zero one seven seven", "6515550171"),
+    ("code", "it's 48820913, sorry, 931", "48820913"),
     ("code", "the group number is 007316", "7316"),
     ("code", "the group number is 07316", "7316"),
     ("code", "your confirmation is nine 8:15 three", "93"),

@@ -104,7 +104,7 @@ def test_the_promise_holds_through_twenty_retrains(world):
             count = 200 * (retrain + 1)
             found, _ = certify_thresholds(trials_of(score[:count], right[:count]), 0.98, FIELDS)
             failures[draw, retrain] = world.breaks(found, 0.98)
-    assert failures.mean() <= 0.05
+    assert at_most_five_percent(failures.mean(1).sum(), draws)
     assert at_most_five_percent(failures[:, -1].sum(), draws)
 
 
@@ -117,6 +117,12 @@ def test_the_exact_numbers_of_labels_for_99_percent(count, errors, certified):
     certificate = certify(Trials(**{**vars(trials), "call": np.arange(count)}), 0.99, FIELDS)
     assert certificate.certified == certified
     assert certified or 0 < certificate.reviews_needed < 300
+
+
+def test_an_error_among_the_last_few_does_not_cost_the_whole_certificate():
+    score = np.linspace(1, 0.999, 230)
+    thresholds, _ = certify_thresholds(trials_of(score, np.arange(230) != 200), 0.98, FIELDS)
+    assert set(thresholds.values()) == {score[199]}
 
 
 def test_a_field_joins_at_fifty_labels():
