@@ -8,6 +8,7 @@ from autoreview.schema.calls import Call
 from autoreview.schema.forms import Form
 from autoreview.training import train
 from benchmarks import corrections, listening
+from benchmarks._answers import report_answers
 from benchmarks._corpora import BENEFITS, OUTSIDE_DATA, best_only, form_in, load
 from benchmarks._outcomes import header, hindsight_row, outcomes, row, share
 from benchmarks._talk import report_talk
@@ -70,6 +71,7 @@ def main() -> None:
     report(
         "benefits, one alternative and no confidences", best_only(earlier), best_only(later), form, (0.98,)
     )
+    report_answers(train(best_only(earlier), form, precision=0.99))
     report_new_payers(earlier, later, form)
     if evi.is_dir():
         report("evi (real callers)", load(evi, "train"), load(evi, "dev"), form_in(evi), (0.98,))

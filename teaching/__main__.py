@@ -27,7 +27,7 @@ def teach(steps: int) -> Networks:
     networks, rng = Networks.pretrained(LAYERS), Random(0)
     lessons = batches(rng)
     fit_reader(networks, lessons, steps, rng)
-    fit_skimmer(networks, lessons, max(steps // 4, 1))
+    fit_skimmer(networks, lessons, max(steps // 6, 1))
     return networks
 
 
@@ -44,7 +44,7 @@ def judge(networks: Networks) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run teach", description=__doc__)
-    parser.add_argument("--steps", type=int, default=5_000)
+    parser.add_argument("--steps", type=int, default=9_000)
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the weights that ship")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
