@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from autoreview.extras.cold_start.grammar import expand
 from autoreview.link.pieces import Ints, Pieces
 from autoreview.link.queries import Query
 from autoreview.link.reader import Floats
@@ -14,7 +15,7 @@ from autoreview.link.rows import in_spoken_order
 from autoreview.spoken.readings import Role
 from teaching.corpus import Field, Line, Script, Topic, read_topics
 from teaching.drills import drill, introduction
-from teaching.frames import Composer, read_frames
+from teaching.frames import Composer, question_for, read_frames
 from teaching.replies import interview, read_questions
 from teaching.row_drills import row_drill
 from teaching.variation import (
@@ -29,6 +30,18 @@ from teaching.variation import (
 # The pieces of each sort of lesson in a batch, on average.
 _DRILL_PIECES, _ROW_DRILL_PIECES, _FRAME_PIECES, _REPLY_PIECES, _WRITTEN_PIECES = 90, 70, 130, 230, 460
 _MOST_QUERIES = 24
+_THING = (
+    "(their|the|a|an earlier|the caller's|the patient's|the office's) (letter|card|name|initials|date|"
+    "address|statement|account|form|portal|code|receipt|department|phone number|total|record)"
+)
+_REMARK = (
+    f"((Some|Most|A few) (offices|companies|staff|payers|) (use|add|ask for|quote|go by) {_THING}"
+    f"(| and {_THING}).|(Often|Usually|Sometimes) (printed on|found beside|given with|copied from) {_THING}.|"
+    f"(Check|Compare) it against {_THING}.|Leave (it |)(blank|empty) if (unknown|not given|they refuse).|"
+    "(Write|Enter|Type) it (exactly as said|without spaces|in full|as spelled).|"
+    "(Needed|Used) (for billing|for our records|by the front desk|if we call back).|"
+    "(Ask a supervisor|Escalate|Listen again) if (unsure|it is unclear).)"
+)
 
 
 @dataclass(frozen=True)
@@ -138,11 +151,15 @@ def _shuffled_pairs(topics: list[Topic], rng: Random) -> list[tuple[Topic, list[
 
 
 def _described(topic: Topic, rng: Random) -> dict[str, str]:
-    """Real forms give a label, and often help or hints after it."""
+    """Real forms give a label, and often help, the bot's question or a remark for reviewers after it."""
     described = {}
     for name, own in topic.fields.items():
         first, *others = rng.sample(own.descriptions, len(own.descriptions))
         hint = f". {others[0]}" if others and rng.random() < 0.25 else ""
+        if not hint and rng.random() < 0.12:
+            hint = f". {question_for(own, rng)}"
+        if rng.random() < 0.15:
+            hint = f"{hint.rstrip('.')}. {expand(_REMARK, rng)}"
         described[name] = (first.rstrip(".") if hint else first) + hint
     return described
 
