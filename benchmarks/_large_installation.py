@@ -107,8 +107,12 @@ def _copy_calls(copies: int) -> None:
 def _copy_items(copies: int, settled_copies: int, first_reviewer: int) -> None:
     waits, by_model = f"c.id / {STRIDE} > {settled_copies}", "old.model_approved AND NOT c.audit"
 
-    def either(waiting: str, model: str, person: str) -> str:
-        return f"CASE WHEN {waits} THEN {waiting} WHEN {by_model} THEN {model} ELSE {person} END"
+    def either(column: str, waiting: str, model: str, person: str) -> dict[str, str]:
+        """What a rule settled, such as a row's key, stays as it is."""
+        settled = f"WHEN {by_model} THEN {model} ELSE {person}"
+        return {
+            column: f"CASE WHEN old.source = 'rule' THEN old.{column} WHEN {waits} THEN {waiting} {settled} END"
+        }
 
     gold = "coalesce(old.suggestion, old.live_value, 'X')"
     _insert(
@@ -118,16 +122,18 @@ def _copy_items(copies: int, settled_copies: int, first_reviewer: int) -> None:
         id=f"c.id / {STRIDE} * {STRIDE} + old.id",
         call_id="c.id",
         **{name: f"c.{name}" for name in ("arrived_at", "payer", "client", "priority", "due_at")},
-        status=either(
+        **either(
+            "status",
             "'needs_review'",
-            "'auto_approved'",
+            "CASE WHEN old.live_value IS NULL THEN 'not_given' ELSE 'auto_approved' END",
             f"CASE WHEN {gold} = old.live_value THEN 'approved' ELSE 'corrected' END",
         ),
-        value=either("NULL", "old.live_value", gold),
-        source=either("''", "'model'", "'person'"),
-        decided_by_id=either("NULL", "NULL", f"{first_reviewer} + mod(c.id, {REVIEWERS})"),
-        decided_at=either("NULL", "c.arrived_at", "c.arrived_at"),
-        version=either("0", "1", "1"),
+        **either("value", "NULL", "old.live_value", gold),
+        **either("source", "''", "'model'", "'person'"),
+        **either("decided_by_id", "NULL", "NULL", f"{first_reviewer} + mod(c.id, {REVIEWERS})"),
+        **either("decided_at", "NULL", "c.arrived_at", "c.arrived_at"),
+        **either("reason", "''", "CASE WHEN old.live_value IS NULL THEN 'not_said' ELSE '' END", "''"),
+        **either("version", "0", "1", "1"),
         imported_gold="NULL",
         copying=True,
     )
