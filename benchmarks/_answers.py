@@ -14,9 +14,8 @@ _SPEAKERS = {"B": "bot", "H": "human"}
 
 def report_answers(model: Model) -> None:
     known = [call for call in read_calls(KNOWN) if isinstance(call, Call)]
-    print(
-        "\n### Answers that are not the answer\n\n| Cases | Values | Approved | Not vetoed |\n|---|--:|--:|--:|"
-    )
+    print("\n### Answers that are not the answer\n")
+    print("| Cases | Values | Approved | Not vetoed |\n|---|--:|--:|--:|")
     for title, calls in (
         ("Wrong, known", known),
         ("Wrong, unseen", list(_unseen("wrong", known[0]))),

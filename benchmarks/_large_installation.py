@@ -109,10 +109,8 @@ def _copy_items(copies: int, settled_copies: int, first_reviewer: int) -> None:
 
     def either(column: str, waiting: str, model: str, person: str) -> dict[str, str]:
         """What a rule settled, such as a row's key, stays as it is."""
-        settled = f"WHEN {by_model} THEN {model} ELSE {person}"
-        return {
-            column: f"CASE WHEN old.source = 'rule' THEN old.{column} WHEN {waits} THEN {waiting} {settled} END"
-        }
+        settled = f"WHEN {waits} THEN {waiting} WHEN {by_model} THEN {model} ELSE {person}"
+        return {column: f"CASE WHEN old.source = 'rule' THEN old.{column} {settled} END"}
 
     gold = "coalesce(old.suggestion, old.live_value, 'X')"
     _insert(

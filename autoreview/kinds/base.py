@@ -32,6 +32,7 @@ class Kind(ABC):
     fringe = 0.1  # a word beside it may be part of it if it has this share of the strongest word's mark
     margin = 2  # unmarked tokens on each side that the grammar sees
     runs_on: re.Pattern[str] | None = None  # tokens after a passage that are part of it, marked or not
+    has_dashes = False  # figures that dashes join to a passage are part of it
     comes_in_parts = False  # a later turn may go on with it
     verbatim = False  # it is suggested as the transcript writes it
 

@@ -23,6 +23,7 @@ class Date(Kind):
     stray_chance = 1e-5
     gap = 2
     margin = 3
+    has_dashes = True
 
     def normalize(self, text: str, definition: FieldDefinition, locale: Locale) -> str:
         if re.fullmatch(r"\d{4}-\d\d-\d\d([T ]00:00(:00(\.0+)?)?Z?)?", text):

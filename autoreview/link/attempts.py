@@ -26,6 +26,9 @@ from autoreview.transcript.utterances import confidences
 
 _GIVING, _BELIEVED = 0.3, 0.1  # either makes a passage an attempt
 _PART = 0.05  # enough for an initial, which the reader seldom takes for a name on its own
+_SURE = 0.95
+_MUCH_LATER = 40  # turns; further than the reader was taught to compare
+_SHORT_PART = 7  # characters; a longer run beside a code may be another code
 _AGAIN_REACH = 4  # turns
 _READING_WORK = 20  # of starting on a text, however short
 
@@ -69,7 +72,7 @@ def listen(
         attempt = _heard(evidence, passage, turns, MAX_ALTERNATIVES if may_count else 1, budget)
         if is_withdrawn:
             withdrawn += filter(None, [attempt.best])
-        elif may_count and corrects and attempts and _replaces(attempt, attempts[-1], evidence.kind):
+        elif may_count and attempts and _supersedes(attempt, attempts[-1], corrects, evidence):
             withdrawn.append(_give_way(attempts.pop(), attempt))
             attempts.append(attempt)
         elif may_count:
@@ -120,7 +123,9 @@ def _is_beside(passage: Passage, lead: Passage | None, kind: Kind, turns: list[T
     if not lead or kind.register != "code" or abs(passage.turn - lead.turn) > 1:
         return False
     if passage.turn == lead.turn:
-        return _runs_into(*sorted((passage, lead), key=lambda one: one.start), turns, {"then", "followed"})
+        is_short = passage.end - passage.start <= _SHORT_PART
+        signs = () if is_short else ("then", "followed")
+        return _runs_into(*sorted((passage, lead), key=lambda one: one.start), turns, signs)
     return turns[passage.turn].speaker == turns[lead.turn].speaker
 
 
@@ -133,9 +138,21 @@ def _runs_into(before: Passage, after: Passage, turns: list[Turn], signs: Collec
 
 def _follows_second_thoughts(passage: Passage, turns: list[Turn]) -> bool:
     before = plain_words(turns[passage.turn].best[max(passage.start - 200, 0) : passage.start]).split()
+    after = plain_words(turns[passage.turn].best[passage.end : passage.end + 40]).split()
+    closing = after if len(after) == 1 else []  # "it's Dana, actually"
     return turns[passage.turn].speaker == "human" and (
-        before[:1] == ["no"] or not SECOND_THOUGHTS.isdisjoint(before[-7:])
+        before[:1] == ["no"] or not SECOND_THOUGHTS.isdisjoint([*before[-7:], *closing])
     )
+
+
+def _supersedes(new: _Attempt, old: _Attempt, corrects: bool, evidence: FieldEvidence) -> bool:
+    """A correction does, and so does another sure answer when the question is put again much later."""
+    if corrects:
+        return _replaces(new, old, evidence.kind)
+    passages = new.claims[0].passage, old.claims[0].passage
+    is_anew = all(one.is_asked and one.giving > _SURE for one in passages) and not evidence.keys
+    is_other = new.best and not evidence.kind.resembles(identity(old.best), identity(new.best))
+    return bool(is_anew and is_other and new.turns[0] - old.turns[-1] > _MUCH_LATER)
 
 
 def _replaces(new: _Attempt, old: _Attempt, kind: Kind) -> bool:
@@ -194,8 +211,9 @@ def _add(
         attempts.append(new)
         return
     last = attempts[-1]
+    in_one_turn = last.turns == new.turns and not evidence.kind.is_name
     last.claims += new.claims
-    last.excerpts = joined(last.excerpts, new.excerpts, link)
+    last.excerpts = joined(last.excerpts, new.excerpts, link, in_one_turn)
     last.heard = hear(last.excerpts, last.claims[0].passage.senses[0], last.asking)
 
 
@@ -211,9 +229,12 @@ def _link(
         and (after.giving > _GIVING or "initial" in new.asking.question)
     ):
         return ", last initial "
+    is_overlapping = last.heard[0].reading.span[1] > new.heard[0].reading.span[0]
+    if evidence.kind.register == "code" and last.turns == new.turns and is_overlapping:
+        return ", "  # the same words are no second attempt
     # A speaker who goes straight on is more likely to finish a value than to say it again.
     goes_on = after.turn == before.turn + 1 and turns[before.turn].speaker == turns[after.turn].speaker
-    goes_on = goes_on or _is_beside(before, after, evidence.kind, turns)
+    goes_on = goes_on or _is_beside(*sorted((before, after), key=lambda p: p.belief), evidence.kind, turns)
     goes_on = goes_on and not evidence.kind.is_name
     least = min(_PART, least) if goes_on else least
     if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < least:

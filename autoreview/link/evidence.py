@@ -89,6 +89,11 @@ class FieldEvidence:
         return kind_of(self.definition)
 
     @property
+    def form_prefix(self) -> str:
+        """What the ids of its form's fields begin with."""
+        return self.field_id.removesuffix(self.field)
+
+    @property
     def is_worth_hearing(self) -> bool:
         """Codes and names are misheard with confidence. Other values only where the transcript is unsure."""
         if not self.attempts or self.source or self.kind.free_text:

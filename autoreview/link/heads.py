@@ -3,8 +3,10 @@
 Each is linear in the networks' state at a passage. A field has its own and shares another with its kind.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +18,8 @@ from autoreview.spoken.readings import Role
 _FEWEST_LESSONS = 100
 _FIELD_PENALTY, _KIND_PENALTY = 0.4, 3.0
 _FLOOR = 1e-4
+CONCEIVABLE, _SURE = 0.1, 0.8  # the range of the least belief that a form asks for
+_RARELY = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,14 @@ def choice_of(evidence: FieldEvidence, gold: str) -> Choice:
 class Heads:
     trust: float = 1.0  # in the shipped reader's own log chances
     weights: dict[str, Floats] = field(default_factory=dict)  # by field id
+    usual: dict[str, float] = field(default_factory=dict)  # see `least_belief`; by form
+
+    def least_belief(self, evidence: FieldEvidence) -> float:
+        """The shipped reader was at least this sure of nearly all the form's gold values.
+
+        Where it is seldom in doubt, training cannot learn what its doubt means.
+        """
+        return self.usual.get(evidence.form_prefix, CONCEIVABLE)
 
     def beliefs(self, evidence: FieldEvidence) -> list[float]:
         """In each claim, and last in "not given"."""
@@ -50,17 +62,18 @@ class Heads:
     @classmethod
     def fit(cls, choices: Iterable[Choice]) -> Self:
         usable = [choice for choice in choices if choice.evidence.claims and any(choice.right)]
-        return cls(*_fitted(usable)) if len(usable) >= _FEWEST_LESSONS else cls()
+        return cls(*_fitted(usable), _usual(usable)) if len(usable) >= _FEWEST_LESSONS else cls()
 
     def to_json(self) -> Any:
-        return {"trust": self.trust, "weights": {name: own.tolist() for name, own in self.weights.items()}}
+        weights = {name: own.tolist() for name, own in self.weights.items()}
+        return {"trust": self.trust, "weights": weights, "usual": self.usual}
 
     @classmethod
     def from_json(cls, saved: Any) -> Self:
         if saved is None:
             return cls()
         weights = {name: np.array(own, np.float32).reshape(WIDTH) for name, own in saved["weights"].items()}
-        return cls(float(saved["trust"]), weights)
+        return cls(float(saved["trust"]), weights, {name: float(own) for name, own in saved["usual"].items()})
 
 
 _STATE = 256
@@ -69,6 +82,15 @@ WIDTH = _STATE + len(Role) + 3
 
 def _shipped(evidence: FieldEvidence) -> list[float]:
     return [*(claim.belief for claim in evidence.claims), evidence.not_given]
+
+
+def _usual(choices: Sequence[Choice]) -> dict[str, float]:
+    beliefs = defaultdict(list)
+    for choice in choices:
+        belief = sum(claim.belief for claim in compress(choice.evidence.claims, choice.right))
+        if belief >= CONCEIVABLE:
+            beliefs[choice.evidence.form_prefix].append(belief)
+    return {form: min(float(np.quantile(own, _RARELY)), _SURE) for form, own in beliefs.items()}
 
 
 def _rows(evidence: FieldEvidence) -> Floats:

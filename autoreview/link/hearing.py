@@ -1,5 +1,6 @@
 """Reads a passage in each alternative of its turn, with the grammar of the field's kind."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,9 +17,10 @@ from autoreview.spoken.characters import is_character
 from autoreview.spoken.name_hints import mark_initial, take_hint
 from autoreview.spoken.readings import Asking, Reading, Role
 from autoreview.spoken.tokens import PAUSE, Tokens, offsets, tokenize
-from autoreview.spoken.words import CUE_WORDS, HOMOPHONES, LETTER_WORDS, NAME_TALK, WEEKDAYS
+from autoreview.spoken.words import CUE_WORDS, DASHES, HOMOPHONES, LETTER_WORDS, NAME_TALK, WEEKDAYS
 
 MAX_ALTERNATIVES = 12  # further ones weigh next to nothing
+_DASHED = re.compile(r"\d+(?:-\d+){2}")
 
 
 @dataclass(slots=True)
@@ -57,9 +59,11 @@ def excerpts_in(
     """The passage lies in `best`. Each of `texts` is another take on that, with its weight and rank."""
     tokens, places = tokenize(best), offsets(best)
     starts, ends = [start for start, _ in places], [end for _, end in places]
-    marked = {
-        n for start, end in passage.fringe for n in range(bisect_right(ends, start), bisect_left(starts, end))
-    }
+    fringe = passage.fringe
+    if kind.has_dashes:
+        runs = (run.span() for run in _DASHED.finditer(best, max(passage.start - 10, 0), passage.end + 10))
+        fringe = [*fringe, *((a, b) for a, b in runs if a < passage.end and b > passage.start)]
+    marked = {n for start, end in fringe for n in range(bisect_right(ends, start), bisect_left(starts, end))}
     core = range(bisect_right(ends, passage.start), bisect_left(starts, passage.end))
     start, end = _widened(tokens, core.start, core.stop, marked, kind)
     others = _other_talk(tokens, start, end, marked, core) if kind.is_name else set()
@@ -78,17 +82,19 @@ def _widened(tokens: Tokens, start: int, end: int, marked: set[int], kind: Kind)
     def reach(edge: int, step: int) -> int:
         at = edge
         while 0 <= (at := at + step) < len(tokens):
-            is_adjacent = kind.register == "code" and (at == edge + step or tokens[at] in LETTER_WORDS)
+            is_adjacent = kind.register == "code" and (
+                at == edge + step or tokens[at] in LETTER_WORDS or tokens[at - step] in DASHES
+            )
             if (at in marked and kind.register) or (
                 is_character(tokens[at]) and (is_adjacent or at in marked)
             ):
                 edge = at
-            elif tokens[at] != PAUSE:
+            elif tokens[at] != PAUSE and tokens[at] not in DASHES:
                 break
         marked_edge = edge
         for at in islice(range(edge + step, len(tokens) if step > 0 else -1, step), kind.margin):
             is_value = is_character(tokens[at]) or (tokens[at] in WEEKDAYS and abs(at - marked_edge) > 2)
-            if is_value and not (kind.is_name and len(tokens[at]) == 1):
+            if is_value and not (kind.is_name and (len(tokens[at]) == 1 or tokens[at] in NAME_TALK)):
                 break
             edge = at
         return edge
@@ -143,11 +149,17 @@ def _weighted(alternatives: list[Alternative]) -> list[tuple[str, float, int]]:
     return weighted
 
 
-def joined(first: Sequence[Excerpt], second: Sequence[Excerpt], link: str) -> list[Excerpt]:
-    """A value split over turns, rank by rank; the shorter list starts over from its best."""
+def joined(
+    first: Sequence[Excerpt], second: Sequence[Excerpt], link: str, in_one_turn: bool = False
+) -> list[Excerpt]:
+    """A value in two parts, rank by rank; the shorter list starts over from its best."""
     excerpts = []
     for n, longer in enumerate(first if len(first) >= len(second) else second):
         one, other = first[n % len(first)], second[n % len(second)]
+        shared = one.start + len(one.tokens) - other.start
+        if in_one_turn and one.text == other.text and shared >= 0:  # each was widened into the other
+            excerpts.append(replace(one, tokens=(*one.tokens, *other.tokens[shared:])))
+            continue
         tokens = (*one.tokens, *tokenize(link), *other.tokens)
         excerpts.append(Excerpt(one.words + link + other.words, 0, tokens, longer.weight, longer.rank))
     return excerpts

@@ -14,6 +14,7 @@ from autoreview.spoken.tokens import plain_words, tokenize
 from autoreview.spoken.words import (
     AGREEMENTS,
     APOLOGY,
+    CONDITION,
     HEDGE,
     NEGATIONS,
     NO,
@@ -30,6 +31,7 @@ _OPPOSITE = {
     for role, word in ((Role.YES, "no"), (Role.NO, "yes"))
 }
 _APOLOGY = re.compile(rf"\W*(?:[\w'’]+\W+){{0,2}}(?:{APOLOGY})\W+(\d+|[a-z]{{3,}})", re.IGNORECASE)
+_CONDITION = re.compile(rf"\b(?:{CONDITION})\b[^.?!]*$", re.IGNORECASE)
 _REACH = 6  # turns
 _MOST_WORDS = 6  # of a read-back, beside those of the value; a longer turn goes on to something else
 
@@ -85,6 +87,8 @@ def _reservation(evidence: FieldEvidence, turns: list[Turn]) -> Reason | None:
     passage = claim.passage
     before = plain_words(turns[passage.turn].best[max(passage.start - 40, 0) : passage.start])
     if _HEDGE.search(before) and len(evidence.attempts) == 1:
+        return Reason.HEDGED
+    if claim.role in _OPPOSITE and _CONDITION.search(turns[passage.turn].best[: passage.start][-80:]):
         return Reason.HEDGED
     if _may_be_reversed(claim, before, evidence, turns):
         return Reason.REVERSIBLE

@@ -176,6 +176,7 @@ CODE_BREAKS = word_set(
     "group member reference confirmation id number again repeat wrong"
 )
 LETTER_WORDS = NATO - word_set("charlie juliet juliett juliette mike oscar romeo sierra victor")  # no people
+DASHES = word_set("dash hyphen")
 CODE_LINKS = word_set("then followed by and letter number the digit capital slash space dot point")
 CODE_OPENERS = word_set("is it's its that's be was number code use as")
 
@@ -194,6 +195,7 @@ NAME_STOPS = word_set("from with how at")
 
 # Phrases, as patterns over lower-case words.
 HEDGE = r"i think|i guess|maybe|probably|at least|roughly|approximately"
+CONDITION = r"only if|only when|depends"
 PARTLY = r"in front|at the (?:end|start|beginning)(?! of)"
 RETRACTION = (
     r"no (?:, )?(?:wait|weight)|wait (?:, )?no|(?:scratch|strike|disregard|ignore) that|my (?:mistake|bad)"

@@ -77,7 +77,7 @@ def cut_blocks(examples: list[Example]) -> tuple[Block, list[Block]]:
 
 def _homes(examples: list[Example]) -> Iterable[tuple[Example, int]]:
     """Each form's calls are cut by time on their own, or a form added lately would lie in one block."""
-    forms = ["".join(e.field_id.removesuffix(e.field) for e in x.fields[:1]) for x in examples]
+    forms = ["".join(e.form_prefix for e in x.fields[:1]) for x in examples]
     sizes, placed = Counter(forms), Counter[str]()
     for example, form in zip(examples, forms, strict=True):
         yield example, bisect([sizes[form] * index // BLOCKS for index in range(1, BLOCKS)], placed[form])

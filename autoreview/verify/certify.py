@@ -22,6 +22,7 @@ NEVER = 2.0  # a threshold that no probability reaches
 _RISK = 1 - CONFIDENCE
 _CLEARLY = 0.01
 _EARLY_SHARE = 0.1  # of the risk, spent on a second and stricter start in case the scores are too hopeful
+_HOPEFUL = 1.5  # how many times the forecast errors are allowed for, in choosing where to start
 _CURVE = (0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999)
 
 Mask = NDArray[np.bool_]
@@ -205,7 +206,7 @@ def _most_promising(
 ) -> int:
     """Where the forecast gives the test most room: past the fewest values that could pass at all."""
     allowed = counts * (1 - target)
-    room = (allowed - expected - 1) / np.sqrt(allowed)
+    room = (allowed - _HOPEFUL * expected - 1) / np.sqrt(allowed)
     enough = counts >= perfect_run(target) * spread
     if not enough.any():
         return len(counts) - 1

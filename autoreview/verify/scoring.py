@@ -58,7 +58,7 @@ def decode(
     fitted = map(corrector.heads.beliefs, batch.fields)
     shortlists = list(map(Shortlist, batch.fields, corrector.decode(batch, scopes), scopes, misheard, fitted))
     candidates = [shortlist.candidates for shortlist in shortlists]
-    believed = [shortlist.believed() for shortlist in shortlists]
+    believed = [one.believed(corrector.heads.least_belief(one.evidence)) for one in shortlists]
     return Decoded(batch.fields, scopes, candidates, believed, FeatureTable.of(shortlists, sources))
 
 

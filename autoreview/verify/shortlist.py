@@ -6,12 +6,12 @@ from autoreview.correct.candidates import NAN, Candidate
 from autoreview.correct.history import FieldHistory
 from autoreview.kinds.audible import identity
 from autoreview.link.evidence import Claim, FieldEvidence
+from autoreview.link.heads import CONCEIVABLE
 from autoreview.spoken.sounds import is_clean
 
 SHORTLIST = 5
 NULL = ""  # the audible value that stands for "not given"
 BELIEVED = 0.5
-_CONCEIVABLE = 0.1
 _RIVALS = 3
 _TEMPERATURE = 0.7  # the decoder treats places and attempts as independent, and so is too sure
 _LIVE_BONUS = 1.0  # among ways to hear the same words
@@ -59,21 +59,22 @@ class Shortlist:
         """A value's mean share of the attempts."""
         return sum(self.evidence.support.get(key, ())) / (len(self.evidence.attempts) or 1)
 
-    def believed(self) -> set[str]:
+    def believed(self, least: float) -> set[str]:
         """The values that the reader takes the words to give. No other is approved.
 
         An installation's heads may choose among the passages that the shipped reader takes for answers,
         but they cannot make one: they would learn from their calls that every question gets its answer.
+        A value also needs the `least` belief of the shipped reader.
         """
         if self.evidence.source:
             offered = max([claim.passage.giving for claim in self.evidence.claims], default=0)
-            return {self.live} if offered >= _CONCEIVABLE else set()  # the grammar has found its very words
+            return {self.live} if offered >= CONCEIVABLE else set()  # the grammar has found its very words
         believed = set()
         for key, claims, belief, fitted in zip(
             self.keys, self.claims, self.beliefs, self.fitted, strict=True
         ):
             offered = max([claim.offered for claim in claims], default=0) if key else 1
-            if belief >= BELIEVED or (min(fitted, offered) >= BELIEVED and belief >= _CONCEIVABLE):
+            if max(belief, min(fitted, offered)) >= BELIEVED and belief >= (least if key else CONCEIVABLE):
                 believed.add(key)
         return believed
 

@@ -134,7 +134,12 @@ def test_swapped_slots_are_vetoed(script, expected):
             "inn_family_deductible",
             "500",
         ),
-        ("Bot: How much of the in-network family deductible is met? / 200", "inn_family_deductible", "200"),
+        pytest.param(
+            "Bot: How much of the in-network family deductible is met? / 200",
+            "inn_family_deductible",
+            "200",
+            marks=READERS_MISS,
+        ),
     ],
 )
 def test_a_value_that_may_be_a_siblings_is_vetoed(script, name, wrong):
@@ -181,13 +186,12 @@ TRANSFER = "I'll transfer you to benefits / Other: Please hold / "
             "Dana K",
             "Omar H",
         ),
-        pytest.param(
+        (
             f"Bot: May I have your name? / Dana K / Bot: Thanks. / {TRANSFER}this is Omar H, how can I "
             "help you?",
             "agent",
             "Dana K",
             "Omar H",
-            marks=READERS_MISS,
         ),
         (
             f"Bot: The group number? / 55120 / Bot: Thanks. / {TRANSFER}hi / Bot: What is the group "

@@ -7,6 +7,7 @@ import pytest
 
 import autoreview
 from autoreview.formats import read_calls
+from autoreview.kinds.audible import identity
 from autoreview.kinds.values import same
 from autoreview.link.heads import Heads
 from autoreview.model import Model
@@ -97,3 +98,19 @@ def test_a_field_that_the_bot_left_out_is_flagged_only_if_the_call_gives_it():
     call = call_of("Bot: What is the group number? / It's 55120, and the copay is $25.", {"group": "55120"})
     _, left_out = Model.untrained(form).check([call])
     assert (left_out.field, left_out.proposal, left_out.code) == ("copay", "25.00", Reason.LEFT_OUT)
+
+
+def test_a_form_on_which_the_reader_was_always_sure_settles_nothing_that_it_doubts(model):
+    heads = replace(model.corrector.heads, usual=dict.fromkeys(model.corrector.heads.usual, 0.8))
+    strict = replace(model, corrector=replace(model.corrector, heads=heads))
+    beliefs = {
+        name: [
+            s.evidence.belief_in(identity(s.evidence.live_audible)) for s in own.scores(LATER) if is_open(s)
+        ]
+        for name, own in (("usual", model), ("strict", strict))
+    }
+    assert min(beliefs["usual"]) < 0.8 <= min(beliefs["strict"])
+
+
+def is_open(score):
+    return score.evidence.live and not score.veto and not score.source

@@ -14,4 +14,4 @@ FORM = load_form(ROOT / "autoreview/sample/benefits/fields.toml")
 def test_most_could_not_be_approved_by_any_model():
     scores = [score for score in Model.untrained(FORM).scores(CALLS) if not score.evidence.left_out]
     assert len(scores) == 140
-    assert len([score.evidence.call for score in scores if score.veto is None]) <= 17
+    assert len([score.evidence.call for score in scores if score.veto is None]) <= 8

@@ -289,10 +289,7 @@ REFUSED = [
 
 # The shipped reader gets these wrong. Each goes to review, with no suggestion or a wrong one.
 MISREAD = {
-    "it's covered at 90 percent",
     "May 3rd, sorry, 30th, 2021",
-    "Bot: So no prior authorization is needed? / correct",
-    "yes it is, no wait no",
 }
 # It is too unsure of these for the right value to be approved.
 DOUBTED = {
@@ -300,7 +297,7 @@ DOUBTED = {
     "the member ID is W four one seven / two nine five",
     "looks like it's going to be 88120 for that one",
     "you get three $200 visits, so that's the price of each",
-    "there's no charge for that",
+    "the code is nine for ate won six",
     "2025-03-04",
     "I'm not seeing any authorization requirement",
     "I don't see that one is needed",
