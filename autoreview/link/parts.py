@@ -68,7 +68,8 @@ def _link(
         return ", "  # the same words are no second attempt
     # A speaker who goes straight on is more likely to finish a value than to say it again.
     goes_on = after.turn == before.turn + 1 and turns[before.turn].speaker == turns[after.turn].speaker
-    goes_on = goes_on or is_beside(*sorted((before, after), key=lambda p: p.belief), evidence.kind, turns)
+    weaker, stronger = sorted((before, after), key=lambda passage: passage.belief)
+    goes_on = goes_on or is_beside(weaker, stronger, evidence.kind, turns)
     goes_on = goes_on and not evidence.kind.is_name
     least = min(PART, least) if goes_on else least
     if not evidence.kind.comes_in_parts or min(before.giving, after.giving) < least:
@@ -92,7 +93,8 @@ def is_beside(passage: Passage, lead: Passage | None, kind: Kind, turns: list[Tu
     if passage.turn == lead.turn:
         is_short = passage.end - passage.start <= _SHORT_PART
         signs = () if is_short else ("then", "followed")
-        return _runs_into(*sorted((passage, lead), key=lambda one: one.start), turns, signs)
+        before, after = sorted((passage, lead), key=lambda one: one.start)
+        return _runs_into(before, after, turns, signs)
     return turns[passage.turn].speaker == turns[lead.turn].speaker
 
 

@@ -84,7 +84,8 @@ def _worth_reading(
     kept = np.repeat(fits & (most > _MATTERS), sizes)
     if not kept.any():
         kept[starts[order[0]] :][: min(sizes[order[0]], MAX_PIECES)] = True
-    return kept, ((matters <= _MATTERS) | fits).all(1).tolist(), (bears & kept[starts]).any(1).tolist()
+    whole, touched = ((matters <= _MATTERS) | fits).all(1), (bears & kept[starts]).any(1)
+    return kept, np.asarray(whole).tolist(), np.asarray(touched).tolist()
 
 
 def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) -> Iterator[Floats]:

@@ -17,8 +17,9 @@ form.addEventListener("htmx:beforeRequest", () => history.replaceState({ user, q
 for (const name of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) form.addEventListener(name, showFailure);
 
 addEventListener("pageshow", () => {
-  if (history.state?.user !== user || !history.state.query) return;
-  box.value = history.state.query;
+  const isTypedAhead = box.value !== box.defaultValue; // before the page was ready to search
+  if (history.state?.user === user && history.state.query) box.value = history.state.query;
+  else if (!isTypedAhead) return;
   results.replaceChildren();
   form.requestSubmit();
 });

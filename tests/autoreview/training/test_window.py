@@ -13,7 +13,8 @@ from autoreview.training.window import choose_window
 
 def example(number, reviewed=True, talk=None, names="abc", fair=True):
     fields = [
-        SimpleNamespace(name=name, field=name, field_id=name, live="1", left_out=False) for name in names
+        SimpleNamespace(name=name, field=name, field_id=name, form_prefix="", live="1", left_out=False)
+        for name in names
     ]
     gold = dict.fromkeys(names, "1") if reviewed else {}
     return Example(str(number), None, fair, fields, gold, talk=talk or str(number))

@@ -75,6 +75,10 @@ def mail_server(settings, monkeypatch, tmp_path, make_user):
         loop.call_soon_threadsafe(server.close)
     loop.call_soon_threadsafe(loop.stop)
     thread.join()
+    for task in (connections := asyncio.all_tasks(loop)):
+        task.cancel()
+    if connections:
+        loop.run_until_complete(asyncio.wait(connections))
     loop.close()
 
 
