@@ -3,6 +3,7 @@
 It downloads every dependency, so it runs only when it is named, as `.ci/run` does.
 """
 
+import json
 import re
 import signal
 import subprocess
@@ -52,7 +53,9 @@ def test_the_source_archive_holds_no_stray_files(dist):
     assert not [parts for parts in paths if "__pycache__" in parts or ".json" in parts[0]]
 
 
-def test_the_installed_demo_serves_its_pages_and_their_files(dist, operator, tmp_path, monkeypatch):
+@pytest.fixture
+def installed(dist, operator, tmp_path, monkeypatch):
+    """An operator who has the wheel and no checkout."""
     monkeypatch.chdir(tmp_path)
     programs = tmp_path / "venv/bin"
     subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
@@ -61,7 +64,20 @@ def test_the_installed_demo_serves_its_pages_and_their_files(dist, operator, tmp
     subprocess.run([programs / "autoreview", "--help"], check=True)
     operator.command = [programs / "autoreview-web"]
     operator.environment.pop("PYTHONPATH", None)
+    return operator
+
+
+def test_the_installed_demo_resumes_after_a_crash_and_serves_from_its_own_folder(installed):
+    operator = installed
+    operator.environment |= {
+        "DATABASE_URL": f"postgres:///real?host={operator.home}/nothing",
+        "REDIS_URL": f"unix://{operator.home}/nothing",
+    }
+    operator.launch("demo", "--port", "0")
+    operator.expect("Training")
+    operator.kill()
     operator.start("demo")
+    assert "Certified at 98% precision" in operator.log.read_text()
 
     admin = Visitor(operator.url, "admin", operator.expect(r"admin +password: (\w+)")[1])
     for path, words in PAGES.items():
@@ -73,6 +89,13 @@ def test_the_installed_demo_serves_its_pages_and_their_files(dist, operator, tmp
     assert "/api/calls" in admin.page("/api/openapi.json")
     assert admin.fetch(re.search(r"/calls/\d+/recording/", admin.page("/review/"))[0])
 
+    results = list(map(json.loads, operator.run("export_results", "--format", "jsonl").stdout.splitlines()))
+    assert {result["form"] for result in results} == {"default", "benefits", "claims"}
+    assert {"auto_approved", "needs_review"} <= {result["status"] for result in results}
+
+    assert "already running" in operator.run("demo").stderr
+    for command in (["serve"], ["import_calls", "real.jsonl"]):
+        assert "holds the demo" in operator.run(*command).stderr
     operator.process.send_signal(signal.SIGINT)
     assert operator.process.wait(30) == 0
     assert "ERROR" not in operator.log.read_text()
