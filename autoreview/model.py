@@ -14,13 +14,13 @@ from autoreview.correct.channel import Channel
 from autoreview.correct.corrector import Batch, Corrector
 from autoreview.correct.history import History
 from autoreview.link.evidence import FieldEvidence
-from autoreview.link.gathering import gather
+from autoreview.link.gathering import gather_each
 from autoreview.link.heads import Heads
 from autoreview.schema.calls import Call
 from autoreview.schema.certificates import POLICY, Certificate
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms, OneOrMoreForms
-from autoreview.schema.hearings import hearings_of
+from autoreview.schema.hearings import Hearings, hearings_of
 from autoreview.schema.plugins import Slot, provider
 from autoreview.schema.profiles import Profile
 from autoreview.schema.verdicts import Verdict
@@ -223,9 +223,9 @@ def _batches(
     """Only a cascade reads a call again; without one, each is let go as soon as it is gathered."""
     batch: list[tuple[list[FieldEvidence], Call | None, Profile]] = []
     chars = 0
-    for call in calls:
-        hearings = hearings_of(call)
-        fields = gather(call, forms.for_call(call), hearings if hearings.listener == listener else None)
+    for call, fields in gather_each(
+        (call, forms.for_call(call), _heard_by(listener, call)) for call in calls
+    ):
         withhold(fields, call)
         batch.append((fields, call if keep_calls else None, Profile.of(call)))
         chars += sum([len(h.text) for e in fields for attempt in e.attempts for h in attempt])
@@ -235,6 +235,11 @@ def _batches(
             batch, chars = [], 0
     if batch:
         yield batch
+
+
+def _heard_by(listener: str, call: Call) -> Hearings | None:
+    hearings = hearings_of(call)
+    return hearings if hearings.listener == listener else None
 
 
 def _optional_part(slot: Slot, saved: Any) -> Any:

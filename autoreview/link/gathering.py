@@ -1,8 +1,10 @@
 """Reads a call once, and gathers the evidence for each of its fields."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, starmap
 
 from autoreview.budget import Budget, Exhausted
 from autoreview.forms.slots import FieldSlot, slots_of
@@ -12,7 +14,7 @@ from autoreview.link.evidence import FieldEvidence
 from autoreview.link.passages import passages_of, weigh_hints, with_continuations
 from autoreview.link.pieces import Pieces
 from autoreview.link.queries import Query, description_of
-from autoreview.link.reader import Pointing, point
+from autoreview.link.reader import Pointing, Request, point
 from autoreview.link.reservations import note_reservations
 from autoreview.link.rows import in_spoken_order
 from autoreview.link.triggers import first_questions, triggers_of
@@ -26,6 +28,24 @@ from autoreview.spoken.tokens import with_noughts
 
 MAX_CHARS = 300_000  # of a call's best alternatives
 _SURELY_GIVEN = 0.8
+_GROUP_CALLS, _GROUP_SIZE = 16, 120_000  # of the calls that go through the reader together
+
+
+@dataclass(frozen=True, slots=True)
+class _Prepared:
+    call: Call
+    form: Form
+    hearings: Hearings
+    turns: list[Turn]  # those that are read
+    asked: dict[str, int]  # the turn in which the bot first asks for each field
+    fields: list[FieldEvidence]  # still blank
+    request: Request
+
+    @property
+    def size(self) -> int:
+        """Roughly the memory that it and the reader's replies take, in units of one field at one piece."""
+        chars = sum([len(one.text) for turn in self.call.turns for one in turn.alternatives or ()])
+        return len(self.request.call) * (len(self.fields) + 4) + chars // 20
 
 
 def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[FieldEvidence]:
@@ -33,6 +53,32 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
 
     A call without fields also gets one for each trigger that the bot says.
     """
+    return next(gather_each([(call, form, hearings)]))[1]
+
+
+def gather_each(
+    calls: Iterable[tuple[Call, Form, Hearings | None]],
+) -> Iterator[tuple[Call, list[FieldEvidence]]]:
+    """As `gather`, and a tenth faster on short calls."""
+    for group in _groups(starmap(_prepare, calls)):
+        for prepared, pointings in zip(group, point([one.request for one in group]), strict=True):
+            yield prepared.call, _gathered(prepared, pointings)
+
+
+def _groups(calls: Iterable[_Prepared]) -> Iterator[list[_Prepared]]:
+    """Only the last call of a group can be large."""
+    group, size = [], 0
+    for prepared in calls:
+        group.append(prepared)
+        size += prepared.size
+        if size > _GROUP_SIZE or len(group) == _GROUP_CALLS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _prepare(call: Call, form: Form, hearings: Hearings | None) -> _Prepared:
     asked = first_questions(call, form)
     slots = slots_of(call, form)
     fields = [_blank(call, form, slot) for slot in slots]
@@ -40,14 +86,18 @@ def gather(call: Call, form: Form, hearings: Hearings | None = None) -> list[Fie
     sizes = accumulate(len(turn.best) for turn in call.turns)
     turns = [turn for turn, size in zip(call.turns, sizes, strict=True) if size <= MAX_CHARS]
     pieces = Pieces.of([(turn.speaker, with_noughts(turn.best)) for turn in turns] or [("other", "")])
-    queries = in_spoken_order(queries, pieces)
     questions = _questions(turns, {slot.field for slot in slots if slot.given}, form)
+    request = Request(pieces, in_spoken_order(queries, pieces), questions)
+    return _Prepared(call, form, hearings or Hearings(), turns, asked, fields, request)
+
+
+def _gathered(prepared: _Prepared, pointings: Iterable[Pointing | None]) -> list[FieldEvidence]:
+    call, form, turns, asked = prepared.call, prepared.form, prepared.turns, prepared.asked
     gathered, budget = list[FieldEvidence](), Budget()
-    hearings = hearings or Hearings()
-    for evidence, query, pointing in zip(fields, queries, point(pieces, queries, questions), strict=True):
+    for evidence, query, pointing in zip(prepared.fields, prepared.request.queries, pointings, strict=True):
         if not query.expected and (pointing is None or pointing.not_given > 1 - _SURELY_GIVEN):
             continue
-        _fill(evidence, pointing, turns, form, hearings, budget)
+        _fill(evidence, pointing, turns, form, prepared.hearings, budget)
         if len(turns) < len(call.turns):
             evidence.unread = Reason.UNREAD
         if not evidence.questions and evidence.field in asked:

@@ -1,10 +1,10 @@
 """The learned reader: for each field, which words of a call give its value. `teaching/` builds it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,17 +39,36 @@ class Pointing:
     whole: bool  # all that bears on the field was read
 
 
-def point(call: Pieces, queries: Sequence[Query], asked: Sequence[int] = ()) -> Iterator[Pointing | None]:
-    """A reply to each query, which depends on this call alone. `asked` are turns that are known to matter.
+class Request(NamedTuple):
+    call: Pieces
+    queries: Sequence[Query]
+    asked: Sequence[int] = ()  # turns that are known to matter
+
+
+class _Selection(NamedTuple):
+    """The pieces to read, and for each query whether they hold all that matters to it, and whether any."""
+
+    read: Pieces
+    whole: list[bool]
+    touched: list[bool]
+
+
+def point(requests: Sequence[Request]) -> list[Iterable[Pointing | None]]:
+    """For each request a reply to each query, which depends on that call alone.
 
     The reply is None past the call's budget, and for an unexpected field that nothing read bears on.
+    Each network goes through all the calls while its weights are in the processor's cache. The last
+    call's replies are made only as they are taken, so it may be of any size.
     """
-    if not queries:
-        return
-    kept, whole, touched = _worth_reading(call, queries[: MAX_SKIMMED // len(call)], asked)
-    read = call.only(kept)
+    selections = [_worth_reading(*request) for request in requests]
+    states = [_encoded_call(selection.read) for selection in selections]
+    *earlier, last = map(_replies, (request.queries for request in requests), selections, states)
+    return [*map(list, earlier), last]
+
+
+def _replies(queries: Sequence[Query], selection: _Selection, states: Floats) -> Iterator[Pointing | None]:
+    read, whole, touched = selection
     vectors = _vectors(read.ids)
-    states = np.concatenate([_encoded(vectors[a:b], read.marks[a:b]) for a, b in read.windows()])
     count, step = min(len(whole), MAX_POINTED // len(read)), max(1, _AT_ONCE // len(read))
     for start in range(0, count, step):
         end = min(start + step, count)
@@ -59,12 +78,12 @@ def point(call: Pieces, queries: Sequence[Query], asked: Sequence[int] = ()) -> 
     yield from [None] * (len(queries) - count)
 
 
-def _worth_reading(
-    call: Pieces, queries: Sequence[Query], asked: Sequence[int]
-) -> tuple[NDArray[np.bool_], list[bool], list[bool]]:
-    """The pieces to read, and for each query whether they hold all that matters to it, and whether any."""
+def _worth_reading(call: Pieces, queries: Sequence[Query], asked: Sequence[int]) -> _Selection:
+    if not queries:  # a selection is never empty
+        return _Selection(call.only(np.arange(len(call)) == 0), [], [])
+    queries = queries[: MAX_SKIMMED // len(call)]
     if len(call) <= min(_READ_WHOLE * (sum(query.expected for query in queries) + 3), MAX_PIECES):
-        return np.ones(len(call), bool), [True] * len(queries), [True] * len(queries)
+        return _Selection(call, [True] * len(queries), [True] * len(queries))
     starts = call.exchanges()
     sizes = np.diff(starts, append=len(call))
     matters = np.concatenate(list(_skimmed(call, queries, starts, sizes)))
@@ -85,7 +104,7 @@ def _worth_reading(
     if not kept.any():
         kept[starts[order[0]] :][: min(sizes[order[0]], MAX_PIECES)] = True
     whole, touched = ((matters <= _MATTERS) | fits).all(1), (bears & kept[starts]).any(1)
-    return kept, np.asarray(whole).tolist(), np.asarray(touched).tolist()
+    return _Selection(call.only(kept), np.asarray(whole).tolist(), np.asarray(touched).tolist())
 
 
 def _skimmed(call: Pieces, queries: Sequence[Query], starts: Any, sizes: Any) -> Iterator[Floats]:
@@ -143,6 +162,10 @@ def _described(what: str, phrases: tuple[str, ...]) -> dict[str, Floats]:
 def _encoded_phrase(text: str) -> Floats:
     pieces = phrase_pieces(text)
     return _encoded(_vectors(pieces.ids), pieces.marks)
+
+
+def _encoded_call(read: Pieces) -> Floats:
+    return np.concatenate([_encoded(_vectors(read.ids[a:b]), read.marks[a:b]) for a, b in read.windows()])
 
 
 def _encoded(vectors: Floats, marks: Any) -> Floats:

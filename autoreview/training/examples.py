@@ -10,7 +10,7 @@ from typing import Any
 from autoreview.kinds import values
 from autoreview.kinds.audible import to_audible
 from autoreview.link.evidence import FieldEvidence
-from autoreview.link.gathering import gather
+from autoreview.link.gathering import gather_each
 from autoreview.schema.calls import Call
 from autoreview.schema.errors import InputError
 from autoreview.schema.forms import Form, Forms
@@ -76,22 +76,23 @@ class Example:
 def read_examples(
     calls: Iterable[Call], forms: Forms, fair: Container[str] | None, read_cases: CaseReader | None
 ) -> list[Example]:
+    def is_fair(call: Call) -> bool:
+        return (fair is None or call.id in fair) and not call.simulated
+
+    # Nothing of a redacted call is ever settled, and its gold values cannot be heard in it.
+    given = ((call, forms.for_call(call), hearings_of(call)) for call in calls if not call.redacted)
+    useful = ((call, form, heard) for call, form, heard in given if is_fair(call) or gold_values(call, form))
     examples: dict[str, Example] = {}  # a call given twice is still one trial
-    for call in calls:
-        if call.redacted:  # nothing of it is ever settled, and its gold values cannot be heard in it
-            continue
-        form = forms.for_call(call)
-        gold = gold_values(call, form)
-        is_fair = (fair is None or call.id in fair) and not call.simulated
-        hearings = hearings_of(call)
-        if gold or (is_fair and call.id not in examples):
-            examples[call.id] = Example(call.id, call.started_at, is_fair, gather(call, form, hearings), gold)
-            examples[call.id].talk, examples[call.id].profile = talk_of(call), Profile.of(call)
-            examples[call.id].simulated = call.simulated
-            examples[call.id].listener = hearings.listener
-            examples[call.id].lessons = lessons_of(call, examples[call.id].fields)
+    for call, fields in gather_each(useful):
+        gold = gold_values(call, forms.for_call(call))
+        if gold or call.id not in examples:
+            example = examples[call.id] = Example(call.id, call.started_at, is_fair(call), fields, gold)
+            example.talk, example.profile = talk_of(call), Profile.of(call)
+            example.simulated = call.simulated
+            example.listener = hearings_of(call).listener
+            example.lessons = lessons_of(call, fields)
             if read_cases:
-                examples[call.id].cases = read_cases(call, examples[call.id].fields)
+                example.cases = read_cases(call, fields)
     if not any(example.gold for example in examples.values()):
         raise InputError("There is nothing to learn from: no defined field has a gold value yet.")
     return list(examples.values())

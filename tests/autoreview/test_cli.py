@@ -24,7 +24,9 @@ def run(*arguments):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("models") / "new" / "model.json"
-    result = run("train", SAMPLE / "train.jsonl.gz", "--fields", FIELDS, "--out", path, "--precision", "0.98")
+    latest = gzip.decompress((SAMPLE / "train.jsonl.gz").read_bytes()).splitlines(keepends=True)[-600:]
+    (calls := path.parents[1] / "calls.jsonl").write_bytes(b"".join(latest))
+    result = run("train", calls, "--fields", FIELDS, "--out", path, "--precision", "0.98")
     assert "Certified at 98%" in result.stdout, result.output
     return path
 

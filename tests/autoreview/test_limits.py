@@ -307,6 +307,7 @@ def test_long_calls_make_smaller_batches_and_the_same_verdicts(monkeypatch):
     model, calls = Model.untrained(form_of("code")), [repeated(n, f"4 4 8 {n}") for n in range(5)]
     together = model.check(calls)
     monkeypatch.setattr(models, "BATCH_CHARS", 1)
+    monkeypatch.setattr("autoreview.link.gathering._GROUP_SIZE", 1)
     stream = iter(calls)
     verdicts = model.check_each(stream)
     assert next(verdicts).line() == together[0].line()

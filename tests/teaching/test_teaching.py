@@ -75,5 +75,6 @@ def test_the_exported_networks_read_as_they_did_in_training(topics, tmp_path, mo
     monkeypatch.setattr(reader, "WEIGHTS", tmp_path)
     for name in ("_session", "_table", "_described", "_encoded_phrase"):
         monkeypatch.setattr(reader, name, getattr(reader, name).__wrapped__)
-    not_given = [pointing.not_given for pointing in reader.point(lesson.call, lesson.queries)]
+    (pointings,) = reader.point([reader.Request(lesson.call, lesson.queries)])
+    not_given = [pointing.not_given for pointing in pointings]
     assert not_given == pytest.approx(reply.log_chances[:, -1].exp().tolist(), abs=0.1)

@@ -62,6 +62,12 @@ def test_the_heads_are_saved_with_the_model(model, verdicts):
     assert without.check(LATER[:2]) != verdicts[: 2 * len(FORM.fields)]
 
 
+def test_a_call_is_judged_alike_alone_and_among_others(model):
+    short = [call.model_copy(update={"turns": call.turns[:size]}) for size, call in enumerate(LATER)]
+    calls = [*short[:5], LATER[0], *short[5:], *short]
+    assert model.check(calls) == [verdict for call in calls for verdict in model.check([call])]
+
+
 def test_a_model_reads_with_the_labels_that_it_was_certified_with(model, verdicts):
     fields = {name: old.model_copy(update={"label": "Anything"}) for name, old in FORM.fields.items()}
     today = Form.model_validate(FORM.model_dump() | {"fields": fields})
