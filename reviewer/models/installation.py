@@ -1,5 +1,6 @@
 """What the operator sets: the installation's settings."""
 
+from functools import cache
 from typing import Any, get_args
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -20,6 +21,17 @@ LONGEST_RETENTION_DAYS = 36_500
 def _of_its_form(model: Any, *columns: str) -> ArraySubquery:
     row = JSONObject(**{column: column for column in columns})
     return ArraySubquery(model.objects.filter(form=OuterRef("pk")).order_by("pk").values(json=row))
+
+
+@cache
+def _definitions() -> models.QuerySet[StoredForm, Any]:
+    """Every decision needs this query, which takes longer to build than to run. Only its copies are run."""
+    return StoredForm.objects.values_list(
+        "name",
+        _of_its_form(Field, "name", *FieldDefinition.model_fields),
+        _of_its_form(FieldGroup, "name", "key"),
+        _of_its_form(FormRule, "expression"),
+    )
 
 
 class Installation(models.Model):
@@ -109,12 +121,6 @@ class Installation(models.Model):
 
     def forms(self, **which: str) -> Forms:
         """The current definitions, as the engine takes them, in one query. An empty form is left out."""
-        rows = StoredForm.objects.filter(**which).values_list(
-            "name",
-            _of_its_form(Field, "name", *FieldDefinition.model_fields),
-            _of_its_form(FieldGroup, "name", "key"),
-            _of_its_form(FormRule, "expression"),
-        )
         return Forms(
             Form.model_validate(
                 {
@@ -125,7 +131,7 @@ class Installation(models.Model):
                     "rules": [{"check": rule["expression"]} for rule in rules],
                 }
             )
-            for name, fields, groups, rules in rows
+            for name, fields, groups, rules in _definitions().filter(**which)
             if fields or groups or rules
         )
 
