@@ -1,5 +1,6 @@
 """The supervised processes: `web FD PROCESSES`, `worker QUEUE` and `clock`."""
 
+import gc
 import logging
 import logging.config
 import os
@@ -60,6 +61,8 @@ def run_web(listener: str, processes: str) -> None:
 def run_worker(queue: str) -> None:
     if queue in BACKGROUND_QUEUES:
         os.nice(10)
+    if queue == "train":
+        gc.set_threshold(50_000)  # it keeps most of what it makes
     django.setup()
     from reviewer.jobs.worker import work
 

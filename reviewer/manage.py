@@ -1,5 +1,6 @@
 """`autoreview-web` and `manage.py`: Django's commands, with the database and the queue started for them."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,6 +26,7 @@ TAKE_THE_SCHEMA_AS_IT_IS = {
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the usual 700, looking for cycles takes a sixth of start-up
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewer.settings"
     for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the servers are stopped
         if signal.getsignal(ending) is signal.SIG_DFL:

@@ -3,6 +3,7 @@
 Django is imported only inside fixtures, since the engine's tests run without it.
 """
 
+import gc
 import os
 import shutil
 import socket
@@ -16,6 +17,8 @@ from tests.loopback import loopback_only
 
 if "DJANGO_SETTINGS_MODULE" in os.environ:
     raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE: the tests must not see a real installation.")
+
+gc.set_threshold(50_000)  # with every library loaded, looking for cycles takes a tenth of the run
 
 for name in list(os.environ):
     if name.startswith(("DATABASE_URL", "REDIS_URL", "AUTOREVIEW_", "AWS_")) and name != "AUTOREVIEW_BROWSER":

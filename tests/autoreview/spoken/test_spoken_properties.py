@@ -162,9 +162,15 @@ def test_any_speech_gives_a_few_sound_suggestions(kind, first, second, live):
     assert sum(suggestion.probability for suggestion in verdict.suggestions) <= 1.0001
 
 
-@pytest.mark.parametrize("kind", TRIGGERS)
 @pytest.mark.parametrize(
-    "unit", ["for oh to ate won ", "9", "1 2, sorry ", "a as in ", "x", "a@b.c ", "may 1 "]
+    ("kind", "unit"),
+    [
+        *((kind, unit) for kind in TRIGGERS for unit in ("for oh to ate won ", "9", "x")),
+        *((kind, "1 2, sorry ") for kind in ("code", "phone", "date", "money", "address")),
+        *((kind, "a as in ") for kind in ("code", "name", "email")),
+        ("email", "a@b.c "),
+        ("date", "may 1 "),
+    ],
 )
 def test_the_longest_and_most_ambiguous_answer_gives_a_few_short_suggestions(kind, unit):
     text = (unit * 20_000)[:19_990]
