@@ -20,7 +20,7 @@ import redis
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from benchmarks import _app
 from benchmarks._ingest_files import new_calls
@@ -136,7 +136,9 @@ def findings(traffic: Traffic, receiver: Receiver) -> list[tuple[str, int, int]]
 
     calls = Call.objects.filter(external_id__startswith="new-")
     items = Item.objects.filter(call__in=calls)
-    scored = items.filter(certified=True, evidence__isnull=False)
+    scored = items.filter(model__isnull=False, evidence__isnull=False).filter(
+        Q(certified=True) | Q(live_value=None)  # the sample has too few nulls to certify them
+    )
     approvals = Decision.objects.filter(source=Source.MODEL).values("item_id").annotate(times=Count("pk"))
     kept = set(DecisionText.objects.values_list("decision__item_id", "value"))
     queued = {f"msg_{id}" for id in Delivery.objects.values_list("message_id", flat=True)}
